@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable ".[paper,dev]"
+	touch $@
+
+demo: setup
+	$(BIN)/privkit body redact privkit/sample.jpg -o out/redacted.jpg --force
+	$(BIN)/privkit body remove privkit/sample.jpg --mode adversarial -o out/cloaked.jpg \
+		--report out/cloaked.json --force
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

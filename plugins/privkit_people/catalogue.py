@@ -1,0 +1,99 @@
+"""This plugin's models and backends. Listing them must not import torch."""
+
+from functools import partial
+
+from privkit import DETECTOR, PERSON_FINDER, PERSON_SEGMENTER, Backend, Model, ModelFile, Setup
+
+DETR = Model(
+    "detr-resnet-50",
+    (
+        ModelFile(
+            "config.json", "e7bcf3992363f27717a863f14b193140ad2e41d4338ee012730e58a92cae17e6", 4592
+        ),
+        ModelFile(
+            "preprocessor_config.json",
+            "0673fea2a6d3cf92cdbab3c7426c0ecdf8a4729a2a4d5199033dcd66a2b8759b",
+            290,
+        ),
+        ModelFile(
+            "model.safetensors",
+            "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
+            166_587_896,
+        ),
+    ),
+    licence="Apache-2.0",
+    repo="facebook/detr-resnet-50",
+    revision="1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+)
+
+SAM = Model(
+    "sam-vit-base",
+    (
+        ModelFile(
+            "config.json", "5ebd0d8643b486f3a716bf17c2a15531eb818b2b96ff0c6c5dcc88fa015161af", 6566
+        ),
+        ModelFile(
+            "model.safetensors",
+            "892c410e496344e527255ccdcb2cb7244a609acb5389c7c4fdba1288f861c579",
+            374_979_480,
+        ),
+    ),
+    licence="Apache-2.0",
+    repo="facebook/sam-vit-base",
+    revision="70c1a07f894ebb5b307fd9eaaee97b9dfc16068f",
+)
+
+_YOLO_RELEASE = "https://github.com/ultralytics/assets/releases/download/v8.4.0"
+_YOLO_NAMES = (
+    "yolov3u",
+    "yolov3-tinyu",
+    *(f"{family}{size}" for family in ("yolov8", "yolo11") for size in "nsmlx"),
+)
+
+
+def _load_detr(setup: Setup) -> object:
+    from privkit_people.detr import Detr
+
+    return Detr(setup.folders[DETR.name], setup)
+
+
+def _load_sam(setup: Setup) -> object:
+    from privkit_people.sam import Sam
+
+    return Sam(setup.folders[SAM.name], setup)
+
+
+def _load_yolo(name: str, setup: Setup) -> object:
+    from privkit_people.yolo import Yolo
+
+    return Yolo(setup.folders[name] / f"{name}.pt", setup)
+
+
+def _yolo(name: str) -> Backend:
+    weights = ModelFile(f"{name}.pt", url=f"{_YOLO_RELEASE}/{name}.pt")
+    return Backend(
+        name,
+        roles=(DETECTOR,),
+        load=partial(_load_yolo, name),
+        models=(Model(name, (weights,), licence="AGPL-3.0", restricted=True),),
+        summary="ultralytics' YOLO; needs the extra 'paper'",
+    )
+
+
+BACKENDS = (
+    Backend(
+        "detr",
+        roles=(PERSON_FINDER, DETECTOR),
+        load=_load_detr,
+        models=(DETR,),
+        summary="DETR with ResNet-50",
+    ),
+    Backend(
+        "sam",
+        roles=(PERSON_SEGMENTER,),
+        load=_load_sam,
+        models=(SAM,),
+        summary="Segment Anything, ViT-B",
+    ),
+    *map(_yolo, _YOLO_NAMES),
+)

@@ -1,0 +1,89 @@
+"""How to search a picture with a detector of fixed input size, so as to miss nobody."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from privkit import Box, Pixels, Sighting
+
+Look = Callable[[Pixels, float, float], Sequence[Sighting]]
+"""Takes a picture, a zoom relative to the detector's usual input size, and a score threshold."""
+
+_THRESHOLD = 0.3
+# Each further look is another chance of a false find, so those have to be surer.
+_TILE_THRESHOLD = 0.6
+_SWEEP_THRESHOLD = 0.7
+_SWEEP_ZOOM = 0.76
+
+_TILE = (1700, 1275)
+_TILE_OVERLAP = 300
+_TILE_EDGE = 4
+# Tiles are only worth it where they magnify by this much.
+_MIN_TILE_GAIN = 1.15
+
+_DUPLICATE_IOU = 0.7
+_SURE = 0.7
+
+
+def find(look: Look, pixels: Pixels) -> list[Sighting]:
+    picture = Box(0, 0, pixels.shape[1], pixels.shape[0])
+    people = distinct(look(pixels, 1, _THRESHOLD))
+    small = distinct(find for tile in tiles(picture) for find in _small_people(look, pixels, tile))
+    return people + [new for new in small if not any(_is_repeat(new, known) for known in people)]
+
+
+def sweep(look: Look, pixels: Pixels) -> list[Sighting]:
+    width = pixels.shape[1]
+    mirrored = look(np.ascontiguousarray(pixels[:, ::-1]), _SWEEP_ZOOM, _SWEEP_THRESHOLD)
+    return distinct(
+        replace(
+            find, box=find.box._replace(left=width - find.box.right, right=width - find.box.left)
+        )
+        for find in mirrored
+    )
+
+
+def tiles(picture: Box) -> list[Box]:
+    """Overlapping tiles, so that anyone up to the overlap in size lies whole in one of them."""
+    width, height = _TILE if picture.width >= picture.height else _TILE[::-1]
+    if max(picture.width / width, picture.height / height) < _MIN_TILE_GAIN:
+        return []
+    return [
+        Box(left, top, right, bottom)
+        for top, bottom in _spans(picture.height, height)
+        for left, right in _spans(picture.width, width)
+    ]
+
+
+def _spans(length: int, longest: int) -> list[tuple[int, int]]:
+    count = max(1, math.ceil((length - _TILE_OVERLAP) / (longest - _TILE_OVERLAP)))
+    stride = (length - _TILE_OVERLAP) / count
+    return [(round(i * stride), round((i + 1) * stride) + _TILE_OVERLAP) for i in range(count)]
+
+
+def _small_people(look: Look, pixels: Pixels, tile: Box) -> Iterator[Sighting]:
+    """Someone who is cut by the tile's edge is whole in another tile, or in the whole picture."""
+    picture = Box(0, 0, pixels.shape[1], pixels.shape[0])
+    for find in look(pixels[tile.slices], 1, _TILE_THRESHOLD):
+        box = find.box.moved(tile.left, tile.top)
+        if box.grown(_TILE_EDGE).intersection(picture).share_inside(tile) == 1:
+            yield replace(find, box=box)
+
+
+def distinct(finds: Iterable[Sighting]) -> list[Sighting]:
+    people: list[Sighting] = []
+    for find in sorted(finds, key=lambda each: -each.score):
+        if not any(_is_repeat(find, known) for known in people):
+            people.append(find)
+    return people
+
+
+def _is_repeat(find: Sighting, known: Sighting) -> bool:
+    """The same box again, or a doubtful one around a large part of a known person.
+
+    A small box inside a large one stays: it may be somebody in the background.
+    """
+    is_part = find.box.share_inside(known.box) >= 0.9 and find.box.area >= known.box.area / 4
+    return find.box.iou(known.box) >= _DUPLICATE_IOU or (is_part and find.score < _SURE)

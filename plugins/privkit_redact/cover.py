@@ -1,0 +1,54 @@
+"""What to cover, and with what."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+from privkit import Box, Mask, Pixels, Sighting
+from privkit_redact.options import RedactOptions
+
+_MARGIN_PIXELS = 3
+# Cells along a person's longer side. A standing person's head gets one or two.
+_CELLS = 8
+_MIN_CELL_PIXELS = 12
+
+
+def paint(
+    canvas: Pixels, original: Pixels, people: Iterable[Sighting], options: RedactOptions
+) -> None:
+    bounds = Box(0, 0, original.shape[1], original.shape[0])
+    # Small people last, or the cover of a large neighbour would swallow theirs.
+    for sighting in sorted(people, key=lambda each: (-each.box.area, each.box)):
+        area = _area(sighting, options, bounds)
+        fill = _fill(original, sighting.region, area.box, options)
+        np.copyto(canvas[area.box.slices], fill, where=area.pixels[..., None])
+
+
+def _area(sighting: Sighting, options: RedactOptions, bounds: Box) -> Mask:
+    margin = _MARGIN_PIXELS + round(options.margin * max(sighting.box.width, sighting.box.height))
+    if options.shape == "box":
+        box = sighting.box.union(sighting.region.box)
+        return Mask.filled(box.grown(margin).intersection(bounds))
+    return sighting.region.widened(margin, bounds)
+
+
+def _fill(original: Pixels, region: Mask, box: Box, options: RedactOptions) -> Pixels:
+    if options.style == "solid":
+        return np.array(options.rgb, np.uint8)
+    cells = _cell_colours(original[box.slices], region, box)
+    size = (box.width, box.height)
+    if options.style == "pixelate":
+        return np.asarray(cells.resize(size, Image.Resampling.NEAREST))
+    # Blurred from the cells, so that no deblurring can recover more than they hold.
+    smooth = cells.resize((cells.width * 8, cells.height * 8), Image.Resampling.BICUBIC)
+    return np.asarray(smooth.filter(ImageFilter.GaussianBlur(4)).resize(size))
+
+
+def _cell_colours(crop: Pixels, region: Mask, box: Box) -> Image.Image:
+    """Averages of the person's own pixels, so that nothing of a neighbour shows in their cover."""
+    cell = max(_MIN_CELL_PIXELS, max(box.width, box.height) / _CELLS)
+    grid = (max(1, round(box.width / cell)), max(1, round(box.height / cell)))
+    inside = region.within(box)
+    own = np.where(inside[..., None], crop, crop[inside].mean(axis=0).astype(np.uint8))
+    return Image.fromarray(own).resize(grid, Image.Resampling.BOX)

@@ -1,0 +1,1 @@
+"""Adversarial removal: people see the same photo, and the named detectors find nobody."""

@@ -1,0 +1,68 @@
+"""The check that the attacked detectors no longer find the cloaked people."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from privkit import DETECTOR, Check, Clip, Detector, Evidence, Measurement, Pixels
+from privkit_removal.cloak.targets import Targets, as_fractions
+from privkit_removal.cloak.upload import jpeg, shrink
+
+View = Callable[[Pixels], Pixels]
+
+_LOWEST_SCORE_REPORTED = 0.01
+_UPLOADS: dict[str, View] = {
+    "after JPEG 75": lambda pixels: jpeg(pixels, 75),
+    "at half size with JPEG 75": lambda pixels: jpeg(shrink(pixels, 0.5), 75),
+}
+
+
+def _best_scores(
+    detector: Detector, clip: Clip, view: View, evidence: Evidence
+) -> dict[int | None, float]:
+    """The best score on each person over all frames, and under None the best anywhere else."""
+    best: dict[int | None, float] = defaultdict(float)
+    for frame in clip:
+        targets = Targets.in_frame(frame, evidence.people, evidence.everyone)
+        if not targets.numbers:
+            continue
+        viewed = frame.with_pixels(view(frame.pixels))
+        finds = detector.detect(viewed.pixels, _LOWEST_SCORE_REPORTED)
+        boxes = as_fractions([find.box for find in finds], viewed)
+        scores = np.array([find.score for find in finds])
+        hits = targets.hits(boxes)
+        elsewhere = targets.counts(boxes) & ~hits.any(axis=1)
+        for number, chosen in [*zip(targets.numbers, hits.T, strict=True), (None, elsewhere)]:
+            best[number] = max(best[number], scores[chosen].max(initial=0))
+    return best
+
+
+def _measure(evidence: Evidence) -> Iterator[Measurement]:
+    for name, detector in evidence.backends.all(DETECTOR).items():
+        before = _best_scores(detector, evidence.original, np.asarray, evidence)
+        for where, view in {"in the saved output": np.asarray, **_UPLOADS}.items():
+            best = _best_scores(detector, evidence.saved, view, evidence)
+            for person in evidence.people:
+                yield Measurement(
+                    what=f"person score {where}",
+                    value=best[person.number],
+                    limit=detector.threshold,
+                    person=person.number,
+                    required=where not in _UPLOADS,
+                    backend=name,
+                    before=before[person.number],
+                )
+            if where not in _UPLOADS:
+                yield Measurement(
+                    what="person score where nobody was found",
+                    value=best[None],
+                    limit=detector.threshold,
+                    required=False,
+                    backend=name,
+                )
+
+
+UNDETECTED = Check(
+    "undetected", _measure, summary="The named detectors, run as stock, do not find the person."
+)

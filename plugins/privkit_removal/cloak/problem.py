@@ -1,0 +1,75 @@
+"""One frame to cloak, at the size at which the attack works."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from privkit import Detector, Frame, Pixels
+from privkit_removal.cloak.targets import Targets, as_fractions
+from privkit_removal.cloak.upload import shrink
+
+# Detectors shrink a photo to about this size, so finer noise would never reach them.
+_WORKING_SIDE = 1280
+
+
+def to_tensor(pixels: Pixels) -> Tensor:
+    return torch.tensor(pixels).permute(2, 0, 1)[None] / 255
+
+
+def to_pixels(image: Tensor) -> Pixels:
+    return (image.detach()[0].permute(1, 2, 0) * 255).round().clamp(0, 255).byte().numpy()
+
+
+def log_odds(score: float) -> float:
+    return math.log(score / (1 - score))
+
+
+class Problem:
+    def __init__(
+        self,
+        frame: Frame,
+        kept: NDArray[np.bool_],
+        targets: Targets,
+        detectors: Sequence[Detector],
+    ) -> None:
+        self.targets = targets
+        self.detectors = detectors
+        self._frame, self._kept = frame, kept
+        scale = _WORKING_SIDE / max(frame.box.width, frame.box.height)
+        self.pixels = shrink(frame.pixels, scale) if scale < 1 else frame.pixels
+        self.image = to_tensor(self.pixels)
+        height, width = self.pixels.shape[:2]
+        small = cv2.resize(kept.view(np.uint8), (width, height), interpolation=cv2.INTER_AREA)
+        self.changeable = torch.tensor(small == 0)
+
+    def logits(self, detector: Detector, image: Tensor, zoom: float = 1) -> Tensor:
+        """Those of the detector's candidates that have to go."""
+        logits, boxes = detector.candidates(image, zoom)
+        return logits[torch.from_numpy(self.targets.counts(boxes.detach().double().numpy()))]
+
+    def render(self, noise: Tensor, budget: int) -> Pixels:
+        """The full-size frame with the noise added."""
+        original = self._frame.pixels
+        size = (self._frame.box.width, self._frame.box.height)
+        result = np.empty_like(original)
+        # A channel at a time, since floats for a large photo are its largest arrays.
+        for channel, plane in enumerate(noise[0].numpy() * 255):
+            levels = cv2.resize(plane, size, interpolation=cv2.INTER_CUBIC)
+            levels = levels.round().clip(-budget, budget)
+            levels[self._kept] = 0
+            result[..., channel] = (original[..., channel] + levels).clip(0, 255)
+        return result
+
+    def is_hidden(self, pixels: Pixels, margin: float) -> bool:
+        """Whether each detector, run as stock, stays `margin` in log-odds under its threshold."""
+        for detector in self.detectors:
+            threshold = 1 / (1 + math.exp(margin - log_odds(detector.threshold)))
+            boxes = [find.box for find in detector.detect(pixels, threshold)]
+            if self.targets.counts(as_fractions(boxes, self._frame)).any():
+                return False
+        return True

@@ -1,0 +1,38 @@
+"""The protector `cloak`."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from privkit import DETECTOR, Frame, Protector, Stage, Task
+from privkit_removal.cloak.options import CloakOptions
+from privkit_removal.cloak.targets import Targets
+
+
+class Cloak(Protector):
+    """Faint noise that hides people from the named detectors, but not from people."""
+
+    name = "cloak"
+    Options = CloakOptions
+    paper_options: ClassVar[dict[str, Any]] = {"recipe": "tog", "budget": 8, "steps": 10}
+    stage = Stage.PERTURB
+    needs_masks = False
+    promise = ("undetected",)
+    caveat = (
+        "The cloak guards against the detectors named in the audit, not against people or every "
+        "other detector. Anyone who looks still sees everyone, and a crop can undo it."
+    )
+    options: CloakOptions
+
+    def protect(self, task: Task) -> Iterator[Frame]:
+        from privkit_removal.cloak.problem import Problem
+        from privkit_removal.cloak.robust import robust_attack
+        from privkit_removal.cloak.tog import tog_attack
+
+        attack = tog_attack if self.options.recipe == "tog" else robust_attack
+        detectors = list(task.backends.all(DETECTOR).values())
+        for frame in task.clip:
+            targets = Targets.in_frame(frame, task.people, task.everyone)
+            if targets.numbers:
+                problem = Problem(frame, task.kept_pixels(frame.index), targets, detectors)
+                frame = frame.with_pixels(attack(problem, self.options, task.rng, task.progress))
+            yield frame

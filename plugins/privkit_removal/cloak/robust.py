@@ -1,0 +1,113 @@
+"""The default attack, which is made to survive resizing and JPEG."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torchvision.transforms.functional import gaussian_blur, rgb_to_grayscale
+
+from privkit import Pixels
+from privkit_removal.cloak.options import CloakOptions
+from privkit_removal.cloak.problem import Problem, log_odds, to_pixels, to_tensor
+from privkit_removal.cloak.upload import jpeg
+from privkit_removal.cloak.visibility import masking, nearness
+
+_QUALITIES = (65, 86)
+_SCALES = (0.5, 1.0)
+_MOMENTUM = 0.7
+_GRADIENT_SIGMA = 1.0
+# Shares of each pixel's allowance: the first step, the smallest, and the steps to halve the gap.
+_FIRST_STEP, _LAST_STEP, _STEP_HALF_LIFE = 0.6, 0.15, 8
+
+# Shares of the budget that smooth areas get, far from the people and on them.
+_FAR_FLOOR, _NEAR_FLOOR = 0.15, 0.5
+# A photo that resists gets more of the budget, bit by bit, between these steps.
+_PRESSURE_FROM, _FULL_PRESSURE_AT = 12, 48
+# At a budget of 8 this holds the PSNR above 31 dB.
+_MAX_RMS_SHARE = 0.85
+
+# In log-odds below a detector's threshold.
+_MARGIN = 1.0
+_CLEAR_VIEWS_TO_STOP = 2
+
+
+def robust_attack(
+    problem: Problem,
+    options: CloakOptions,
+    rng: np.random.Generator,
+    progress: Callable[[str, float | None], None],
+) -> Pixels:
+    hiding = torch.from_numpy(masking(problem.pixels))
+    near = torch.from_numpy(nearness(problem.targets.cloaked, *hiding.shape))
+    noise, momentum = torch.zeros_like(problem.image), torch.zeros_like(problem.image)
+    clear_views = 0
+    for step in range(options.steps):
+        progress("Cloaking", None if options.early_stop else step / options.steps)
+        scale = _SCALES[step % len(_SCALES)]
+        zoom = 1 + rng.uniform(-options.zoom, options.zoom)
+        gradient, excess = _descent(problem, noise, scale, int(rng.integers(*_QUALITIES)), zoom)
+
+        # Each view is new to the noise, so those that show nobody are a free test of it.
+        clear_views = clear_views + 1 if excess < -_MARGIN else 0
+        if options.early_stop and clear_views >= _CLEAR_VIEWS_TO_STOP:
+            result = problem.render(noise, options.budget)
+            if problem.is_hidden(result, _MARGIN):
+                return result
+            clear_views = 0
+
+        limit = _allowance(hiding, near, step) * problem.changeable * options.budget / 255
+        stride = _LAST_STEP + (_FIRST_STEP - _LAST_STEP) * 0.5 ** (step / _STEP_HALF_LIFE)
+        momentum = torch.lerp(gradient, momentum, _MOMENTUM)
+        noise = (noise - stride * limit * momentum.sign()).clamp(-limit, limit)
+    return problem.render(noise, options.budget)
+
+
+def _allowance(hiding: Tensor, near: Tensor, step: int) -> Tensor:
+    """Each pixel's share of the budget."""
+    pressure = float(np.interp(step, [_PRESSURE_FROM, _FULL_PRESSURE_AT], [0, 1]))
+    near_floor = _NEAR_FLOOR + (1 - _NEAR_FLOOR) * pressure
+    far_floor = _FAR_FLOOR + (_NEAR_FLOOR - _FAR_FLOOR) * pressure
+    floor = far_floor + (near_floor - far_floor) * near
+    share: Tensor = floor + (1 - floor) * hiding
+    return share * min(1, _MAX_RMS_SHARE / float(share.square().mean().sqrt()))
+
+
+@torch.enable_grad()
+def _descent(
+    problem: Problem, noise: Tensor, scale: float, quality: int, zoom: float
+) -> tuple[Tensor, float]:
+    """The gradient for one simulated upload, and how far over its threshold any detector is."""
+    noise = noise.detach().requires_grad_()
+    uploaded = _simulate_upload((problem.image + noise).clamp(0, 1), scale, quality)
+    total, worst = torch.zeros_like(noise), -np.inf
+    for detector in problem.detectors:
+        excess = problem.logits(detector, uploaded, zoom) - log_odds(detector.threshold)
+        if not len(excess):
+            continue
+        loss = functional.softplus(excess + _MARGIN).sum()
+        (gradient,) = torch.autograd.grad(loss, noise, retain_graph=True)
+        gradient = _smooth(gradient, _GRADIENT_SIGMA)
+        # Detectors' gradients differ in scale, so each gets an equal say until it is beaten.
+        highest = float(excess.detach().max())
+        weight = 1 if highest > -2 * _MARGIN else 0.3
+        total += weight * gradient / gradient.abs().mean().clamp(min=1e-30)
+        worst = max(worst, highest)
+    return total, worst
+
+
+def _simulate_upload(image: Tensor, scale: float, quality: int) -> Tensor:
+    """The values come from a real JPEG. The gradient knows only that it blurs the colours."""
+    if scale != 1:
+        size = [max(1, round(side * scale)) for side in image.shape[2:]]
+        image = functional.interpolate(image, size, mode="bicubic", antialias=True)
+    luma = rgb_to_grayscale(image)
+    stand_in: Tensor = luma + _smooth(image - luma, 1)
+    return stand_in + (to_tensor(jpeg(to_pixels(image), quality)) - stand_in).detach()
+
+
+def _smooth(image: Tensor, sigma: float) -> Tensor:
+    radius = min(round(2 * sigma), min(image.shape[2:]) - 1)
+    smoothed: Tensor = gaussian_blur(image, 2 * radius + 1, sigma)
+    return smoothed

@@ -1,0 +1,62 @@
+"""Whose a detector's box is. The attack and its check share this, so they agree on the goal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit import Frame, Person
+
+Boxes = NDArray[np.float64]
+"""Rows of left, top, right and bottom, as fractions of the frame."""
+
+_TOUCHING_IOU = 0.1
+_INSIDE_SHARE = 0.7
+_SAME_PERSON_IOU = 0.5
+
+
+@dataclass(frozen=True)
+class Targets:
+    numbers: Sequence[int]
+    cloaked: Boxes
+    others: Boxes
+
+    @classmethod
+    def in_frame(
+        cls, frame: Frame, people: Sequence[Person], everyone: Sequence[Person]
+    ) -> "Targets":
+        boxes = {
+            person.number: person.sightings[frame.index].box
+            for person in everyone
+            if frame.index in person.sightings
+        }
+        numbers = sorted(person.number for person in people if person.number in boxes)
+        cloaked = [boxes.pop(number) for number in numbers]
+        return cls(numbers, as_fractions(cloaked, frame), as_fractions([*boxes.values()], frame))
+
+    def counts(self, boxes: Boxes) -> NDArray[np.bool_]:
+        """Every box has to go, except those around people who did not choose the cloak."""
+        ours = _overlaps(boxes, self.cloaked)[0].max(axis=1, initial=0)
+        theirs = _overlaps(boxes, self.others)[0].max(axis=1, initial=0)
+        counted: NDArray[np.bool_] = (ours >= theirs) | (ours >= _SAME_PERSON_IOU)
+        return counted
+
+    def hits(self, boxes: Boxes) -> NDArray[np.bool_]:
+        """For each box and cloaked person, whether it gives them away. Part of them is enough."""
+        iou, inside = _overlaps(boxes, self.cloaked)
+        return ((iou >= _TOUCHING_IOU) | (inside >= _INSIDE_SHARE)) & self.counts(boxes)[:, None]
+
+
+def as_fractions(boxes: Sequence[Sequence[int]], frame: Frame) -> Boxes:
+    return np.array(boxes, float).reshape(-1, 4) / ([frame.box.width, frame.box.height] * 2)
+
+
+def _overlaps(first: Boxes, second: Boxes) -> tuple[Boxes, Boxes]:
+    """For each pair: their IoU, and the share of the first that lies in the second."""
+    top_left = np.maximum(first[:, None, :2], second[:, :2])
+    bottom_right = np.minimum(first[:, None, 2:], second[:, 2:])
+    shared = (bottom_right - top_left).clip(min=0).prod(axis=2)
+    area = (first[:, 2:] - first[:, :2]).prod(axis=1).clip(min=1e-12)[:, None]
+    other_area = (second[:, 2:] - second[:, :2]).prod(axis=1)
+    return shared / (area + other_area - shared), shared / area

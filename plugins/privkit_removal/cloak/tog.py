@@ -1,0 +1,32 @@
+"""TOG-vanishing, the attack that the body paper uses in its section 3.3."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from privkit import Pixels
+from privkit_removal.cloak.options import CloakOptions
+from privkit_removal.cloak.problem import Problem
+
+_STEP = 2 / 255
+
+
+def tog_attack(
+    problem: Problem,
+    options: CloakOptions,
+    rng: np.random.Generator,
+    progress: Callable[[str, float | None], None],
+) -> Pixels:
+    image, limit = problem.image, problem.changeable * options.budget / 255
+    noise = torch.tensor(rng.uniform(-1, 1, image.shape), dtype=torch.float32) * limit
+    for step in range(options.steps):
+        progress("Cloaking", step / options.steps)
+        attacked = (image + noise).clamp(0, 1).requires_grad_()
+        with torch.enable_grad():
+            # Binary cross-entropy of every logit against 0.
+            logits = torch.cat([problem.logits(each, attacked) for each in problem.detectors])
+            (gradient,) = torch.autograd.grad(functional.softplus(logits).sum(), attacked)
+        noise = (attacked.detach() - image - _STEP * gradient.sign()).clamp(-limit, limit)
+    return problem.render(noise, options.budget)

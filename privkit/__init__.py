@@ -1,0 +1,108 @@
+"""Hide people in photos, each in the way they chose, and check the saved file.
+
+The public API is `privkit.__all__` and `privkit.testing`. Names load on first use, which keeps
+`privkit --help` quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from privkit._telemetry import switch_off_telemetry
+
+switch_off_telemetry()
+
+_EXPORTS = {
+    "_cli.shared_options": ("Method", "method_command"),
+    "_engine.api": ("protect", "protect_array"),
+    "_plugins.hooks": ("hookimpl",),
+    "_types.backend": ("Backend", "Backends", "Model", "ModelFile", "Role", "Setup"),
+    "_types.check": ("Check", "Evidence", "Measurement"),
+    "_types.clip": ("Clip", "Frame", "Kind", "Pixels"),
+    "_types.errors": ("ModelError", "PrivkitError", "UsageError"),
+    "_types.geometry": ("Box", "Mask"),
+    "_types.person": ("Face", "Person", "Sighting"),
+    "_types.protector": ("FrameProtector", "Options", "Protector", "Stage", "Task"),
+    "_types.report": ("Report", "Result", "Status"),
+    "_types.roles": (
+        "DETECTOR",
+        "PERSON_FINDER",
+        "PERSON_SEGMENTER",
+        "Detector",
+        "PersonFinder",
+        "PersonSegmenter",
+    ),
+}
+
+__all__ = [
+    "DETECTOR",
+    "PERSON_FINDER",
+    "PERSON_SEGMENTER",
+    "Backend",
+    "Backends",
+    "Box",
+    "Check",
+    "Clip",
+    "Detector",
+    "Evidence",
+    "Face",
+    "Frame",
+    "FrameProtector",
+    "Kind",
+    "Mask",
+    "Measurement",
+    "Method",
+    "Model",
+    "ModelError",
+    "ModelFile",
+    "Options",
+    "Person",
+    "PersonFinder",
+    "PersonSegmenter",
+    "Pixels",
+    "PrivkitError",
+    "Protector",
+    "Report",
+    "Result",
+    "Role",
+    "Setup",
+    "Sighting",
+    "Stage",
+    "Status",
+    "Task",
+    "UsageError",
+    "hookimpl",
+    "method_command",
+    "protect",
+    "protect_array",
+]
+
+if TYPE_CHECKING:
+    from privkit._cli.shared_options import Method, method_command
+    from privkit._engine.api import protect, protect_array
+    from privkit._plugins.hooks import hookimpl
+    from privkit._types.backend import Backend, Backends, Model, ModelFile, Role, Setup
+    from privkit._types.check import Check, Evidence, Measurement
+    from privkit._types.clip import Clip, Frame, Kind, Pixels
+    from privkit._types.errors import ModelError, PrivkitError, UsageError
+    from privkit._types.geometry import Box, Mask
+    from privkit._types.person import Face, Person, Sighting
+    from privkit._types.protector import FrameProtector, Options, Protector, Stage, Task
+    from privkit._types.report import Report, Result, Status
+    from privkit._types.roles import (
+        DETECTOR,
+        PERSON_FINDER,
+        PERSON_SEGMENTER,
+        Detector,
+        PersonFinder,
+        PersonSegmenter,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return getattr(import_module(f"privkit.{module}"), name)
+        raise AttributeError(f"module 'privkit' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

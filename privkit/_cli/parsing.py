@@ -1,0 +1,55 @@
+"""The KEY=VALUE arguments of --person, --use and --set."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from privkit._types.errors import UsageError
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+def people(arguments: Iterable[str]) -> dict[int, str]:
+    choices: dict[int, str] = {}
+    form = "N=CHOICE, such as 2=keep"
+    for argument in arguments:
+        number, choice = _split("--person", argument, form)
+        if not number.isdecimal():
+            raise UsageError(f"--person takes {form}, not '{argument}'.")
+        _set_once(choices, int(number), choice, f"Person {number}")
+    return choices
+
+
+def backends(arguments: Iterable[str]) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {}
+    for argument in arguments:
+        role, names = _split("--use", argument, "ROLE=BACKEND, such as detector=detr")
+        named.setdefault(role, []).extend(names.split(","))
+    return named
+
+
+def options(
+    arguments: Iterable[str], from_flags: Mapping[str, Mapping[str, object]]
+) -> dict[str, dict[str, object]]:
+    values = {protector: dict(given) for protector, given in from_flags.items()}
+    form = "PROTECTOR.OPTION=VALUE, such as redact.style=blur"
+    for argument in arguments:
+        key, value = _split("--set", argument, form)
+        protector, _, option = key.partition(".")
+        if not (protector and option):
+            raise UsageError(f"--set takes {form}, not '{argument}'.")
+        _set_once(values.setdefault(protector, {}), option.replace("-", "_"), value, key)
+    return values
+
+
+def _split(flag: str, argument: str, form: str) -> tuple[str, str]:
+    key, _, value = (part.strip() for part in argument.partition("="))
+    if not (key and value):
+        raise UsageError(f"{flag} takes {form}, not '{argument}'.")
+    return key.lower(), value
+
+
+def _set_once(values: dict[K, V], key: K, value: V, label: str) -> None:
+    """Letting the last one win would make the order of options matter."""
+    if values.setdefault(key, value) != value:
+        raise UsageError(f"{label} is given twice, as '{values[key]}' and as '{value}'.")

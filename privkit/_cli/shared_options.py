@@ -1,0 +1,162 @@
+"""The options that every protecting command shares, and running such a command."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from privkit._cli import parsing
+from privkit._cli.terminal import progress_display
+from privkit._types.errors import UsageError
+from privkit._types.settings import KEEP
+
+AcceptLicence = Annotated[
+    bool, typer.Option("--accept-licence", help="Agree to the terms of the models that this uses.")
+]
+Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Never download a model.")]
+
+
+def _flag(name: str, help_text: str) -> Any:
+    return typer.Option(name, help=help_text)
+
+
+def _valued(name: str, metavar: str, help_text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help_text, show_default=False)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a command asks of the engine, besides the shared options."""
+
+    others: str
+    people: Mapping[int, str] = field(default_factory=dict)
+    options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+
+
+def _run(
+    request: Request,
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT", help="Photos, or folders of photos.", readable=False),
+    ],
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A file, whose suffix picks the format, or a folder. "
+            "Default: NAME.protected.EXT beside the input.",
+        ),
+    ] = None,
+    use: Annotated[
+        list[str] | None, _valued("--use", "ROLE=BACKEND", "Pick a backend; see 'privkit plugins'.")
+    ] = None,
+    set_: Annotated[
+        list[str] | None, _valued("--set", "PROTECTOR.OPTION=VALUE", "Set a protector's option.")
+    ] = None,
+    preset: Annotated[
+        str | None, _valued("--preset", "paper", "Use the papers' own models and settings.")
+    ] = None,
+    report: Annotated[Path | None, _valued("--report", "FILE", "Save the audit as JSON.")] = None,
+    keep_failed: Annotated[
+        bool, _flag("--keep-failed", "Save a withheld output apart, as OUT.failed.EXT.")
+    ] = False,
+    no_audit: Annotated[bool, _flag("--no-audit", "Skip the checks.")] = False,
+    allow_empty: Annotated[
+        bool, _flag("--allow-empty", "Write inputs in which nobody was found.")
+    ] = False,
+    accept_licence: AcceptLicence = False,
+    seed: Annotated[
+        int | None, _valued("--seed", "N", "Repeatable output. Whoever knows N can replay it.")
+    ] = None,
+    force: Annotated[
+        bool, _flag("--force", "Overwrite files that are not privkit's earlier outputs.")
+    ] = False,
+    device: Device = "auto",
+    offline: Offline = False,
+    quiet: Annotated[bool, _flag("--quiet", "Print only what went wrong.")] = False,
+) -> None:
+    from privkit._cli.summary import Summary
+    from privkit._engine.api import protect
+
+    summary = Summary(quiet=quiet)
+    with progress_display(quiet=quiet) as progress:
+        account = protect(
+            inputs,
+            output,
+            report=report,
+            force=force,
+            progress=progress,
+            on_result=summary.show_result,
+            others=request.others,
+            people=request.people,
+            use=parsing.backends(use or []),
+            options=parsing.options(set_ or [], request.options),
+            preset=preset,
+            audit=not no_audit,
+            keep_failed=keep_failed,
+            allow_empty=allow_empty,
+            accept_licence=accept_licence,
+            seed=seed,
+            device=device,
+            offline=offline,
+        )
+    summary.show_totals(account)
+    raise typer.Exit(account.exit_code)
+
+
+@dataclass(frozen=True)
+class Method:
+    """What a single-method command does: a protector's name, and options from its own flags."""
+
+    protector: str
+    options: Mapping[str, object] = field(default_factory=dict)
+    """Options whose value is None are left to `--set`, the preset or their default."""
+
+
+def _select(
+    method: Method,
+    only: Annotated[
+        list[int] | None, _valued("--only", "N", "Treat this person, and keep everyone else.")
+    ] = None,
+    except_: Annotated[list[int] | None, _valued("--except", "N", "Keep this person.")] = None,
+) -> Request:
+    if only and except_:
+        raise UsageError("Give either --only or --except, not both.")
+    name = method.protector
+    options = {name: {key: value for key, value in method.options.items() if value is not None}}
+    if only:
+        return Request(KEEP, dict.fromkeys(only, name), options)
+    return Request(name, dict.fromkeys(except_ or [], KEEP), options)
+
+
+def _chain(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[..., Any]:
+    """One function with the options of both, which feeds the first's result to the second."""
+    own = inspect.signature(first, eval_str=True).parameters
+    _, *added = inspect.signature(second).parameters.values()
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in [*own.values(), *added]]
+
+    def chained(**arguments: Any) -> Any:
+        return second(first(**{name: arguments.pop(name) for name in own}), **arguments)
+
+    chained.__doc__ = first.__doc__
+    chained.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    chained.__annotations__ = {each.name: each.annotation for each in parameters}
+    return chained
+
+
+def request_command(function: Callable[..., Request]) -> Callable[..., None]:
+    return _chain(function, _run)
+
+
+def method_command(function: Callable[..., Method]) -> Callable[..., None]:
+    """Make a whole command from a function that maps its own Typer options to a `Method`.
+
+    The command also takes the inputs and the shared options, runs the job and prints the audit.
+    """
+    return request_command(_chain(function, _select))

@@ -1,0 +1,90 @@
+"""The audit as the terminal shows it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from privkit._cli.terminal import aligned, say, say_error
+from privkit._types.report import CheckRecord, PersonRecord, Report, Result, Status
+
+
+class Summary:
+    def __init__(self, *, quiet: bool) -> None:
+        self._quiet = quiet
+        self._caveats: dict[str, None] = {}
+
+    def show_result(self, result: Result) -> None:
+        headline = f"{result.input}: {result.verdict}"
+        if result.status in (Status.FAILED, Status.REFUSED):
+            say_error(headline)
+            return
+        is_published = result.status == Status.PUBLISHED
+        if is_published and self._quiet:
+            return
+        say(headline, "bold" if is_published else "bold yellow")
+        if not self._quiet:
+            for line in _details(result):
+                say(f"  {line}")
+        for notice in result.notices:
+            say(f"  Note: {notice}")
+        if result.output:
+            say(f"  Saved {result.output}", "green")
+            self._caveats |= dict.fromkeys(result.caveats)
+        elif result.failed_output:
+            say(f"  The failed output is at {result.failed_output}. Do not publish it.")
+        elif result.status == Status.WITHHELD:
+            say("  Nothing was written. Choose another method, or look at it with --keep-failed.")
+
+    def show_totals(self, report: Report) -> None:
+        if self._quiet:
+            return
+        for path in report.skipped:
+            say(f"Skipped {path}: not a photo.")
+        if len(report.results) > 1:
+            counts = Counter(result.status for result in report.results)
+            totals = [
+                f"{counts[each]} {each.replace('-', ' ')}" for each in Status if each in counts
+            ]
+            say(f"{len(report.results)} photos: {', '.join(totals)}.", "bold")
+        for caveat in self._caveats:
+            say(caveat, "yellow")
+
+
+def _details(result: Result) -> Iterator[str]:
+    yield from aligned(map(_person_row, result.people))
+    groups: dict[tuple[object, ...], list[CheckRecord]] = defaultdict(list)
+    for check in result.checks:
+        groups[check.check, check.what, check.backend, check.required].append(check)
+    yield from aligned(map(_check_row, groups.values()))
+    if makers := sorted({each.backend or "" for each in result.checks if each.backend_took_part}):
+        yield f"Judged by {' and '.join(makers)}, which also took part in making this output."
+
+
+def _person_row(person: PersonRecord) -> list[str]:
+    left, top, right, bottom = person.box
+    found = ["Found by the second search."] if person.found_by == "sweep" else []
+    return [
+        f"person {person.number}",
+        "+".join(person.treated_by) or "kept",
+        f"x {left}-{right}, y {top}-{bottom}",
+        f"score {person.score:.2f}",
+        " ".join(found + person.notes),
+    ]
+
+
+def _check_row(checks: Sequence[CheckRecord]) -> list[str]:
+    """One line for a measurement that was taken on several people: the worst of them."""
+    worst = max(checks, key=lambda check: check.value - check.limit)
+    failed = [str(check.person) for check in checks if not check.passed and check.person]
+    outcome = "pass" if worst.passed else "FAIL" if worst.required else "warn"
+    before = "" if worst.before is None else f"was {_number(worst.before)}, "
+    return [
+        outcome,
+        "required" if worst.required else "advisory",
+        f"{worst.backend + ': ' if worst.backend else ''}{worst.what}",
+        f"{_number(worst.value)} ({before}limit {_number(worst.limit)})"
+        + (f", person {', '.join(failed)}" if failed else ""),
+    ]
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if value.is_integer() else f"{value:.3f}"

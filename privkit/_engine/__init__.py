@@ -1,0 +1,1 @@
+"""The one path: read, find people, assign choices, protect, write, audit, publish."""

@@ -1,0 +1,122 @@
+"""Puts what happened to one input into the report's terms."""
+
+from privkit._engine.audit import Finding
+from privkit._engine.cast import Cast
+from privkit._engine.choices import spell
+from privkit._engine.treatment import Treatment
+from privkit._models.loader import Usage
+from privkit._types.person import Person
+from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
+
+
+def nobody_found(making: Usage, auditing: Usage) -> Result:
+    return Result(
+        status=Status.NOBODY_FOUND,
+        verdict="Nobody was found, so nothing was written. "
+        "If the picture really shows nobody, add --allow-empty.",
+        backends=_backends(making, auditing),
+    )
+
+
+def account_for(
+    cast: Cast, treatment: Treatment, findings: list[Finding] | None, making: Usage, auditing: Usage
+) -> Result:
+    """`findings` is None where the audit was switched off."""
+    checks = [_check(finding, making, auditing) for finding in findings or []]
+    failed = [check for check in checks if check.required and not check.passed]
+    protectors = [promise.protector for promise in treatment.promises]
+    backends = _backends(making, auditing)
+    notices = treatment.notices + [
+        f"The files of model '{model.name}' are not the published ones."
+        for backend in backends
+        for model in backend.models
+        if model.published_weights is False
+    ]
+    return Result(
+        status=Status.WITHHELD if failed else Status.PUBLISHED,
+        verdict=_withheld(failed) if failed else _verdict(cast, audited=findings is not None),
+        audited=findings is not None,
+        people=[_person(person, cast, treatment) for person in cast.people.values()],
+        checks=checks,
+        options={each.name: each.options.model_dump(mode="json") for each in protectors},
+        backends=backends,
+        caveats=list(dict.fromkeys(each.caveat for each in protectors if each.caveat)),
+        notices=list(dict.fromkeys(notices)),
+    )
+
+
+def _verdict(cast: Cast, *, audited: bool) -> str:
+    count = len(cast.people)
+    found = f"{count} {'person' if count == 1 else 'people'} found"
+    if not count:
+        verdict = "Nobody found and nobody treated."
+    elif cast.kept:
+        verdict = f"{found}: {len(cast.hidden)} treated, {len(cast.kept)} kept."
+    else:
+        verdict = f"{found} and treated."
+    return verdict if audited else f"{verdict} Not audited."
+
+
+def _withheld(failed: list[CheckRecord]) -> str:
+    names = ", ".join(dict.fromkeys(f"'{check.check}'" for check in failed))
+    numbers = sorted({check.person for check in failed if check.person})
+    whom = f" for person {', '.join(map(str, numbers))}" if numbers else ""
+    return f"Withheld: the required check {names} failed{whom}."
+
+
+def _person(person: Person, cast: Cast, treatment: Treatment) -> PersonRecord:
+    number, first = person.number, min(person.sightings)
+    notes = list(treatment.notes[number])
+    if not cast.choices[number]:
+        notes += [
+            f"Overlaps person {other}; the shared pixels are treated, not kept."
+            for other in cast.overlaps(person)
+        ]
+    return PersonRecord(
+        number=number,
+        choice=spell(cast.choices[number]),
+        treated_by=treatment.treated_by[number],
+        found_by="sweep" if number in cast.found_by_sweep else "search",
+        score=round(float(max(seen.score for seen in person.sightings.values())), 3),
+        box=[int(edge) for edge in person.sightings[first].box],
+        first_frame=first,
+        last_frame=max(person.sightings),
+        notes=notes,
+    )
+
+
+def _check(finding: Finding, making: Usage, auditing: Usage) -> CheckRecord:
+    name, measured = finding
+    return CheckRecord(
+        check=name,
+        what=measured.what,
+        person=measured.person,
+        required=measured.required,
+        passed=bool(measured.value <= measured.limit),
+        value=float(measured.value),
+        limit=float(measured.limit),
+        before=None if measured.before is None else float(measured.before),
+        backend=measured.backend,
+        backend_took_part=_took_part(measured.backend, making, auditing),
+    )
+
+
+def _took_part(backend: str | None, making: Usage, auditing: Usage) -> bool | None:
+    """Two backends that share weights are one model."""
+    if backend is None:
+        return None
+    makers = [model for loaded in making.used.values() for model in loaded.models]
+    own = auditing.used[backend].models if backend in auditing.used else ()
+    return backend in making.used or any(model in makers for model in own)
+
+
+def _backends(making: Usage, auditing: Usage) -> list[BackendRecord]:
+    return [
+        BackendRecord(
+            name=name,
+            made_output=name in making.used,
+            audited=name in auditing.used,
+            models=list(loaded.models),
+        )
+        for name, loaded in sorted({**making.used, **auditing.used}.items())
+    ]

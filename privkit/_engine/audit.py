@@ -1,0 +1,74 @@
+"""Measures a saved output against the protectors' promises and the engine's own."""
+
+import math
+from collections.abc import Iterator
+
+from privkit._engine.cast import Cast
+from privkit._engine.treatment import Promise, Treatment
+from privkit._media.medium import Saved
+from privkit._plugins.registry import registry
+from privkit._types.backend import Backends
+from privkit._types.check import Evidence, Measurement
+from privkit._types.errors import PrivkitError, blamed_on
+from privkit._types.settings import Progress
+
+Finding = tuple[str, Measurement]
+"""A check's name, and one thing that it measured."""
+
+
+def audit(
+    cast: Cast, treatment: Treatment, saved: Saved, backends: Backends, progress: Progress
+) -> list[Finding]:
+    findings: list[Finding] = []
+    for promise in treatment.promises:
+        evidence = Evidence(
+            original=cast.clip,
+            saved=saved.clip,
+            people=cast.numbered(promise.numbers),
+            everyone=cast.numbered(cast.people),
+            treated_by=treatment.treated_by,
+            options=promise.protector.options,
+            backends=backends,
+        )
+        progress("Checking the saved output", None)
+        findings += _judge(promise, evidence)
+    return [*findings, *_kept_people(cast, saved), *_metadata(saved)]
+
+
+def _judge(promise: Promise, evidence: Evidence) -> list[Finding]:
+    """A required check that cannot run is an error, never a pass."""
+    protector = promise.protector
+    findings: list[Finding] = []
+    for name in protector.promise:
+        if name not in registry().checks:
+            raise PrivkitError(f"'{protector.name}' needs the check '{name}', which is missing.")
+        with blamed_on(f"Check '{name}'"):
+            for measurement in registry().checks[name].measure(evidence):
+                if not math.isfinite(measurement.value):
+                    raise ValueError(f"it measured {measurement.value}")
+                findings.append((name, measurement))
+    judged = {measurement.person for _, measurement in findings if measurement.required}
+    if unjudged := sorted(promise.numbers - judged):
+        raise PrivkitError(f"No required check of '{protector.name}' judged person {unjudged[0]}.")
+    return findings
+
+
+def _kept_people(cast: Cast, saved: Saved) -> Iterator[Finding]:
+    """Only lossless output can be held to this."""
+    if not (cast.kept and saved.lossless):
+        return
+    changed = {person.number: 0 for person in cast.kept}
+    for original, frame in zip(cast.clip, saved.clip, strict=True):
+        differs = (original.pixels != frame.pixels).any(axis=2) & cast.kept_pixels(frame.index)
+        for person in cast.kept:
+            if seen := person.sightings.get(frame.index):
+                region = seen.region
+                changed[person.number] += int(differs[region.box.slices][region.pixels].sum())
+    for number, count in changed.items():
+        yield "kept", Measurement(what="kept pixels changed", value=count, limit=0, person=number)
+
+
+def _metadata(saved: Saved) -> Iterator[Finding]:
+    if saved.data is not None:
+        count = len(saved.metadata)
+        yield "no-metadata", Measurement(what="metadata blocks in the file", value=count, limit=0)

@@ -1,0 +1,79 @@
+"""From what the user typed to configured protectors. Every mistake is caught before any work."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+from pydantic import ValidationError
+
+from privkit._plugins.registry import registry
+from privkit._types.errors import UsageError, blamed_on, unknown
+from privkit._types.protector import Protector, Stage
+from privkit._types.settings import KEEP, Settings
+
+Choice: TypeAlias = tuple[str, ...]
+"""Protectors' names in running order. Empty for `keep`."""
+
+
+def spell(choice: Choice) -> str:
+    return "+".join(choice) or KEEP
+
+
+class Choices:
+    def __init__(self, settings: Settings) -> None:
+        if settings.preset not in (None, "paper"):
+            raise unknown("preset", str(settings.preset), ["paper"])
+        self._settings = settings
+        for name in settings.options:
+            self.protector(name)
+        self.others = self._parse(settings.others)
+        self._numbered = {number: self._parse(text) for number, text in settings.people.items()}
+        for number in self._numbered:
+            if not isinstance(number, int) or number < 1:
+                raise UsageError(f"People are numbered from 1, so {number!r} names nobody.")
+
+    def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
+        if absent := sorted(self._numbered.keys() - set(numbers)):
+            found = f"The numbers run from 1 to {len(numbers)}" if numbers else "Nobody was found"
+            raise UsageError(f"There is no person {absent[0]}. {found}.")
+        return {number: self._numbered.get(number, self.others) for number in numbers}
+
+    def protector(self, name: str) -> Protector:
+        """A new instance each time, so that nothing carries over from one input to the next."""
+        protector = registry().protectors[name]
+        preset = protector.paper_options if self._settings.preset == "paper" else {}
+        given = self._settings.options.get(name, {})
+        values = {**preset, **{key.replace("-", "_"): value for key, value in given.items()}}
+        options = _validate(protector, values)
+        with blamed_on(f"Protector '{name}'"):
+            return protector(options)
+
+    def _parse(self, text: str) -> Choice:
+        names = {name.strip().lower() for name in text.split("+")}
+        if names == {KEEP}:
+            return ()
+        if KEEP in names:
+            raise UsageError(f"'{text}' cannot be: keep does not combine with anything.")
+        for name in sorted(names - registry().protectors.keys()):
+            raise unknown("choice", name, [KEEP, *registry().protectors])
+        order = sorted((self.protector(name).stage, name) for name in names)
+        for (stage, first), (next_stage, second) in pairwise(order):
+            if stage == next_stage:
+                raise UsageError(
+                    f"'{first}' and '{second}' do not combine: both work at the stage "
+                    f"'{Stage(stage).name.lower()}', so one would undo the other."
+                )
+        return tuple(name for _, name in order)
+
+
+def _validate(protector: type[Protector], values: Mapping[str, object]) -> object:
+    for key in values:
+        if key not in protector.Options.model_fields:
+            raise unknown(f"{protector.name} option", key, protector.Options.model_fields)
+    try:
+        return protector.Options.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        option = ".".join(map(str, [protector.name, *problem["loc"][:1]]))
+        message = problem["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{option} cannot be {problem['input']!r}: {message}.") from error

@@ -1,0 +1,127 @@
+"""Pairs each input with its output's name, and refuses any pairing that would lose a file."""
+
+import os
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from privkit._media.formats import WRITTEN, has_photo_suffix, output_suffix
+from privkit._types.errors import PrivkitError, UsageError, describe
+
+
+@dataclass(frozen=True)
+class Destination:
+    source: Path
+    name: str
+    """The source's path below the folder that was given, or its bare name."""
+    output: Path
+    failed_output: Path
+
+
+def plan_destinations(
+    inputs: Sequence[Path], output: str | None
+) -> tuple[list[Destination], list[Path]]:
+    """Also returns the files in input folders that are not photos."""
+    inputs = list(dict.fromkeys(inputs))
+    if not inputs:
+        raise UsageError("No input was given.")
+    if output is not None and _names_a_file(output, inputs):
+        (source,), path = inputs, Path(output)
+        return [Destination(source, source.name, path, _marked(path, "failed"))], []
+
+    destinations, skipped = [], []
+    for given in inputs:
+        if not given.is_dir():
+            destinations.append(_for_file(given, output))
+            continue
+        root = Path(output) if output else _sibling(given, "protected")
+        if root.resolve() == given.resolve():
+            raise UsageError(f"The output folder {root} is the input folder. Choose another.")
+        # Several inputs keep their own names inside one output folder.
+        prefix = Path(given.resolve().name if output and len(inputs) > 1 else "")
+        for source in _walk(given, avoid={root.resolve(), _sibling(root, "failed").resolve()}):
+            if has_photo_suffix(source):
+                destinations.append(_in_folder(source, prefix / source.relative_to(given), root))
+            else:
+                skipped.append(source)
+    if not destinations:
+        raise PrivkitError(f"There are no photos in {', '.join(map(str, inputs))}.")
+    return destinations, skipped
+
+
+def refuse_clashes(sources: Sequence[Path], written: Sequence[tuple[Path, str]]) -> None:
+    """`written` pairs each path that may be written with what would go there."""
+    originals = {_identity(source): source for source in sources}
+    taken: dict[str, str] = {}
+    for path, purpose in written:
+        if source := originals.get(_identity(path)):
+            raise UsageError(f"Writing {path} would destroy the input {source}. Choose another.")
+        # Most laptops' file systems ignore case.
+        key = os.path.realpath(path).casefold()
+        if key in taken:
+            raise UsageError(f"{path} would be both {taken[key]} and {purpose}.")
+        taken[key] = purpose
+
+
+def _identity(path: Path) -> Hashable:
+    """The same for every name of one file: symbolic links, hard links, other spellings."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _names_a_file(output: str, inputs: Sequence[Path]) -> bool:
+    path = Path(output)
+    if not output:
+        raise UsageError("The output's name is empty.")
+    if path.is_dir() or output.endswith(("/", os.sep)):
+        return False
+    if len(inputs) > 1 or inputs[0].is_dir():
+        if has_photo_suffix(path) or path.exists():
+            raise UsageError(f"Several photos need an output folder, and {path} names a file.")
+        return False
+    if path.suffix.lower() in WRITTEN:
+        return True
+    if path.suffix or path.exists():
+        raise UsageError(
+            f"Cannot write {path}: use one of {', '.join(WRITTEN)}, or end a folder's name with /."
+        )
+    return False
+
+
+def _for_file(source: Path, output: str | None) -> Destination:
+    if output:
+        return _in_folder(source, Path(source.name), Path(output))
+    path = source.with_name(f"{source.stem}.protected{output_suffix(source)}")
+    return Destination(source, source.name, path, _marked(path, "failed"))
+
+
+def _in_folder(source: Path, relative: Path, root: Path) -> Destination:
+    suffix = output_suffix(source)
+    converted = relative if suffix == source.suffix else Path(f"{relative}{suffix}")
+    failed = _sibling(root, "failed") / converted
+    return Destination(source, relative.as_posix(), root / converted, failed)
+
+
+def _marked(path: Path, mark: str) -> Path:
+    return path.with_name(f"{path.stem}.{mark}{path.suffix}")
+
+
+def _sibling(folder: Path, mark: str) -> Path:
+    named = folder.resolve() if folder.name in ("", "..") else folder
+    return named.parent / f"{named.name}.{mark}"
+
+
+def _walk(folder: Path, avoid: set[Path]) -> Iterator[Path]:
+    """Links to folders are not followed. They come out as files, to be listed as skipped."""
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise PrivkitError(f"Cannot list {folder}: {describe(error)}.") from error
+    for entry in entries:
+        if entry.is_symlink() or not entry.is_dir():
+            yield entry
+        elif entry.resolve() not in avoid:
+            yield from _walk(entry, avoid)

@@ -1,0 +1,128 @@
+"""One input from its clip to a judged output. Files and arrays both come this way."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+
+from privkit._engine.account import account_for, nobody_found
+from privkit._engine.audit import Finding, audit
+from privkit._engine.cast import Cast
+from privkit._engine.choices import Choices
+from privkit._engine.linking import link
+from privkit._engine.sweep import sweep
+from privkit._engine.treatment import Treatment
+from privkit._media.medium import Medium, Saved
+from privkit._models.loader import Loader, Usage
+from privkit._types.check import Measurement
+from privkit._types.clip import Clip, Frame
+from privkit._types.errors import blamed_on
+from privkit._types.person import Person, Sighting
+from privkit._types.protector import Stage
+from privkit._types.report import Result
+from privkit._types.roles import PERSON_FINDER
+from privkit._types.settings import Progress, Settings
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    saved: Saved | None
+
+
+class Pipeline:
+    """Serves one run. Making it checks the settings."""
+
+    def __init__(self, settings: Settings, progress: Progress) -> None:
+        self.settings = settings
+        self.progress = progress
+        self.choices = Choices(settings)
+        self.loader = Loader(settings, progress)
+        self._seed = secrets.randbits(128) if settings.seed is None else settings.seed
+
+    def run(self, medium: Medium, name: str) -> Outcome:
+        """`name` is the input's relative path, so that its seed does not depend on other inputs."""
+        digest = hashlib.sha256(f"{self._seed}/{name}".encode(errors="backslashreplace")).digest()
+        return _Job(self, medium, int.from_bytes(digest)).run()
+
+
+class _Job:
+    def __init__(self, pipeline: Pipeline, medium: Medium, seed: int) -> None:
+        self._settings, self._progress = pipeline.settings, pipeline.progress
+        self._choices = pipeline.choices
+        self._finder_name = pipeline.loader.names(PERSON_FINDER)[0]
+        self._medium = medium
+        self._seed = seed
+        self._making, self._auditing = Usage(pipeline.loader), Usage(pipeline.loader)
+        self._cast = Cast(medium.clip, self._making, self._progress)
+        # Where everyone else is kept, a find would change nothing.
+        self._sweeps = self._settings.audit and bool(self._choices.others)
+
+    def run(self) -> Outcome:
+        self._find_people()
+        treatment, saved, strays = self._treat_visibly()
+        if strays:
+            for person in strays:
+                self._cast.add(person, self._choices.others)
+                self._cast.found_by_sweep.add(person.number)
+            treatment, saved, strays = self._treat_visibly()
+        if not self._cast.people and not self._settings.allow_empty:
+            return Outcome(nobody_found(self._making, self._auditing), None)
+
+        findings = self._sweep_findings(strays, is_saved=saved is not None)
+        if saved is None:
+            visible = treatment.clip
+            treatment.run(through=Stage.PERTURB)
+            saved = self._medium.save(treatment.clip, visible)
+        if self._settings.audit:
+            findings[:0] = audit(self._cast, treatment, saved, self._auditing, self._progress)
+        result = account_for(
+            self._cast,
+            treatment,
+            findings if self._settings.audit else None,
+            self._making,
+            self._auditing,
+        )
+        result.notices += saved.notices
+        return Outcome(result, saved)
+
+    def _find_people(self) -> None:
+        finder, clip = self._making.get(PERSON_FINDER), self._medium.clip
+
+        def search(frame: Frame) -> list[Sighting]:
+            self._progress("Finding people", frame.index / len(clip))
+            return list(finder.find(frame.pixels))
+
+        with blamed_on(f"Finder '{self._finder_name}'"):
+            people = link(clip, search)
+        choices = self._choices.assign([person.number for person in people])
+        for person in people:
+            self._cast.add(person, choices[person.number])
+
+    def _treat_visibly(self) -> tuple[Treatment, Saved | None, list[Person]]:
+        """Run all but the perturbation, and sweep the result.
+
+        A perturbation blinds the finder, so where one is still to come, the sweep looks at the
+        frames before it, and nothing is saved yet.
+        """
+        treatment = Treatment(self._cast, self._choices, self._making, self._seed, self._progress)
+        treatment.run(through=Stage.FACE)
+        saved = self._medium.save(treatment.clip, treatment.clip) if treatment.is_finished else None
+        return treatment, saved, self._sweep(saved.clip if saved else treatment.clip)
+
+    def _sweep(self, output: Clip) -> list[Person]:
+        if not self._sweeps:
+            return []
+        if self._cast.kept:
+            # Their box would account for a stranger who stands right behind them.
+            self._cast.outline()
+        self._progress("Searching again for anyone missed", None)
+        with blamed_on(f"Finder '{self._finder_name}'"):
+            return sweep(self._auditing.get(PERSON_FINDER), output, self._cast)
+
+    def _sweep_findings(self, strays: list[Person], *, is_saved: bool) -> list[Finding]:
+        if not self._sweeps:
+            return []
+        where = "in the output" if is_saved else "before the perturbation"
+        what = f"people unaccounted for in a second search {where}"
+        count = Measurement(what=what, value=len(strays), limit=0, backend=self._finder_name)
+        return [("sweep", count)]

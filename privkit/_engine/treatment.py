@@ -1,0 +1,143 @@
+"""Runs the protectors in order over one clip."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit._engine.cast import Cast
+from privkit._engine.choices import Choices
+from privkit._engine.spool import spool
+from privkit._plugins.registry import registry
+from privkit._types.backend import Backends
+from privkit._types.clip import Clip, Frame
+from privkit._types.errors import PrivkitError, UsageError, blamed_on
+from privkit._types.person import Person
+from privkit._types.protector import Protector, Stage
+from privkit._types.settings import Progress
+
+
+@dataclass
+class _Task:
+    """The engine's side of `privkit.Task`."""
+
+    clip: Clip
+    original: Clip
+    people: Sequence[Person]
+    everyone: Sequence[Person]
+    backends: Backends
+    rng: np.random.Generator
+    kept_pixels: Callable[[int], NDArray[np.bool_]]
+    on_progress: Progress
+    handed_on: list[tuple[int, str, str, bool]] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def hand_on(self, person: Person, to: str, reason: str, *, also: bool = False) -> None:
+        if all(person.number != own.number for own in self.people):
+            raise ValueError(f"person {person.number} is not this protector's to hand on")
+        self.handed_on.append((person.number, to, reason, also))
+
+    def notice(self, text: str) -> None:
+        self.notices.append(text)
+
+    def progress(self, text: str, fraction: float | None = None) -> None:
+        self.on_progress(text, fraction)
+
+
+@dataclass(frozen=True)
+class Promise:
+    protector: Protector
+    numbers: frozenset[int]
+
+
+class Treatment:
+    def __init__(
+        self, cast: Cast, choices: Choices, backends: Backends, seed: int, progress: Progress
+    ) -> None:
+        self.clip = cast.clip
+        self.promises: list[Promise] = []
+        self.treated_by: dict[int, list[str]] = {number: [] for number in cast.people}
+        self.notes: dict[int, list[str]] = {number: [] for number in cast.people}
+        self.notices: list[str] = []
+        self._cast = cast
+        self._choices = choices
+        self._backends = backends
+        self._seed = seed
+        self._progress = progress
+        self._waiting: dict[str, set[int]] = defaultdict(set)
+        self._visited: set[tuple[int, str]] = set()
+        for number, choice in cast.choices.items():
+            for name in choice:
+                self._waiting[name].add(number)
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._waiting
+
+    def run(self, through: Stage) -> None:
+        """Someone handed back to an earlier stage is treated next, before any later stage."""
+        while self._waiting:
+            protectors = map(self._choices.protector, self._waiting)
+            protector = min(protectors, key=lambda waiting: (waiting.stage, waiting.name))
+            if protector.stage > through:
+                return
+            self._run(protector, self._waiting.pop(protector.name))
+
+    def _run(self, protector: Protector, numbers: set[int]) -> None:
+        cast, name = self._cast, protector.name
+        if cast.clip.kind not in protector.kinds:
+            kinds = " and ".join(sorted(protector.kinds))
+            raise UsageError(f"'{name}' takes {kinds} input, not {cast.clip.kind}.")
+        if protector.needs_masks or cast.kept:
+            cast.outline()
+        task = _Task(
+            clip=self.clip,
+            original=cast.clip,
+            people=cast.numbered(numbers),
+            everyone=cast.numbered(cast.people),
+            backends=self._backends,
+            rng=np.random.default_rng([self._seed, zlib.crc32(name.encode())]),
+            kept_pixels=cast.kept_pixels,
+            on_progress=self._progress,
+        )
+        self._progress(f"Applying {name}", None)
+        with blamed_on(f"Protector '{name}'"):
+            self.clip = spool(self._checked_frames(protector, task), cast.clip)
+
+        self._visited |= {(number, name) for number in numbers}
+        for number, to, reason, _ in dict.fromkeys(task.handed_on):
+            self._hand_on(protector, number, to, reason)
+        promised = numbers - {number for number, _, _, also in task.handed_on if not also}
+        for number in promised:
+            self.treated_by[number].append(name)
+        if promised:
+            self.promises.append(Promise(protector, frozenset(promised)))
+        self.notices += task.notices
+
+    def _checked_frames(self, protector: Protector, task: _Task) -> Iterator[Frame]:
+        for original, frame in zip_longest(task.original, protector.protect(task)):
+            if not (original and isinstance(frame, Frame) and frame.index == original.index):
+                raise ValueError("it must yield one Frame for each frame of the clip, in order")
+            if frame.box != original.box:
+                raise ValueError("it changed the size of a frame")
+            pixels = frame.pixels
+            if self._cast.kept:
+                kept = self._cast.kept_pixels(frame.index)
+                pixels = np.where(kept[..., None], original.pixels, pixels)
+            yield original.with_pixels(pixels)
+
+    def _hand_on(self, giver: Protector, number: int, to: str, reason: str) -> None:
+        handing = f"Protector '{giver.name}' handed person {number} to '{to}'"
+        if to not in registry().protectors:
+            raise PrivkitError(f"{handing}, which is not installed.")
+        if (number, to) in self._visited and to not in self.treated_by[number]:
+            raise PrivkitError(f"{handing}, which has already had them.")
+        if giver.stage == Stage.PERTURB > self._choices.protector(to).stage:
+            raise PrivkitError(f"{handing}, whose edit would destroy the perturbation.")
+        if to not in self.treated_by[number]:
+            self._waiting[to].add(number)
+        self.notes[number].append(f"Handed from {giver.name} to {to}: {reason}")

@@ -1,0 +1,51 @@
+"""The photo formats that privkit reads and writes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class OutputFormat:
+    name: str
+    """As Pillow calls it."""
+    lossless: bool
+    has_alpha: bool = True
+    save_options: Mapping[str, object] = field(default_factory=dict)
+
+
+_JPEG = OutputFormat("JPEG", False, False, {"quality": 95, "subsampling": 0})
+_TIFF = OutputFormat("TIFF", True, save_options={"compression": "tiff_adobe_deflate"})
+
+WRITTEN = {
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".png": OutputFormat("PNG", True),
+    ".webp": OutputFormat("WEBP", True, save_options={"lossless": True, "exact": True}),
+    ".avif": OutputFormat("AVIF", False, save_options={"quality": 92, "subsampling": "4:4:4"}),
+    ".tif": _TIFF,
+    ".tiff": _TIFF,
+}
+
+# Suffixes that are read but not written, with the nearest that is.
+_CONVERTED = {
+    ".heic": ".jpg",
+    ".heif": ".jpg",
+    ".mpo": ".jpg",
+    ".jfif": ".jpg",
+    ".gif": ".png",
+    ".bmp": ".png",
+}
+
+# Naming the decoders keeps a file from reaching any of Pillow's others, such as Ghostscript.
+READ = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
+
+
+def has_photo_suffix(path: Path) -> bool:
+    return path.suffix.lower() in WRITTEN.keys() | _CONVERTED.keys()
+
+
+def output_suffix(source: Path) -> str:
+    """The input's own suffix where we can write that, otherwise the nearest."""
+    suffix = source.suffix.lower()
+    return source.suffix if suffix in WRITTEN else _CONVERTED.get(suffix, ".png")

@@ -1,0 +1,1 @@
+"""Getting weights, and loading the backends that use them."""

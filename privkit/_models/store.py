@@ -1,0 +1,144 @@
+"""The model store: it looks in PRIVKIT_MODELS, then in the cache, then downloads."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from privkit._models import download, folders
+from privkit._types.backend import Model, ModelFile
+from privkit._types.errors import ModelError, describe
+from privkit._types.settings import Progress, no_progress
+
+
+@dataclass(frozen=True)
+class Stored:
+    folder: Path
+    published: bool | None
+    """Whether the files match the published hashes. None if some hash is not known."""
+
+
+def find(model: Model) -> Path | None:
+    """The folder that holds the whole model, if it is on this machine."""
+    return _in_user_folder(model) or _in_cache(model)
+
+
+def is_accepted(model: Model) -> bool:
+    return not model.restricted or _acceptance(model).exists()
+
+
+@dataclass(frozen=True)
+class Store:
+    offline: bool = False
+    accept_licence: bool = False
+    progress: Progress = no_progress
+
+    def fetch(self, model: Model) -> Stored:
+        self._require_acceptance(model)
+        if folder := _in_user_folder(model):
+            return Stored(folder, _verdict(model, _mismatches(model, folder)))
+        folder = _in_cache(model) or self._download(model)
+        if damaged := _mismatches(model, folder):
+            for path in damaged:
+                # The Hugging Face cache holds a link, and the bytes elsewhere.
+                path.resolve().unlink()
+                path.unlink(missing_ok=True)
+            cause = f"{damaged[0].name} did not match its published hash, and was deleted"
+            raise _unavailable(model, cause, "Try again, or put")
+        return Stored(folder, _verdict(model, damaged))
+
+    def _require_acceptance(self, model: Model) -> None:
+        if is_accepted(model):
+            return
+        if not self.accept_licence:
+            raise ModelError(
+                f"Model '{model.name}' is under the licence {model.licence}. "
+                "If you agree to its terms, add --accept-licence; once is enough."
+            )
+        _acceptance(model).parent.mkdir(parents=True, exist_ok=True)
+        _acceptance(model).touch()
+
+    def _download(self, model: Model) -> Path:
+        if not model.repo and not all(file.url for file in model.files):
+            raise _unavailable(model, "it has no download", "Put")
+        if self.offline:
+            pull = f"Run 'privkit models pull {model.name}' when online, or put"
+            raise _unavailable(model, "it is not on this machine, and --offline is set", pull)
+        for file in model.files:
+            try:
+                path = self._download_file(model, file)
+            except Exception as error:
+                cause = f"the download of {file.name} failed ({describe(error)[:160]})"
+                raise _unavailable(model, cause, "Try again, or put") from error
+        return _folder_of(path, file)
+
+    def _download_file(self, model: Model, file: ModelFile) -> Path:
+        size = f" ({file.size / 1e6:.0f} MB)" if file.size and file.size > 1e6 else ""
+
+        def on_bytes(received: int, total: int) -> None:
+            fraction = min(1, received / total) if total else None
+            self.progress(f"Downloading {model.name}: {file.name}{size}", fraction)
+
+        on_bytes(0, 0)
+        if model.repo:
+            return download.from_hub(model, file, on_bytes)
+        return download.from_url(file, _url_cache(model), on_bytes)
+
+
+def _holds(folder: Path, model: Model) -> bool:
+    return all((folder / file.name).is_file() for file in model.files)
+
+
+def _in_user_folder(model: Model) -> Path | None:
+    root = folders.user_models()
+    if root is None:
+        return None
+    places = [root / model.name, root] if len(model.files) == 1 else [root / model.name]
+    return next((place for place in places if _holds(place, model)), None)
+
+
+def _in_cache(model: Model) -> Path | None:
+    folder = _url_cache(model)
+    if model.repo:
+        from huggingface_hub import try_to_load_from_cache
+
+        first = model.files[0]
+        path = try_to_load_from_cache(model.repo, first.name, revision=model.revision)
+        if not isinstance(path, str):
+            return None
+        folder = _folder_of(Path(path), first)
+    return folder if _holds(folder, model) else None
+
+
+def _url_cache(model: Model) -> Path:
+    return folders.cache() / "models" / model.name
+
+
+def _folder_of(path: Path, file: ModelFile) -> Path:
+    return path.parents[file.name.count("/")]
+
+
+def _acceptance(model: Model) -> Path:
+    """Named for the terms too, so that changed terms are asked about again."""
+    return folders.state() / "licences" / re.sub(r"[^\w.-]", "_", f"{model.name}.{model.licence}")
+
+
+def _mismatches(model: Model, folder: Path) -> list[Path]:
+    def digest(path: Path) -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    expected = {folder / file.name: file.sha256 for file in model.files if file.sha256}
+    return [path for path, sha256 in expected.items() if digest(path) != sha256]
+
+
+def _verdict(model: Model, mismatches: list[Path]) -> bool | None:
+    if mismatches:
+        return False
+    return True if all(file.sha256 for file in model.files) else None
+
+
+def _unavailable(model: Model, cause: str, remedy: str) -> ModelError:
+    names = ", ".join(file.name for file in model.files)
+    folder = (folders.user_models() or Path("$PRIVKIT_MODELS")) / model.name
+    return ModelError(f"Model '{model.name}' cannot be had: {cause}. {remedy} {names} in {folder}.")

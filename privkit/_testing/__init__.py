@@ -1,0 +1,1 @@
+"""What `privkit.testing` offers."""

@@ -1,0 +1,92 @@
+"""What the engine and its users expect of every protector."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from privkit._engine.choices import Choices
+from privkit._engine.pipeline import Pipeline
+from privkit._media.medium import ArrayMedium
+from privkit._plugins.registry import registry
+from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_people
+from privkit._testing.install import installed
+from privkit._types.clip import Clip, Frame, Kind, Pixels
+from privkit._types.protector import Protector, Task
+from privkit._types.report import Result, Status
+from privkit._types.settings import KEEP, Settings, no_progress
+
+# Two close neighbours, and someone cut off by the corner.
+_PEOPLE = [(10, 20, 50, 110), (53, 10, 90, 100), (125, 60, 175, 140)]
+
+
+def check_protector(
+    protector: type[Protector],
+    *,
+    options: Mapping[str, object] | None = None,
+    use: Mapping[str, str] | None = None,
+) -> None:
+    """Run a protector through the real engine on drawn people. Raises `AssertionError`.
+
+    It must pass its own promise on every kind of clip that it takes, repeat itself for a seed,
+    not depend on the order of its people, and work beside someone kept. Its promise must fail
+    when nothing is changed. `use` names backends for any roles of its own.
+    """
+    with installed(FAKE_BACKEND, protector):
+        settings = Settings(
+            others=protector.name,
+            options={protector.name: options or {}},
+            use={**USE_FAKES, **(use or {})},
+            seed=1,
+            device="cpu",
+        )
+        for kind in sorted(Choices(settings).protector(protector.name).kinds):
+            _check_on(_clip(kind), protector, settings)
+
+
+def _clip(kind: Kind) -> Clip:
+    if kind == Kind.PHOTO:
+        return Clip.from_array(draw_people(_PEOPLE))
+    casts = [_PEOPLE, _PEOPLE[:2], []] if kind == Kind.VIDEO else [_PEOPLE[:1]] * 3
+    return Clip.from_array(np.stack([draw_people(cast) for cast in casts]), kind=kind)
+
+
+def _check_on(clip: Clip, protector: type[Protector], settings: Settings) -> None:
+    def expect(holds: bool, complaint: str) -> None:
+        if not holds:
+            raise AssertionError(f"On a {clip.kind} clip, '{protector.name}' {complaint}")
+
+    output, result = _run(clip, settings)
+    expect(result.status == Status.PUBLISHED, f"does not keep its promise. {result.verdict}")
+    repeated, _ = _run(clip, settings)
+    expect(np.array_equal(output, repeated), "does not repeat for a seed. Draw from task.rng.")
+
+    class Reversed(protector):  # type: ignore[valid-type,misc]
+        def protect(self, task: Any) -> Any:
+            task.people, task.everyone = task.people[::-1], task.everyone[::-1]
+            return super().protect(task)
+
+    reordered, _ = _run(clip, settings, Reversed)
+    expect(np.array_equal(output, reordered), "depends on the order of its people.")
+
+    class Idle(protector):  # type: ignore[valid-type,misc]
+        def protect(self, task: Task) -> Iterable[Frame]:
+            return task.clip
+
+    _, idle = _run(clip, settings, Idle)
+    caught = any(not check.passed and check.required and check.person for check in idle.checks)
+    expect(caught, "has a promise that passes when nothing is changed.")
+
+    _, beside = _run(clip, replace(settings, people={1: KEEP}))
+    expect(beside.status == Status.PUBLISHED, f"fails beside a kept person. {beside.verdict}")
+
+
+def _run(
+    clip: Clip, settings: Settings, variant: type[Protector] | None = None
+) -> tuple[Pixels, Result]:
+    with patch.dict(registry().protectors, {variant.name: variant} if variant else {}):
+        outcome = Pipeline(settings, no_progress).run(ArrayMedium(clip), name="")
+    frames = outcome.saved.clip if outcome.saved else clip
+    return np.stack([frame.pixels for frame in frames]), outcome.result

@@ -1,0 +1,101 @@
+"""Drawn people, and one fake model that really looks for them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit._types.backend import Backend
+from privkit._types.clip import Pixels
+from privkit._types.geometry import Box, Mask
+from privkit._types.person import Sighting
+from privkit._types.roles import DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+# A drawn person has more red than green by this much, which a cloak can just take away.
+_REDNESS = 12
+_PERSON_FROM = 8
+_MIN_AREA = 40
+_CELL = 8
+
+
+def draw_people(
+    boxes: Sequence[tuple[int, int, int, int]], *, width: int = 160, height: int = 120
+) -> Pixels:
+    """A textured scene with a reddish, textured ellipse in each box."""
+    grain = np.random.default_rng(0).integers(60, 200, (height // 2 + 1, width // 2 + 1, 1))
+    scene = grain.repeat(2, 0).repeat(2, 1)[:height, :width] * np.ones(3, int)
+    rows, columns = np.mgrid[:height, :width] + 0.5
+    inside = np.zeros((height, width), bool)
+    for left, top, right, bottom in boxes:
+        across = (2 * columns - left - right) / (right - left)
+        down = (2 * rows - top - bottom) / (bottom - top)
+        inside |= across**2 + down**2 <= 1
+    scene[inside, 0] += _REDNESS
+    return np.asarray(scene, np.uint8)
+
+
+def _reddish(pixels: Pixels) -> NDArray[np.uint8]:
+    redness = pixels[..., 0].astype(np.float32) - pixels[..., 1]
+    return np.asarray(cv2.medianBlur(redness, 5) >= _PERSON_FROM, np.uint8)
+
+
+class FakeModel:
+    """A finder, segmenter and detector for `draw_people`'s scenes. Subclass it to add faults."""
+
+    threshold = 0.5
+
+    def find(self, pixels: Pixels) -> Sequence[Sighting]:
+        return self._blobs(pixels)
+
+    def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
+        return self._blobs(pixels)
+
+    def segment(self, pixels: Pixels, boxes: Sequence[Box]) -> Sequence[Mask]:
+        reddish = _reddish(pixels).astype(bool)
+        return [Mask(box, reddish[box.slices]) for box in boxes]
+
+    def detect(self, pixels: Pixels, threshold: float) -> Sequence[Sighting]:
+        import torch
+
+        logits, boxes = self.candidates(torch.tensor(pixels).permute(2, 0, 1)[None] / 255, 1)
+        corners = boxes * torch.tensor([pixels.shape[1], pixels.shape[0]] * 2)
+        return [
+            Sighting(Box.around(*box), score)
+            for score, box in zip(logits.sigmoid().tolist(), corners.tolist(), strict=True)
+            if score >= threshold
+        ]
+
+    def candidates(self, image: Tensor, zoom: float) -> tuple[Tensor, Tensor]:
+        """One for each cell of a grid, scored by how reddish the cell is."""
+        import torch
+
+        rows, columns = (max(1, side // _CELL) for side in image.shape[2:])
+        redness = torch.nn.functional.adaptive_avg_pool2d(
+            image[:, 0] - image[:, 1], (rows, columns)
+        )
+        cells = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).flip(1)
+        boxes = torch.cat([cells, cells + 1], dim=1) / torch.tensor([columns, rows] * 2)
+        return redness.flatten() * 255 - _PERSON_FROM, boxes
+
+    def _blobs(self, pixels: Pixels) -> list[Sighting]:
+        stats = cv2.connectedComponentsWithStats(_reddish(pixels))[2][1:].tolist()
+        return [
+            Sighting(Box(left, top, left + width, top + height))
+            for left, top, width, height, area in stats
+            if area >= _MIN_AREA
+        ]
+
+
+_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR)
+
+FAKE_BACKEND = Backend(
+    "fake", roles=_ROLES, load=lambda setup: FakeModel(), summary="Finds drawn people, for tests"
+)
+USE_FAKES = {role.name: FAKE_BACKEND.name for role in _ROLES}

@@ -1,0 +1,91 @@
+"""Roles, the backends that fill them, and the weights that backends need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    import torch
+
+    from privkit._types.clip import Pixels
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    name: str
+    sha256: str | None = None
+    size: int | None = None
+    url: str | None = None
+    """Where to download it, unless the model has a `repo`."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """Weights, as the model store knows them. With no `repo` or `url`, the user supplies them."""
+
+    name: str
+    files: tuple[ModelFile, ...]
+    _: KW_ONLY
+    licence: str
+    restricted: bool = False
+    """True for non-commercial or AGPL terms, which the user has to accept once."""
+    repo: str | None = None
+    """An id on huggingface.co."""
+    revision: str | None = None
+
+
+class Setup(Protocol):
+    """What a backend is loaded with."""
+
+    @property
+    def folders(self) -> Mapping[str, Path]:
+        """For each of the backend's models, by name, the folder that holds its files."""
+
+    @property
+    def device(self) -> torch.device: ...
+
+    @property
+    def fast_dtype(self) -> torch.dtype:
+        """bfloat16 where the device has hardware for it, otherwise float32."""
+
+
+@dataclass(frozen=True, eq=False)
+class Role(Generic[T]):
+    """A job for a model. `T` is the interface that its backends offer."""
+
+    name: str
+    _: KW_ONLY
+    default: str
+    paper: str | None = None
+    """The backend under `--preset paper`, if it is not the default."""
+    many: bool = False
+    """Whether the user may name several backends at once."""
+    probe: Callable[[T, Pixels], str] | None = None
+    """For `privkit models check`: runs a backend on a photo of one person, says what came out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Backend:
+    """A named way to fill roles. `load` runs on first use, so import heavy things inside it."""
+
+    name: str
+    _: KW_ONLY
+    roles: tuple[Role[Any], ...]
+    load: Callable[[Setup], object]
+    models: tuple[Model, ...] = ()
+    summary: str = ""
+
+
+class Backends(Protocol):
+    """The backends that the user chose, loaded when first asked for."""
+
+    def get(self, role: Role[T]) -> T:
+        """The backend for a role."""
+
+    def all(self, role: Role[T]) -> dict[str, T]:
+        """Every backend named for a role, by name."""

@@ -1,0 +1,55 @@
+"""Checks: what the audit measures on a saved file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from privkit._types.backend import Backends
+from privkit._types.clip import Clip
+from privkit._types.person import Person
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What a check may look at."""
+
+    original: Clip
+    saved: Clip
+    """Decoded from the bytes that would be published."""
+    people: Sequence[Person]
+    """The people to judge. Each needs at least one required measurement from the promise."""
+    everyone: Sequence[Person]
+    treated_by: Mapping[int, Sequence[str]]
+    """For each person's number, the protectors that ran on them. Empty for someone kept."""
+    options: Any
+    """The options of the protector that made the promise."""
+    backends: Backends
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurement:
+    what: str
+    """What `value` is, in a few words."""
+    value: float
+    limit: float
+    """It passes if `value` is at most this."""
+    person: int | None = None
+    """A person's number, or None for the whole output."""
+    required: bool = True
+    """A failed required measurement withholds the output. An advisory one is reported."""
+    backend: str | None = None
+    """The name of the backend that measured it, if a model did."""
+    before: float | None = None
+    """The same measurement on the original, where that is of interest."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """A named measuring procedure, which protectors list in their `promise`."""
+
+    name: str
+    measure: Callable[[Evidence], Iterable[Measurement]]
+    _: KW_ONLY
+    summary: str = ""

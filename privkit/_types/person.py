@@ -1,0 +1,45 @@
+"""People, and where they are in each frame."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from privkit._types.geometry import Box, Mask
+
+
+@dataclass(frozen=True)
+class Face:
+    box: Box
+    landmarks: tuple[tuple[float, float], ...] = ()
+    """As (x, y), each pair from left to right in the picture: eyes, nose, corners of the mouth."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One person in one frame."""
+
+    box: Box
+    score: float = 1.0
+    mask: Mask | None = None
+    """The tight outline, which protectors widen. None until a protector needs masks."""
+    face: Face | None = None
+
+    @property
+    def region(self) -> Mask:
+        """The mask, or the whole box where there is none."""
+        return self.mask or Mask.filled(self.box)
+
+
+@dataclass(frozen=True)
+class Person:
+    number: int
+    """From 1: by first appearance, then from left to right."""
+    sightings: Mapping[int, Sighting]
+    """By frame index. Frames without the person have no entry."""
+
+
+def sightings_in(people: Iterable[Person], index: int) -> list[Sighting]:
+    """In an order that depends on the picture alone, not on how the people were listed."""
+    found = (person.sightings[index] for person in people if index in person.sightings)
+    return sorted(found, key=lambda sighting: sighting.box)

@@ -1,0 +1,115 @@
+"""The interface that every way of hiding people implements."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from enum import IntEnum
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+from privkit._types.backend import Backends
+from privkit._types.clip import Clip, Frame, Kind, Pixels
+from privkit._types.person import Person, Sighting, sightings_in
+
+
+class Stage(IntEnum):
+    """Protectors run in this order, and by name within a stage."""
+
+    ERASE = 10
+    BODY = 20
+    FACE = 30
+    PERTURB = 40
+    """Changes that people are not meant to see. Last, because any later edit destroys them."""
+
+
+class Options(BaseModel):
+    """A protector's options, as pydantic fields with defaults. Unknown names are refused."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class Task(Protocol):
+    """What the engine hands to a protector."""
+
+    @property
+    def clip(self) -> Clip:
+        """The frames to work on, as earlier protectors left them."""
+
+    @property
+    def original(self) -> Clip:
+        """The input. Pixels copied from here would undo earlier protectors' work."""
+
+    @property
+    def people(self) -> Sequence[Person]:
+        """Everyone assigned to this protector."""
+
+    @property
+    def everyone(self) -> Sequence[Person]:
+        """Everyone who was found, whatever their choice."""
+
+    @property
+    def backends(self) -> Backends: ...
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """Draw all randomness from here, so that `--seed` repeats the output."""
+
+    def kept_pixels(self, index: int) -> NDArray[np.bool_]:
+        """Where, in a frame, the engine will put kept people's pixels back."""
+
+    def hand_on(self, person: Person, to: str, reason: str, *, also: bool = False) -> None:
+        """Have another protector treat this person.
+
+        Its promise takes the place of ours for them, or with `also` is checked as well.
+        """
+
+    def notice(self, text: str) -> None:
+        """Tell the user something. It also goes into the report."""
+
+    def progress(self, text: str, fraction: float | None = None) -> None:
+        """Say what is going on, and perhaps how much of it is done, from 0 to 1."""
+
+
+class Protector(ABC):
+    """A way to hide people. The first line of a subclass's docstring describes it to users."""
+
+    name: ClassVar[str]
+    Options: ClassVar[type[Options]] = Options
+    paper_options: ClassVar[Mapping[str, object]] = {}
+    """The options that `--preset paper` sets."""
+
+    stage: Stage = Stage.BODY
+    kinds: Set[Kind] = frozenset({Kind.PHOTO, Kind.VIDEO})
+    needs_masks: bool = True
+    promise: Sequence[str] = ("detail-removed",)
+    """The names of the checks that the audit runs on this protector's people."""
+    caveat: str = ""
+    """What this does not guard against. It is printed with the verdict, and is in the report."""
+
+    def __init__(self, options: Any = None) -> None:
+        self.options = self.Options() if options is None else options
+
+    @abstractmethod
+    def protect(self, task: Task) -> Iterable[Frame]:
+        """Yield each frame of `task.clip`, in order, with all of `task.people` treated."""
+
+
+class FrameProtector(Protector):
+    """A protector that looks at one frame at a time."""
+
+    @abstractmethod
+    def protect_frame(self, pixels: Pixels, people: Sequence[Sighting], task: Task) -> Pixels:
+        """Treat the people in one frame. `pixels` is a copy, so edit it and return it."""
+
+    def protect(self, task: Task) -> Iterator[Frame]:
+        for frame in task.clip:
+            if people := sightings_in(task.people, frame.index):
+                yield frame.with_pixels(self.protect_frame(frame.pixels.copy(), people, task))
+            else:
+                yield frame

@@ -1,0 +1,133 @@
+"""The account of a run, and its JSON form. It holds no pixels, embeddings or seeds."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from privkit._types.errors import PrivkitError, describe
+
+FORMAT = "privkit-report"
+VERSION = 1
+
+
+class Status(StrEnum):
+    PUBLISHED = "published"
+    FAILED = "failed"
+    REFUSED = "refused"
+    WITHHELD = "withheld"
+    NOBODY_FOUND = "nobody-found"
+
+
+_EXIT_CODES = {
+    Status.PUBLISHED: 0,
+    Status.FAILED: 1,
+    Status.REFUSED: 2,
+    Status.WITHHELD: 3,
+    Status.NOBODY_FOUND: 4,
+}
+
+
+@dataclass(kw_only=True)
+class PersonRecord:
+    number: int
+    choice: str
+    treated_by: list[str]
+    found_by: str
+    score: float
+    box: list[int]
+    first_frame: int
+    last_frame: int
+    notes: list[str]
+
+
+@dataclass(kw_only=True)
+class CheckRecord:
+    check: str
+    what: str
+    person: int | None
+    required: bool
+    passed: bool
+    value: float
+    limit: float
+    before: float | None
+    backend: str | None
+    backend_took_part: bool | None
+
+
+@dataclass(kw_only=True)
+class ModelRecord:
+    name: str
+    licence: str
+    published_weights: bool | None
+    """Whether its files match the published hashes. None if no hash is known."""
+
+
+@dataclass(kw_only=True)
+class BackendRecord:
+    name: str
+    made_output: bool
+    audited: bool
+    models: list[ModelRecord]
+
+
+@dataclass(kw_only=True)
+class Result:
+    """What happened to one input."""
+
+    status: Status
+    verdict: str
+    input: str | None = None
+    output: str | None = None
+    failed_output: str | None = None
+    audited: bool = False
+    people: list[PersonRecord] = field(default_factory=list)
+    checks: list[CheckRecord] = field(default_factory=list)
+    options: dict[str, dict[str, Any]] = field(default_factory=dict)
+    backends: list[BackendRecord] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.status]
+
+
+@dataclass(kw_only=True)
+class Report:
+    """What happened to every input of a run."""
+
+    privkit_version: str
+    results: list[Result]
+    skipped: list[str] = field(default_factory=list)
+    """Files in input folders that are not photos. They are never copied."""
+
+    @property
+    def exit_code(self) -> int:
+        """The lowest code above 0 that any input met, or 0."""
+        return min((result.exit_code for result in self.results if result.exit_code), default=0)
+
+    def to_json(self) -> str:
+        document = {"format": FORMAT, "version": VERSION, **asdict(self)}
+        return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Report:
+        try:
+            document = json.loads(Path(path).read_bytes())
+            if not isinstance(document, dict) or document.get("format") != FORMAT:
+                raise PrivkitError(f"{path}: not a privkit report.")
+            if document.get("version") != VERSION:
+                raise PrivkitError(
+                    f"{path}: report version {document.get('version')} is not known to this "
+                    f"privkit, which reads version {VERSION}. Upgrade privkit."
+                )
+            return TypeAdapter(cls).validate_python(document)
+        except (OSError, ValueError) as error:
+            raise PrivkitError(f"{path}: cannot read the report ({describe(error)}).") from error
