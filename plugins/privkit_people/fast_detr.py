@@ -34,11 +34,13 @@ class FastDetr(nn.Module):
             layer.to(dtype)
             layer.register_forward_pre_hook(lambda _, inputs: inputs[0].to(dtype))
             layer.register_forward_hook(lambda _, inputs, output: output.float())
-        body.decoder.config.auxiliary_loss = True
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """Class logits and centred boxes for one image, with a row for each decoder layer."""
-        states = self._model.model(pixel_values=image).intermediate_hidden_states[:, 0]
+        # Not through `auxiliary_loss`, which in transformers also changes the later layers' input.
+        body = self._model.model
+        layers = body(pixel_values=image, output_hidden_states=True).decoder_hidden_states
+        states = torch.cat([body.decoder.layernorm(torch.cat(layers[1:-1])), layers[-1]])
         boxes = self._model.bbox_predictor(states.detach()).sigmoid()
         return self._model.class_labels_classifier(states), boxes
 

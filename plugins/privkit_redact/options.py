@@ -15,7 +15,7 @@ class RedactOptions(Options):
     """mask follows the outline; box hides the outline too, and needs no segmenter."""
     colour: str = "#606060"
     """The solid colour, as a name or #rrggbb."""
-    margin: float = Field(0.02, ge=0, le=1)
+    margin: float = Field(default=0.02, ge=0, le=1)
     """How far to cover beyond the outline, as a share of the person's size, plus 3 pixels."""
 
     @field_validator("colour")

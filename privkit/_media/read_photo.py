@@ -4,7 +4,7 @@ import io
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import numpy as np
 import pi_heif
@@ -47,7 +47,7 @@ def read_photo(path: Path) -> Photo:
         raise PrivkitError(f"Cannot read it: {describe(error)}.") from error
 
 
-def decode_photo(file: BinaryIO) -> Photo:
+def decode_photo(file: IO[bytes]) -> Photo:
     too_large = PrivkitError(f"The photo is over the limit of {MAX_MEGAPIXELS} megapixels.")
     try:
         # Pillow warns about large photos and damaged EXIF, and neither matters here.

@@ -17,7 +17,7 @@ def from_hub(model: Model, file: ModelFile, on_bytes: OnBytes) -> Path:
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
-    class Relay(tqdm):
+    class Relay(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
             super().__init__(*args, **{**kwargs, "disable": False})

@@ -98,6 +98,8 @@ class Mask:
         import cv2
 
         box = self.box.grown(margin).intersection(bounds)
+        if not box.area:
+            return Mask.filled(box)
         outside = np.logical_not(self.within(box)).astype(np.uint8)
         distance = cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
         return Mask(box, distance <= margin)

@@ -93,7 +93,7 @@ class Protector(ABC):
     """What this does not guard against. It is printed with the verdict, and is in the report."""
 
     def __init__(self, options: Any = None) -> None:
-        self.options = self.Options() if options is None else options
+        self.options: Any = self.Options() if options is None else options
 
     @abstractmethod
     def protect(self, task: Task) -> Iterable[Frame]:

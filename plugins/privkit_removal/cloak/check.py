@@ -12,7 +12,9 @@ from privkit_removal.cloak.upload import jpeg, shrink
 View = Callable[[Pixels], Pixels]
 
 _LOWEST_SCORE_REPORTED = 0.01
-_UPLOADS: dict[str, View] = {
+_AS_SAVED = "in the saved output"
+_VIEWS: dict[str, View] = {
+    _AS_SAVED: lambda pixels: pixels,
     "after JPEG 75": lambda pixels: jpeg(pixels, 75),
     "at half size with JPEG 75": lambda pixels: jpeg(shrink(pixels, 0.5), 75),
 }
@@ -40,8 +42,8 @@ def _best_scores(
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
     for name, detector in evidence.backends.all(DETECTOR).items():
-        before = _best_scores(detector, evidence.original, np.asarray, evidence)
-        for where, view in {"in the saved output": np.asarray, **_UPLOADS}.items():
+        before = _best_scores(detector, evidence.original, _VIEWS[_AS_SAVED], evidence)
+        for where, view in _VIEWS.items():
             best = _best_scores(detector, evidence.saved, view, evidence)
             for person in evidence.people:
                 yield Measurement(
@@ -49,11 +51,11 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                     value=best[person.number],
                     limit=detector.threshold,
                     person=person.number,
-                    required=where not in _UPLOADS,
+                    required=where == _AS_SAVED,
                     backend=name,
                     before=before[person.number],
                 )
-            if where not in _UPLOADS:
+            if where == _AS_SAVED:
                 yield Measurement(
                     what="person score where nobody was found",
                     value=best[None],

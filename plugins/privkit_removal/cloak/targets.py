@@ -49,7 +49,8 @@ class Targets:
 
 
 def as_fractions(boxes: Sequence[Sequence[int]], frame: Frame) -> Boxes:
-    return np.array(boxes, float).reshape(-1, 4) / ([frame.box.width, frame.box.height] * 2)
+    size = np.array([frame.box.width, frame.box.height] * 2, np.float64)
+    return np.array(boxes, np.float64).reshape(-1, 4) / size
 
 
 def _overlaps(first: Boxes, second: Boxes) -> tuple[Boxes, Boxes]:

@@ -11,7 +11,7 @@ from privkit_removal.cloak.targets import Boxes
 _FULL_TEXTURE = 6
 _SKIN_CR, _SKIN_CB = (138, 173), (85, 127)
 _SKIN_SHARE = 0.5
-_REACH = 0.06
+_REACH = 0.12
 
 
 def _blur(plane: NDArray[np.generic], sigma: float) -> NDArray[np.float32]:
@@ -23,7 +23,7 @@ def masking(pixels: Pixels) -> NDArray[np.float32]:
     luma, cr, cb = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).transpose(2, 0, 1)
     texture = _blur(np.abs(luma - _blur(luma, 2)), 2) / _FULL_TEXTURE
     skin = (_SKIN_CR[0] < cr) & (cr < _SKIN_CR[1]) & (_SKIN_CB[0] < cb) & (cb < _SKIN_CB[1])
-    return (texture.clip(0, 1) * (1 - (1 - _SKIN_SHARE) * _blur(skin, 2))).astype(np.float32)
+    return np.asarray(texture.clip(0, 1) * (1 - (1 - _SKIN_SHARE) * _blur(skin, 2)), np.float32)
 
 
 def nearness(boxes: Boxes, height: int, width: int) -> NDArray[np.float32]:
@@ -32,4 +32,4 @@ def nearness(boxes: Boxes, height: int, width: int) -> NDArray[np.float32]:
     for left, top, right, bottom in (boxes * [width, height, width, height]).astype(int):
         outside[top : bottom + 1, left : right + 1] = 0
     distance = cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_5)
-    return np.exp(-((distance / (2 * _REACH * max(height, width))) ** 2)).astype(np.float32)
+    return np.asarray(np.exp(-((distance / (_REACH * max(height, width))) ** 2)), np.float32)

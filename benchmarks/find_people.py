@@ -1,0 +1,101 @@
+"""How many labelled people `privkit body redact` covers."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import privkit
+from benchmarks.common import (
+    SETS,
+    Record,
+    labels,
+    load,
+    photos,
+    print_table,
+    recorded,
+    share,
+    tuning_photos,
+)
+from privkit_redact.options import RedactOptions
+
+COVERED_FROM = 0.9
+SMALL_BELOW = 32 * 32
+
+
+def covered_pixels(result: privkit.Result) -> NDArray[np.bool_]:
+    """A withheld output is scored too. Where nobody was found, the input is."""
+    if result.exit_code in (1, 2):
+        raise SystemExit(result.verdict)
+    pixels = load(str(result.output or result.failed_output or result.input))
+    return np.asarray(np.equal(pixels, RedactOptions().rgb).all(axis=2))
+
+
+def measure(photo: Path, folder: Path) -> Record:
+    start = time.perf_counter()
+    output = folder / f"{photo.stem}.png"
+    (result,) = privkit.protect(photo, output, keep_failed=True, force=True).results
+    seconds = time.perf_counter() - start
+    covered = covered_pixels(result)
+    people, background = labels(photo)
+    masks = [people == number for number in np.unique(people) if number]
+    return {
+        "set": photo.parent.name,
+        "status": result.status,
+        "found": len(result.people),
+        "seconds": seconds,
+        "people": [{"area": int(m.sum()), "covered": float(covered[m].mean())} for m in masks],
+        "background": int(background.sum()),
+        "background_covered": int(covered[background].sum()),
+    }
+
+
+def column(records: list[Record]) -> dict[str, str]:
+    def covered(name: str, wanted: Callable[[int], bool]) -> str:
+        people = [p for r in records if r["set"] == name for p in r["people"] if wanted(p["area"])]
+        return share(sum(p["covered"] >= COVERED_FROM for p in people), len(people))
+
+    def background(name: str) -> str:
+        own = [r for r in records if r["set"] == name]
+        return (
+            f"{sum(r['background_covered'] for r in own) / sum(r['background'] for r in own):.1%}"
+        )
+
+    found, labelled = sum(r["found"] for r in records), sum(len(r["people"]) for r in records)
+    return {
+        "Penn-Fudan people covered": covered("pennfudan", lambda area: True),
+        "COCO people covered, 32x32 and over": covered("coco", lambda area: area >= SMALL_BELOW),
+        "COCO people covered, smaller": covered("coco", lambda area: area < SMALL_BELOW),
+        "COCO background covered": background("coco"),
+        "Penn-Fudan background covered": background("pennfudan"),
+        "Photos published": share(sum(r["status"] == "published" for r in records), len(records)),
+        "People reported / labelled": f"{found} / {labelled}",
+        "Median seconds, models loaded": f"{statistics.median(r['seconds'] for r in records):.1f}",
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true", help="run on the tuning photos alone")
+    tuning = tuning_photos()
+    splits = {"Tuning photos": tuning}
+    if not parser.parse_args().tuning:
+        everything = [path for name in SETS for path in photos(name)]
+        splits = {"All photos": everything, "Held out": [p for p in everything if p not in tuning]}
+    columns = [
+        column([recorded("find-people", photo, measure) for photo in split])
+        for split in splits.values()
+    ]
+    print_table([["", *splits], *([row, *(each[row] for each in columns)] for row in columns[0])])
+    if len(splits) > 1:
+        empty = [recorded("find-people", photo, measure) for photo in photos("no-person")]
+        false = sum(record["found"] > 0 for record in empty)
+        print(f"Photos without people in which someone was found: {share(false, len(empty))}")
+
+
+if __name__ == "__main__":
+    main()

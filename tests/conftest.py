@@ -1,0 +1,65 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from PIL import Image
+from typer.testing import CliRunner
+
+from privkit._cli.app import build_app
+from privkit.testing import FAKE_BACKEND, draw_people, installed
+from tests.helpers import FAKE_FLAGS, TWO_PEOPLE
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _sandbox(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PRIVKIT_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.delenv("PRIVKIT_DEBUG", raising=False)
+    monkeypatch.chdir(tmp_path)
+    with installed(FAKE_BACKEND):
+        yield
+
+
+@pytest.fixture
+def photo():
+    Image.fromarray(draw_people(TWO_PEOPLE)).save("photo.png")
+    return Path("photo.png")
+
+
+@pytest.fixture
+def cli():
+    """Runs a command line. Protecting commands get the fake models unless `fakes=False`."""
+
+    def run(*arguments, fakes=True):
+        extra = FAKE_FLAGS if fakes and arguments[0] in ("body", "apply") else []
+        words = [*map(str, arguments), *extra]
+        return CliRunner().invoke(build_app(), words, catch_exceptions=False)
+
+    return run
+
+
+def _folder_from(variable, inside):
+    folder = os.environ.get(variable)
+    if not folder or not Path(folder, inside).exists():
+        pytest.skip(f"needs {variable} to name a folder that holds {inside}")
+    return Path(folder)
+
+
+@pytest.fixture
+def data():
+    return _folder_from("PRIVKIT_TEST_DATA", "people")
+
+
+@pytest.fixture
+def fastestdet_weights():
+    return _folder_from("PRIVKIT_MODELS", "FastestDet.onnx")

@@ -1,0 +1,136 @@
+"""The cloak's own logic, against the fake detector. test_real_models.py runs it on DETR."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from privkit import DETECTOR, Box, Sighting
+from privkit.testing import FakeModel, draw_people, installed
+from privkit_removal.cloak.targets import Targets
+from privkit_removal.cloak.visibility import masking
+from tests.helpers import TWO_PEOPLE, backend, person_pixels, protect, protect_array
+
+SCENE = draw_people(TWO_PEOPLE)
+PATCHES = [((60, 120, 50), 1), ((200, 150, 125), 1), ((130, 170, 230), 0)]
+
+
+def cloak(scene=SCENE, use=None, people=None, **options):
+    return protect_array(
+        scene, others="cloak", options={"cloak": options}, use=use, people=people or {}, seed=0
+    )
+
+
+def change(output, scene=SCENE):
+    return np.abs(output.astype(int) - scene)
+
+
+class Counting(FakeModel):
+    def __init__(self):
+        self.sizes = []
+
+    def candidates(self, image, zoom):
+        if image.requires_grad:
+            self.sizes.append(tuple(image.shape[2:]))
+        return super().candidates(image, zoom)
+
+
+@given(st.integers(1, 12), st.sampled_from(["robust", "tog"]), st.integers(-60, 43))
+def test_no_value_changes_by_more_than_the_budget(budget, recipe, brightness):
+    scene = (SCENE.astype(int) + brightness).astype(np.uint8)
+    options = {"cloak": {"budget": budget, "recipe": recipe, "steps": 6}}
+    output, _ = protect_array(scene, others="cloak", options=options, audit=False)
+    assert 0 < change(output, scene).max() <= budget
+
+
+def test_the_audit_has_one_required_view_and_two_advisory_ones(photo):
+    (result,) = protect(photo, others="cloak").results
+    own = [check for check in result.checks if check.person == 1]
+    assert [(check.what, check.required) for check in own] == [
+        ("person score in the saved output", True),
+        ("person score after JPEG 75", False),
+        ("person score at half size with JPEG 75", False),
+    ]
+    assert all(check.passed and check.before > 0.9 and check.backend_took_part for check in own)
+    assert "not against people or every other detector" in result.caveats[0]
+
+
+def test_a_cloak_that_is_too_weak_is_withheld():
+    output, result = cloak(budget=1, steps=5)
+    assert output is None
+    assert "'undetected' failed for person 1, 2" in result.verdict
+
+
+@pytest.mark.parametrize(("early_stop", "steps"), [(True, range(2, 15)), (False, [30])])
+def test_it_stops_once_it_has_a_margin(early_stop, steps):
+    model = Counting()
+    with installed(backend("counting", model, DETECTOR)):
+        cloak(use={"detector": "counting"}, steps=30, early_stop=early_stop)
+    assert len(model.sizes) in steps
+
+
+def test_several_detectors_are_attacked_and_judged_at_once():
+    class RedOverBlue(FakeModel):
+        def candidates(self, image, zoom):
+            return super().candidates(image[:, [0, 2, 1]], zoom)
+
+    with installed(backend("second", RedOverBlue(), DETECTOR)):
+        output, result = cloak(use={"detector": "second, fake"})
+    assert {check.backend for check in result.checks if check.person} == {"fake", "second"}
+    assert not RedOverBlue().detect(output, 0.5)
+    assert not FakeModel().detect(output, 0.5)
+
+
+def test_a_kept_neighbour_is_untouched_and_still_detected():
+    output, result = cloak(people={1: "keep"})
+    assert not change(output)[person_pixels(SCENE, TWO_PEOPLE[0])].any()
+    assert {find.box.left < 60 for find in FakeModel().detect(output, 0.5)} == {True}
+    assert all(check.passed for check in result.checks)
+
+
+def test_a_large_photo_keeps_its_size_and_is_attacked_small():
+    scene, model = draw_people([(400, 200, 1400, 1400)], width=2600, height=1500), Counting()
+    with installed(backend("counting", model, DETECTOR)):
+        output, _ = cloak(scene, use={"detector": "counting"})
+    assert output.shape == scene.shape
+    assert max(max(size) for size in model.sizes) == 1280
+    assert change(output, scene).max() <= 8
+
+
+def test_a_photo_of_a_few_pixels_works():
+    class Anyone(FakeModel):
+        def find(self, pixels):
+            return [Sighting(Box(0, 0, 2, 1))]
+
+    with installed(backend("anyone", Anyone())):
+        output, _ = cloak(np.zeros((1, 2, 3), np.uint8), use={"finder": "anyone"})
+    assert output.shape == (1, 2, 3)
+
+
+def test_texture_hides_more_noise_than_skin_and_skin_more_than_sky():
+    grain = np.random.default_rng(0).integers(-30, 30, (40, 40, 1))
+    leaves, skin, sky = (np.add(colour, grain * k) for colour, k in PATCHES)
+    hidden = [masking(patch.astype(np.uint8)).mean() for patch in (leaves, skin, sky)]
+    assert hidden == pytest.approx([1, 0.5, 0], abs=0.05)
+
+
+def test_smooth_areas_get_less_noise():
+    scene = SCENE.copy()
+    scene[:, 140:] = 180
+    output, _ = cloak(scene)
+    assert change(output, scene)[:, 150:].max() < change(output, scene)[:, :130].max() / 2
+
+
+def test_a_box_on_part_of_a_cloaked_person_counts_and_a_neighbours_does_not():
+    targets = Targets([1], np.array([[0.1, 0.1, 0.4, 0.9]]), np.array([[0.3, 0.1, 0.6, 0.9]]))
+    head, neighbour, stray = [0.2, 0.1, 0.28, 0.2], [0.3, 0.1, 0.6, 0.85], [0.8, 0.1, 0.9, 0.3]
+    boxes = np.array([head, neighbour, stray])
+    assert targets.counts(boxes).tolist() == [True, False, True]
+    assert targets.hits(boxes)[:, 0].tolist() == [True, False, False]
+
+
+def test_the_preset_sets_the_papers_attack_and_set_overrides_it():
+    _, result = protect_array(
+        SCENE, others="cloak", preset="paper", options={"cloak": {"budget": 9}}
+    )
+    assert {"recipe": "tog", "steps": 10, "budget": 9}.items() <= result.options["cloak"].items()

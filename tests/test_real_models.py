@@ -1,0 +1,114 @@
+"""DETR and SAM with their published weights."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from safetensors.torch import save_file
+
+import privkit
+from benchmarks.common import labels
+from privkit._models.loader import Loader
+from privkit._models.store import Store
+from privkit._types.settings import Settings, no_progress
+from privkit.testing import installed
+from privkit_people.catalogue import DETR, SAM
+from privkit_removal.cloak.problem import to_tensor
+from tests.helpers import SAMPLE, read
+
+pytestmark = pytest.mark.weights
+
+
+@pytest.fixture
+def detr():
+    return Loader(Settings(), no_progress).load("detr").instance
+
+
+def test_our_quick_detr_gives_the_stock_models_answers(detr):
+    pixels = np.hstack([read(SAMPLE), read(SAMPLE)[:, ::-1]])[::2, ::2].copy()
+    stock = detr.detect(pixels, 0.9)
+    logits, boxes = detr.candidates(to_tensor(pixels).requires_grad_(), 1)
+    last_layer = boxes[-100:][logits[-100:].sigmoid() > 0.8] * torch.tensor([512, 256] * 2)
+    assert len(stock) == 2
+    for find in stock:
+        assert max(find.box.iou(quick.box) for quick in detr.find(pixels)) > 0.97
+        assert (last_layer - torch.tensor(find.box)).abs().amax(1).min() < 3
+
+
+def test_the_cloak_hides_a_real_photo_from_stock_detr(cli):
+    from benchmarks.stock_detr import stock_detr
+
+    arguments = ["body", "remove", SAMPLE, "--mode", "adversarial", "-o", "o.jpg", "--seed", 0]
+    run = cli(*arguments, fakes=False)
+    assert run.exit_code == 0, run.stderr
+    assert "not against people" in run.stderr
+    assert "Loading sam" not in run.stderr
+    assert stock_detr().detect(read(SAMPLE), 0.9)
+    assert not stock_detr().detect(read("o.jpg"), 0.3)
+    assert cv2.PSNR(read(SAMPLE), read("o.jpg")) > 31
+
+
+@pytest.mark.parametrize("name", ["pennfudan/FudanPed00003.jpg", "coco/000000173057.jpg"])
+def test_redaction_covers_labelled_people(data, name):
+    photo = data / "people" / name
+    output, _ = privkit.protect_array(read(photo))
+    covered, (people, background) = (output == 0x60).all(axis=2), labels(photo)
+    assert covered[people > 0].mean() > 0.97
+    assert covered[background].mean() < 0.15
+
+
+def test_a_small_person_in_a_large_photo_is_found_and_outlined(data, detr):
+    photo = data / "people/pennfudan/FudanPed00003.jpg"
+    canvas = Image.open(data / "people/pennfudan/FudanPed00003.jpg").crop((0, 0, 250, 170))
+    canvas = canvas.resize((3000, 1900))
+    canvas.paste(Image.open(photo).reduce(5), (2000, 1500))
+    person = np.asarray(Image.fromarray(labels(photo)[0]).reduce(5)) == 1
+    output, _ = privkit.protect_array(np.asarray(canvas))
+    covered = (output == 0x60).all(axis=2)[1500:, 2000:][: person.shape[0], : person.shape[1]]
+    assert covered[person].mean() > 0.9
+
+
+def test_a_detector_from_outside_can_be_attacked(data, fastestdet_weights):
+    from benchmarks.fastestdet import FASTESTDET, fastestdet
+
+    pixels = read(data / "people/pennfudan/FudanPed00003.jpg")
+    with installed(FASTESTDET):
+        output, _ = privkit.protect_array(
+            pixels, others="cloak", use={"detector": "fastestdet"}, seed=0
+        )
+    assert fastestdet().detect(pixels, 0.65)
+    assert not fastestdet().detect(output, 0.65)
+
+
+def test_incomplete_weights_are_refused(tmp_path, monkeypatch):
+    folder, published = tmp_path / DETR.name, Store().fetch(DETR).folder
+    folder.mkdir()
+    for name in ("config.json", "preprocessor_config.json"):
+        (folder / name).write_bytes((published / name).read_bytes())
+    save_file({"something": torch.zeros(1)}, folder / "model.safetensors")
+    monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path))
+    with pytest.raises(privkit.ModelError, match="weights are missing"):
+        privkit.protect_array(read(SAMPLE))
+
+
+def test_with_models_in_place_nothing_connects():
+    for model in (DETR, SAM):
+        Store().fetch(model)
+    program = (
+        "import os, sys, privkit.__main__ as m\n"
+        "def guard(event, arguments):\n"
+        "    if event in ('socket.connect', 'socket.getaddrinfo'): os._exit(77)\n"
+        "sys.addaudithook(guard); m.main()"
+    )
+    command = [sys.executable, "-c", program, "body", "redact", SAMPLE, "-o", "o.jpg"]
+    environment = {key: value for key, value in os.environ.items() if key != "HF_HUB_OFFLINE"}
+    assert subprocess.run([*command, "--report", "r.json"], env=environment).returncode == 0
+    (result,) = json.loads(Path("r.json").read_text())["results"]
+    assert [each["models"][0]["published_weights"] for each in result["backends"]] == [True, True]

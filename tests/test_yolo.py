@@ -1,0 +1,80 @@
+"""YOLO through its real loading code, on random weights: the published ones are not used here."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import privkit
+from privkit import ModelError
+from privkit._models.loader import Loader
+from privkit._types.settings import Settings, no_progress
+from privkit_people.yolo import _import_ultralytics
+from privkit_removal.cloak.problem import to_tensor
+from tests.helpers import SAMPLE, read
+
+
+@pytest.fixture(autouse=True)
+def _models_here(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path))
+
+
+def save_random(architecture, name):
+    torch.manual_seed(0)
+    model = _import_ultralytics().YOLO(f"{architecture}.yaml")
+    # Fresh batch-norm statistics let the signal die out, and the output ignore the input.
+    for module in model.model.modules():
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.momentum = 1.0
+    with torch.no_grad():
+        model.model.train()(torch.nn.functional.interpolate(to_tensor(read(SAMPLE)), 640))
+        for head in model.model.model[-1].cv3:
+            head[-1].bias[1:] = -30
+    model.model.eval()
+    model.save(f"{name}.pt")
+
+
+def load(name):
+    settings = Settings(accept_licence=True, offline=True, device="cpu")
+    return Loader(settings, no_progress).load(name).instance
+
+
+@pytest.mark.parametrize(
+    ("architecture", "name"),
+    [("yolov3-tiny", "yolov3-tinyu"), ("yolov8n", "yolov8n"), ("yolo11n", "yolo11n")],
+)
+def test_the_differentiable_path_agrees_with_stock_prediction(architecture, name):
+    save_random(architecture, name)
+    detector, pixels = load(name), np.ascontiguousarray(read(SAMPLE)[:340])
+    finds = detector.detect(pixels, 1e-7)
+    image = to_tensor(pixels).requires_grad_()
+    logits, boxes = detector.candidates(image, 1)
+
+    best = logits.argmax()
+    assert finds[0].score == pytest.approx(logits[best].sigmoid().item(), rel=0.2)
+    corners = boxes.clamp(0, 1) * torch.tensor([512, 340] * 2)
+    assert (corners - torch.tensor(finds[0].box)).abs().amax(1).min() < 4
+    logits[best].backward()
+    assert image.grad.abs().sum() > 0
+
+
+def test_the_papers_preset_attacks_yolov3(photo):
+    save_random("yolov3-tiny", "yolov3u")
+    settings = {"use": {"finder": "fake"}, "others": "cloak", "preset": "paper", "offline": True}
+    assert "--accept-licence" in privkit.protect(photo, **settings).results[0].verdict
+    (result,) = privkit.protect(photo, accept_licence=True, keep_failed=True, **settings).results
+    assert {check.backend for check in result.checks if check.person} == {"yolov3u"}
+    assert result.backends[-1].models[0].published_weights is None
+
+
+def test_a_checkpoint_cannot_run_code():
+    class Payload:
+        def __reduce__(self):
+            return os.mkdir, ("ran",)
+
+    torch.save({"model": Payload()}, "yolov8n.pt")
+    with pytest.raises(ModelError, match="could not be loaded"):
+        load("yolov8n")
+    assert not Path("ran").exists()
