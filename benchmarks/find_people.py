@@ -1,8 +1,6 @@
 """How many labelled people `privkit body redact` covers."""
 
 import argparse
-import statistics
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -36,10 +34,8 @@ def covered_pixels(result: privkit.Result) -> NDArray[np.bool_]:
 
 
 def measure(photo: Path, folder: Path) -> Record:
-    start = time.perf_counter()
     output = folder / f"{photo.stem}.png"
     (result,) = privkit.protect(photo, output, keep_failed=True, force=True).results
-    seconds = time.perf_counter() - start
     covered = covered_pixels(result)
     people, background = labels(photo)
     masks = [people == number for number in np.unique(people) if number]
@@ -47,7 +43,6 @@ def measure(photo: Path, folder: Path) -> Record:
         "set": photo.parent.name,
         "status": result.status,
         "found": len(result.people),
-        "seconds": seconds,
         "people": [{"area": int(m.sum()), "covered": float(covered[m].mean())} for m in masks],
         "background": int(background.sum()),
         "background_covered": int(covered[background].sum()),
@@ -74,7 +69,6 @@ def column(records: list[Record]) -> dict[str, str]:
         "Penn-Fudan background covered": background("pennfudan"),
         "Photos published": share(sum(r["status"] == "published" for r in records), len(records)),
         "People reported / labelled": f"{found} / {labelled}",
-        "Median seconds, models loaded": f"{statistics.median(r['seconds'] for r in records):.1f}",
     }
 
 

@@ -23,7 +23,7 @@ def from_hub(model: Model, file: ModelFile, on_bytes: OnBytes) -> Path:
             super().__init__(*args, **{**kwargs, "disable": False})
 
         def display(self, *args: Any, **kwargs: Any) -> None:
-            on_bytes(self.n, self.total or 0)
+            on_bytes(int(self.n), int(self.total or 0))
 
     assert model.repo
     return Path(hf_hub_download(model.repo, file.name, revision=model.revision, tqdm_class=Relay))

@@ -30,7 +30,8 @@ _MAX_RMS_SHARE = 0.85
 
 # In log-odds below a detector's threshold.
 _MARGIN = 1.0
-_CLEAR_VIEWS_TO_STOP = 2
+# The older a reading of one upload size, the less it is trusted: this much for each step.
+_STALENESS = 0.7
 
 
 def robust_attack(
@@ -42,20 +43,21 @@ def robust_attack(
     hiding = torch.from_numpy(masking(problem.pixels))
     near = torch.from_numpy(nearness(problem.targets.cloaked, *hiding.shape))
     noise, momentum = torch.zeros_like(problem.image), torch.zeros_like(problem.image)
-    clear_views = 0
+    readings = dict.fromkeys(_SCALES, np.inf)
     for step in range(options.steps):
         progress("Cloaking", None if options.early_stop else step / options.steps)
-        scale = _SCALES[step % len(_SCALES)]
+        # The step goes to whichever size of upload shows the people most.
+        scale = max(_SCALES, key=readings.__getitem__)
         zoom = 1 + rng.uniform(-options.zoom, options.zoom)
         gradient, excess = _descent(problem, noise, scale, int(rng.integers(*_QUALITIES)), zoom)
 
-        # Each view is new to the noise, so those that show nobody are a free test of it.
-        clear_views = clear_views + 1 if excess < -_MARGIN else 0
-        if options.early_stop and clear_views >= _CLEAR_VIEWS_TO_STOP:
+        # Each simulated upload is new to the noise, so it also tests the noise for free.
+        readings = {each: old + _STALENESS for each, old in readings.items()} | {scale: excess}
+        if options.early_stop and max(readings.values()) < -_MARGIN:
             result = problem.render(noise, options.budget)
             if problem.is_hidden(result, _MARGIN):
                 return result
-            clear_views = 0
+            readings = dict.fromkeys(_SCALES, np.inf)
 
         limit = _allowance(hiding, near, step) * problem.changeable * options.budget / 255
         stride = _LAST_STEP + (_FIRST_STEP - _LAST_STEP) * 0.5 ** (step / _STEP_HALF_LIFE)
