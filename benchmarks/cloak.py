@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 import privkit
-from benchmarks.common import Record, cloak_photos, load, print_table, recorded, share
+from benchmarks.common import Record, cloak_photos, load, print_columns, recorded, share
 from benchmarks.fastestdet import FASTESTDET, FastestDet, fastestdet
 from benchmarks.stock_detr import stock_detr
 from privkit import Box, Pixels, Sighting
@@ -132,17 +132,13 @@ def column(records: list[Record]) -> dict[str, str]:
     }
 
 
-def print_columns(runs: dict[str, list[Record]]) -> None:
-    columns = [column(records) for records in runs.values()]
-    print_table([["", *runs], *([row, *(each[row] for each in columns)] for row in columns[0])])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", action="append", choices=RUNS, help="default: all of them")
     names = parser.parse_args().run or RUNS
     with installed(FASTESTDET):
-        print_columns({name: run(f"cloak-{name}", RUNS[name], cloak_photos()) for name in names})
+        runs = {name: run(f"cloak-{name}", RUNS[name], cloak_photos()) for name in names}
+    print_columns({name: column(records) for name, records in runs.items()})
 
 
 if __name__ == "__main__":

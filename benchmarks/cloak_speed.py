@@ -3,8 +3,8 @@
 import argparse
 import statistics
 
-from benchmarks.cloak import print_columns, run
-from benchmarks.common import Record, cloak_photos, load
+from benchmarks.cloak import column, run
+from benchmarks.common import Record, cloak_photos, load, print_columns
 from benchmarks.stock_detr import STOCK_DETR
 from privkit.testing import installed
 
@@ -25,7 +25,7 @@ def main() -> None:
         for photo in photos:
             ours += run("speed-default", {}, [photo])
             theirs += run(f"speed-plain-{steps}", plain, [photo])
-    print_columns(runs)
+    print_columns({name: column(records) for name, records in runs.items()})
     ratios = [slow["seconds"] / quick["seconds"] for quick, slow in zip(ours, theirs, strict=True)]
     total = sum(each["seconds"] for each in theirs) / sum(each["seconds"] for each in ours)
     print(f"Times faster: median {statistics.median(ratios):.1f}, in total {total:.1f}")

@@ -66,3 +66,8 @@ def print_table(rows: Iterable[Sequence[str]]) -> None:
     for row in [header, ["---"] * len(header), *body]:
         print(f"| {' | '.join(row)} |")
     print()
+
+
+def print_columns(columns: dict[str, dict[str, str]]) -> None:
+    rows = next(iter(columns.values()))
+    print_table([["", *columns], *([row, *(c[row] for c in columns.values())] for row in rows)])

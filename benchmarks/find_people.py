@@ -2,19 +2,22 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 import privkit
 from benchmarks.common import (
     SETS,
     Record,
+    cloak_photos,
     labels,
     load,
     photos,
-    print_table,
+    print_columns,
     recorded,
     share,
     tuning_photos,
@@ -33,10 +36,11 @@ def covered_pixels(result: privkit.Result) -> NDArray[np.bool_]:
     return np.asarray(np.equal(pixels, RedactOptions().rgb).all(axis=2))
 
 
-def measure(photo: Path, folder: Path) -> Record:
-    output = folder / f"{photo.stem}.png"
-    (result,) = privkit.protect(photo, output, keep_failed=True, force=True).results
-    covered = covered_pixels(result)
+def measure(photo: Path, folder: Path, turns: int = 0) -> Record:
+    source, output = folder / f"{photo.stem}.in.png", folder / f"{photo.stem}.png"
+    Image.fromarray(np.rot90(load(photo), turns)).save(source)
+    (result,) = privkit.protect(source, output, keep_failed=True, force=True).results
+    covered = np.rot90(covered_pixels(result), -turns)
     people, background = labels(photo)
     masks = [people == number for number in np.unique(people) if number]
     return {
@@ -72,23 +76,32 @@ def column(records: list[Record]) -> dict[str, str]:
     }
 
 
+def upright(split: list[Path]) -> list[Record]:
+    return [recorded("find-people", photo, measure) for photo in split]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="run on the tuning photos alone")
     tuning = tuning_photos()
-    splits = {"Tuning photos": tuning}
-    if not parser.parse_args().tuning:
-        everything = [path for name in SETS for path in photos(name)]
-        splits = {"All photos": everything, "Held out": [p for p in everything if p not in tuning]}
-    columns = [
-        column([recorded("find-people", photo, measure) for photo in split])
-        for split in splits.values()
+    if parser.parse_args().tuning:
+        print_columns({"Tuning photos": column(upright(tuning))})
+        return
+    everything = [path for name in SETS for path in photos(name)]
+    turned = [
+        recorded("find-people-turned", photo, partial(measure, turns=1 + index % 3))
+        for index, photo in enumerate(cloak_photos())
     ]
-    print_table([["", *splits], *([row, *(each[row] for each in columns)] for row in columns[0])])
-    if len(splits) > 1:
-        empty = [recorded("find-people", photo, measure) for photo in photos("no-person")]
-        false = sum(record["found"] > 0 for record in empty)
-        print(f"Photos without people in which someone was found: {share(false, len(empty))}")
+    runs = {
+        "All photos": upright(everything),
+        "Held out": upright([photo for photo in everything if photo not in tuning]),
+        "24 held out": upright(cloak_photos()),
+        "The 24, turned": turned,
+    }
+    print_columns({name: column(records) for name, records in runs.items()})
+    empty = upright(photos("no-person"))
+    false = sum(record["found"] > 0 for record in empty)
+    print(f"Photos without people in which someone was found: {share(false, len(empty))}")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from privkit import PERSON_FINDER, Check, Measurement, PrivkitError, Role, Stage
+from privkit import (
+    PERSON_FINDER,
+    Box,
+    Check,
+    Mask,
+    Measurement,
+    PrivkitError,
+    Role,
+    Sighting,
+    Stage,
+)
 from privkit.testing import FakeModel, draw_people, installed
 from tests.helpers import (
     TWO_PEOPLE,
@@ -20,6 +30,7 @@ from tests.helpers import (
 )
 
 SCENE = draw_people(TWO_PEOPLE)
+GRAIN = np.random.default_rng(0).normal(0, 30, (*SCENE.shape[:2], 1))
 
 
 class Myopic(FakeModel):
@@ -63,9 +74,10 @@ def keep_head(pixels):
         lambda pixels: 255 - pixels,
         lambda pixels: pixels // 8,
         lambda pixels: np.asarray(Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(0.5))),
+        lambda pixels: (pixels + GRAIN).clip(0, 255).astype(np.uint8),
         keep_head,
     ],
-    ids=["nothing", "inverted", "darkened", "softened", "head left"],
+    ids=["nothing", "inverted", "darkened", "softened", "noisy", "head left"],
 )
 def test_a_protector_that_leaves_detail_is_withheld(edit):
     with installed(editing(edit)):
@@ -75,9 +87,11 @@ def test_a_protector_that_leaves_detail_is_withheld(edit):
     assert "'detail-removed' failed for person 1, 2" in result.verdict
 
 
-def test_an_unchanged_person_without_any_texture_is_withheld():
+@pytest.mark.parametrize("stripes", [0, 50])
+def test_an_unchanged_person_with_little_texture_is_withheld(stripes):
     flat = np.full_like(SCENE, 100)
     flat[person_pixels(SCENE), 0] = 130
+    flat[::2] += stripes
     with installed(Idle):
         assert protect_array(flat, others="idle")[1].status == "withheld"
 
@@ -179,3 +193,22 @@ def test_without_the_audit_the_verdict_says_so():
 def test_a_finder_that_crashes_is_named():
     with installed(backend("broken", None)), pytest.raises(PrivkitError, match="Finder 'broken'"):
         protect_array(SCENE, use={"finder": "broken"})
+
+
+@pytest.mark.parametrize("stranger", [Box(45, 20, 105, 110), Box(75, 30, 95, 100)])
+def test_a_kept_persons_box_does_not_account_for_a_stranger(stranger):
+    kept = Box(40, 20, 100, 110)
+
+    class Crowded(FakeModel):
+        def find(self, pixels):
+            return [Sighting(kept, mask=Mask.filled(kept))]
+
+        def sweep(self, pixels):
+            return [Sighting(stranger), Sighting(kept)]
+
+    with installed(backend("crowded", Crowded()), painter("dark", 5)):
+        output, result = protect_array(
+            draw_people([]), people={1: "keep"}, others="dark", use={"finder": "crowded"}
+        )
+    assert (output[stranger.slices] == 5).all()
+    assert "whole box is kept" in result.people[0].notes[-1]

@@ -129,6 +129,20 @@ def test_a_box_on_part_of_a_cloaked_person_counts_and_a_neighbours_does_not():
     assert targets.hits(boxes)[:, 0].tolist() == [True, False, False]
 
 
+def test_a_box_wholly_on_a_cloaked_person_counts_even_if_it_fits_a_neighbour_better():
+    targets = Targets([1], np.array([[10, 10, 70, 115]]), np.array([[40, 10, 90, 60]]))
+    assert targets.hits(np.array([[25, 10, 70, 55]])).all()
+
+
+def test_someone_whom_only_the_detector_sees_withholds_the_output():
+    class SeesMore(FakeModel):
+        def detect(self, pixels, threshold):
+            return [Sighting(Box(140, 10, 158, 60), 0.99)]
+
+    with installed(backend("sees-more", SeesMore(), DETECTOR)):
+        assert cloak(use={"detector": "sees-more"}, steps=2)[1].status == "withheld"
+
+
 def test_the_preset_sets_the_papers_attack_and_set_overrides_it():
     _, result = protect_array(
         SCENE, others="cloak", preset="paper", options={"cloak": {"budget": 9}}

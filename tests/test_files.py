@@ -142,7 +142,7 @@ def test_a_folder_is_mirrored_and_other_files_are_not_copied(album):
     before = files()
     report = protect(album)
     assert files().keys() - before == {"album.protected/a.PNG", "album.protected/trip/b.bmp.png"}
-    assert report.skipped == ["album/trip/b.xmp"]
+    assert report.skipped == {"album/trip/b.xmp": "not a photo"}
 
 
 def test_failed_outputs_of_a_folder_go_to_a_folder_of_their_own(album):
@@ -163,3 +163,33 @@ def test_an_inputs_randomness_does_not_depend_on_the_rest_of_the_batch(album):
     protect(album, "all", **settings)
     protect("album/a.PNG", "one/", **settings)
     assert files()["all/a.PNG"] == files()["one/a.PNG"] != files()["all/trip/b.bmp.png"]
+
+
+def test_an_output_folder_that_holds_inputs_is_refused_even_with_force(album):
+    with pytest.raises(UsageError, match="holds the input"):
+        protect(album, "album/trip", force=True)
+
+
+def test_another_inputs_output_is_never_removed_and_is_replaced_with_a_notice(photo, album):
+    protect(photo, "out.png")
+    Image.fromarray(draw_people([])).save("empty.png")
+    assert protect("empty.png", "out.png").exit_code == 4
+    (result,) = protect("album/a.PNG", "out.png").results
+    assert result.notices == ["Replaced out.png, which was not made from this input."]
+
+
+def test_a_pattern_given_again_skips_our_outputs(photo):
+    protect(photo)
+    report = protect(sorted(Path().glob("*.png")))
+    assert (report.exit_code, list(report.skipped)) == (0, ["photo.protected.png"])
+
+
+def test_an_unusable_state_folder_is_named_before_any_work(photo, monkeypatch):
+    monkeypatch.setenv("PRIVKIT_HOME", str(photo))
+    with pytest.raises(PrivkitError, match="Set PRIVKIT_HOME"):
+        protect(photo)
+
+
+def test_a_loop_of_links_as_the_output_is_an_error_not_a_crash(cli, album):
+    Path("loop").symlink_to("loop")
+    assert cli("body", "redact", album, "-o", "loop").exit_code == 1

@@ -2,7 +2,7 @@ import tracemalloc
 
 import numpy as np
 
-from privkit import Clip, Frame, Kind
+from privkit import Clip, Frame, Kind, Stage
 from privkit._engine.spool import spool
 from privkit.testing import FakeModel, draw_people, installed
 from tests.helpers import Idle, backend, painter, person_pixels, protect_array
@@ -63,7 +63,7 @@ def test_a_later_stage_can_make_several_passes():
             level = sum(1 for _ in task.clip)
             return (frame.with_pixels(np.full_like(frame.pixels, level)) for frame in task.clip)
 
-    with installed(TwoPasses, painter("first", 0, stage=10)):
+    with installed(TwoPasses, painter("first", 0, stage=Stage.ERASE)):
         output, _ = protect_array(walk()[0], others="first+idle")
     assert (output == 8).all()
 

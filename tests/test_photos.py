@@ -119,3 +119,22 @@ def test_real_sideways_photos_are_read_upright(data):
     assert len(others) == 7
     # They differ in a printed digit and in JPEG noise. A mirrored one would be 43 apart.
     assert all(np.abs(other - upright).mean() < 5 for other in others)
+
+
+def test_a_box_in_the_colour_of_the_transparent_ground_leaves_no_outline_in_alpha():
+    body = person_pixels(SCENE, TWO_PEOPLE[0])
+    cut_out = np.dstack([SCENE, np.full(body.shape, 255, np.uint8)]) * body[..., None]
+    Image.fromarray(cut_out).save("in.png")
+    protect("in.png", "out.png", options={"redact": {"colour": "black", "shape": "box"}})
+    alpha = Image.open("out.png").getchannel("A")
+    assert alpha.crop(alpha.getbbox()).getextrema() == (255, 255)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_the_metadata_check_sees_a_tag_in_every_format(suffix):
+    exif, text = Image.Exif(), PngImagePlugin.PngInfo()
+    exif[ExifTags.Base.Artist] = "somebody"
+    text.add_text("Author", "somebody")
+    tag = {"pnginfo": text} if suffix == ".png" else {"exif": exif}
+    Image.fromarray(SCENE).save(f"in{suffix}", **tag)
+    assert read_photo(Path(f"in{suffix}")).metadata

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import privkit
+from privkit._plugins.discovery import plugins
 from privkit._plugins.registry import registry
+from privkit._testing.install import _Temporary
 from privkit.testing import check_protector, installed
 from tests.helpers import FAKE_FLAGS, ROOT, Idle, painter
 
@@ -45,6 +47,14 @@ def run_with_plugins(sources, *arguments):
     [
         ("import not_installed", "No module named 'not_installed'"),
         ("raise SystemExit('no GPU')", "no GPU"),
+        ("def register_protectors(register): pass", "@privkit.hookimpl"),
+        ("import privkit\nprivkit.method_command(lambda device: None)", "privkit's own"),
+        (
+            HOOK.format(
+                "register_backends", "register(privkit.Backend('b', roles=['x'], load=id))"
+            ),
+            "not all privkit.Role",
+        ),
         (HOOK.format("register_protector", "pass"), "unknown hook 'register_protector'"),
         (HOOK.format("register_backends", "1 / 0"), "ZeroDivisionError"),
         (HOOK.format("register_checks", "register(3)"), "not a privkit.Check"),
@@ -58,8 +68,8 @@ def run_with_plugins(sources, *arguments):
     ],
 )
 def test_a_broken_plugin_gets_one_message_and_the_rest_work(photo, source, message):
-    plugins = {"abroken": source, "good": GOOD}
-    run = run_with_plugins(plugins, "body", "redact", photo, "--quiet", *FAKE_FLAGS)
+    sources = {"abroken": source, "good": GOOD}
+    run = run_with_plugins(sources, "body", "redact", photo, "--quiet", *FAKE_FLAGS)
     (line,) = run.stderr.splitlines()
     assert line.startswith("Warning: Plugin 'abroken' (abroken 1.0)")
     assert message in line
@@ -67,10 +77,27 @@ def test_a_broken_plugin_gets_one_message_and_the_rest_work(photo, source, messa
 
 
 def test_help_and_the_listing_survive_a_broken_plugin():
-    plugins = {"broken": "raise RuntimeError('boom')"}
-    assert "body" in run_with_plugins(plugins, "--help").stdout
-    listing = run_with_plugins(plugins, "plugins").stdout
+    sources = {"broken": "raise RuntimeError('boom')"}
+    assert "body" in run_with_plugins(sources, "--help").stdout
+    listing = run_with_plugins(sources, "plugins").stdout
     assert all(word in listing for word in ("see the warning", "cloak", "style=solid", "sam"))
+
+
+def test_a_plugin_that_fails_in_one_hook_leaves_nothing_behind():
+    source = HOOK.format("register_protectors", PROTECTOR.format("halfway"))
+    source += HOOK.format("register_backends", "1 / 0")
+    listing = run_with_plugins({"half": source}, "plugins").stdout
+    assert "cloak" in listing
+    assert "halfway" not in listing
+
+
+def test_a_protector_is_not_judged_by_a_strangers_check_of_the_same_name():
+    own = privkit.Check("undetected", ALWAYS.measure)
+    plugins().add("rival", "test", lambda: _Temporary([own, painter("p", 0, promise=[own.name])]))
+    try:
+        assert "p" not in registry().protectors
+    finally:
+        plugins().remove("rival")
 
 
 def test_a_plugin_can_add_a_command_with_the_shared_options(photo):

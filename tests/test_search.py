@@ -1,6 +1,7 @@
 """Tiles, duplicates and SAM's windows, without the models."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -81,3 +82,16 @@ def test_a_doubtful_or_nearly_empty_mask_becomes_the_whole_box():
     guesses[0, 20:50, 30:50] = guesses[1, 50:80, 30:50] = 9
     assert sam.cautious_mask(box, bounds, guesses, 0.99).area == 60 * 20
     assert sam.cautious_mask(box, bounds, guesses, 0.5).area == box.area
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_photo_on_its_side_is_searched_upright_as_well(turns):
+    upright = draw_people([(10, 20, 50, 110)])
+    turned = np.rot90(upright, turns)
+
+    def only_upright(pixels, zoom, threshold):
+        return look(pixels, zoom, threshold) if np.array_equal(pixels, upright) else []
+
+    (found,) = search.find(only_upright, turned)
+    assert found.box == FakeModel().find(turned.copy())[0].box
+    assert found.mask.area == found.box.area

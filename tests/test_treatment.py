@@ -187,3 +187,16 @@ def test_only_a_seed_repeats_the_randomness():
 def test_an_array_of_the_wrong_shape_is_refused(shape):
     with pytest.raises(UsageError, match="Cannot take this array"):
         protect_array(np.zeros(shape, np.uint8))
+
+
+def test_a_second_call_for_someone_handed_on_draws_fresh_randomness():
+    draws = []
+
+    class Drawing(painter("drawing", 0)):
+        def protect(self, task):
+            draws.append(task.rng.random())
+            return super().protect(task)
+
+    with installed(Drawing, giver("face", "drawing")):
+        protect_array(SCENE, people={1: "face"}, others="drawing", seed=1)
+    assert len(set(draws)) == 2

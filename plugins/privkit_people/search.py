@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from privkit import Box, Pixels, Sighting
+from privkit import Box, Mask, Pixels, Sighting
 
 Look = Callable[[Pixels, float, float], Sequence[Sighting]]
 """Takes a picture, a zoom relative to the detector's usual input size, and a score threshold."""
@@ -16,6 +16,7 @@ _THRESHOLD = 0.3
 _TILE_THRESHOLD = 0.6
 _SWEEP_THRESHOLD = 0.7
 _SWEEP_ZOOM = 0.76
+_GLANCE_ZOOM = 0.48
 
 _TILE = (1700, 1275)
 _TILE_OVERLAP = 300
@@ -28,10 +29,46 @@ _SURE = 0.7
 
 
 def find(look: Look, pixels: Pixels) -> list[Sighting]:
+    people = _find_upright(look, pixels)
+    if turns := _turns_to_upright(look, pixels):
+        # They get whole boxes for masks, since a segmenter would see them on their heads.
+        boxes = [
+            (_turned_back(find.box, turns, pixels), find.score)
+            for find in _find_upright(look, _turned(pixels, turns))
+        ]
+        people = _joined([Sighting(box, score, Mask.filled(box)) for box, score in boxes], people)
+    return people
+
+
+def _find_upright(look: Look, pixels: Pixels) -> list[Sighting]:
     picture = Box(0, 0, pixels.shape[1], pixels.shape[0])
-    people = distinct(look(pixels, 1, _THRESHOLD))
     small = distinct(find for tile in tiles(picture) for find in _small_people(look, pixels, tile))
-    return people + [new for new in small if not any(_is_repeat(new, known) for known in people)]
+    return _joined(distinct(look(pixels, 1, _THRESHOLD)), small)
+
+
+def _joined(first: list[Sighting], second: list[Sighting]) -> list[Sighting]:
+    return first + [new for new in second if not any(_is_repeat(new, old) for old in first)]
+
+
+def _turns_to_upright(look: Look, pixels: Pixels) -> int:
+    """For a sideways photo with no tag to say so. Detectors are surest of upright people."""
+
+    def best_score(turns: int) -> float:
+        finds = look(_turned(pixels, turns), _GLANCE_ZOOM, _THRESHOLD)
+        return max((find.score for find in finds), default=0)
+
+    return max(range(4), key=best_score)
+
+
+def _turned(pixels: Pixels, turns: int) -> Pixels:
+    return np.ascontiguousarray(np.rot90(pixels, turns))
+
+
+def _turned_back(box: Box, turns: int, pixels: Pixels) -> Box:
+    for turn in reversed(range(turns)):
+        width = pixels.shape[0] if turn % 2 else pixels.shape[1]
+        box = Box(width - box.bottom, box.left, width - box.top, box.right)
+    return box
 
 
 def sweep(look: Look, pixels: Pixels) -> list[Sighting]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Check, Evidence, Frame, Mask, Measurement, Person, Pixels
+from privkit import Check, Evidence, Frame, Mask, Measurement, Person, Pixels, Stage
 from privkit_redact.cover import paint
+from privkit_redact.protector import Redact
 
 # A lossy save and a cloak each move a replaced pixel a little.
 _TOLERANCE = 24
@@ -42,7 +43,10 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
     neighbours = [
         person
         for person in evidence.everyone
-        if set(evidence.treated_by[person.number]) - {"redact", "cloak"}
+        if any(
+            not isinstance(protector, Redact) and protector.stage != Stage.PERTURB
+            for protector in evidence.treated_by[person.number]
+        )
     ]
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         index = original.index

@@ -6,8 +6,6 @@ import typer
 
 from privkit import Method, method_command
 
-_PROTECTORS = {"adversarial": "cloak"}
-
 
 @method_command
 def remove(
@@ -18,4 +16,4 @@ def remove(
     ],
 ) -> Method:
     """Remove people from what person detectors see."""
-    return Method(_PROTECTORS[mode])
+    return Method("cloak")

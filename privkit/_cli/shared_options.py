@@ -10,8 +10,11 @@ import typer
 
 from privkit._cli import parsing
 from privkit._cli.terminal import progress_display
-from privkit._types.errors import UsageError
+from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.settings import KEEP
+
+# Kept free, so that making one of them a shared option breaks no plugin's command.
+_RESERVED = {"except_like", "jobs", "keep_audio", "like", "others", "person", "plan", "scheduler"}
 
 AcceptLicence = Annotated[
     bool, typer.Option("--accept-licence", help="Agree to the terms of the models that this uses.")
@@ -159,4 +162,12 @@ def method_command(function: Callable[..., Method]) -> Callable[..., None]:
 
     The command also takes the inputs and the shared options, runs the job and prints the audit.
     """
+    shared = {*inspect.signature(_run).parameters, *inspect.signature(_select).parameters}
+    taken = (shared - {"request", "method"} | _RESERVED) & inspect.signature(
+        function
+    ).parameters.keys()
+    if taken:
+        raise PrivkitError(
+            f"the option '{min(taken)}' of {function.__name__} is one of privkit's own."
+        )
     return request_command(_chain(function, _select))

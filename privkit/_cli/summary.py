@@ -37,8 +37,8 @@ class Summary:
     def show_totals(self, report: Report) -> None:
         if self._quiet:
             return
-        for path in report.skipped:
-            say(f"Skipped {path}: not a photo.")
+        for path, reason in report.skipped.items():
+            say(f"Skipped {path}: {reason}.")
         if len(report.results) > 1:
             counts = Counter(result.status for result in report.results)
             totals = [

@@ -72,10 +72,12 @@ def _person(person: Person, cast: Cast, treatment: Treatment) -> PersonRecord:
             f"Overlaps person {other}; the shared pixels are treated, not kept."
             for other in cast.overlaps(person)
         ]
+        if any(seen.mask and seen.mask.pixels.all() for seen in person.sightings.values()):
+            notes.append("No outline could be made, so the whole box is kept.")
     return PersonRecord(
         number=number,
         choice=spell(cast.choices[number]),
-        treated_by=treatment.treated_by[number],
+        treated_by=[protector.name for protector in treatment.treated_by[number]],
         found_by="sweep" if number in cast.found_by_sweep else "search",
         score=round(float(max(seen.score for seen in person.sightings.values())), 3),
         box=[int(edge) for edge in person.sightings[first].box],

@@ -10,7 +10,7 @@ import numpy as np
 
 from privkit._engine.destinations import Destination, plan_destinations, refuse_clashes
 from privkit._engine.pipeline import Pipeline
-from privkit._engine.publish import publish, require_writable, withdraw
+from privkit._engine.publish import is_ours, publish, require_state_folder, require_writable
 from privkit._media.formats import WRITTEN
 from privkit._media.medium import ArrayMedium, PhotoMedium
 from privkit._media.read_photo import read_photo
@@ -45,14 +45,14 @@ def protect(
     report_path = None if report is None else Path(report)
     _refuse_bad_plan(destinations, report_path, pipeline.settings, force)
 
+    require_state_folder()
+
     results = []
     for destination in destinations:
         results.append(_protect_or_explain(pipeline, destination, force))
         if on_result:
             on_result(results[-1])
-    account = Report(
-        privkit_version=version("privkit"), results=results, skipped=list(map(str, skipped))
-    )
+    account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
     if report_path:
         publish(report_path, account.to_json().encode(), force=force)
     return account
@@ -112,18 +112,25 @@ def _protect_file(pipeline: Pipeline, destination: Destination, force: bool) -> 
     output = destination.output
     photo = read_photo(destination.source)
     require_writable(output, force=force)
+    if pipeline.settings.keep_failed:
+        require_writable(destination.failed_output, force=force)
     output_format = WRITTEN[output.suffix.lower()]
     outcome = pipeline.run(PhotoMedium(photo, output_format), destination.name)
     result, data = outcome.result, outcome.saved and outcome.saved.data
 
+    is_earlier_version = is_ours(output, destination.source)
+
     if data and result.status == Status.PUBLISHED:
-        publish(output, data, force=force)
+        if output.exists() and not is_earlier_version:
+            result.notices.append(f"Replaced {output}, which was not made from this input.")
+        publish(output, data, force=force, source=destination.source)
         result.output = str(output)
         if destination.source.suffix.lower() not in WRITTEN:
             result.notices.append(f"Written as {output_format.name}.")
         return result
     # Left there, it would pass for the result of this run's choices.
-    if withdraw(output):
+    if is_earlier_version:
+        output.unlink()
         result.notices.append(f"Removed the earlier output {output}.")
     if data and pipeline.settings.keep_failed:
         publish(destination.failed_output, data, force=force)

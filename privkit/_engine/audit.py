@@ -44,8 +44,9 @@ def _judge(promise: Promise, evidence: Evidence) -> list[Finding]:
             raise PrivkitError(f"'{protector.name}' needs the check '{name}', which is missing.")
         with blamed_on(f"Check '{name}'"):
             for measurement in registry().checks[name].measure(evidence):
-                if not math.isfinite(measurement.value):
-                    raise ValueError(f"it measured {measurement.value}")
+                for number in (measurement.value, measurement.limit, measurement.before or 0):
+                    if not math.isfinite(number):
+                        raise ValueError(f"it measured {number}")
                 findings.append((name, measurement))
     judged = {measurement.person for _, measurement in findings if measurement.required}
     if unjudged := sorted(promise.numbers - judged):

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from privkit._engine.publish import is_ours
 from privkit._media.formats import WRITTEN, has_photo_suffix, output_suffix
 from privkit._types.errors import PrivkitError, UsageError, describe
 
@@ -20,30 +21,44 @@ class Destination:
 
 def plan_destinations(
     inputs: Sequence[Path], output: str | None
-) -> tuple[list[Destination], list[Path]]:
-    """Also returns the files in input folders that are not photos."""
+) -> tuple[list[Destination], dict[str, str]]:
+    """Also returns the files that are not taken as inputs, each with the reason."""
     inputs = list(dict.fromkeys(inputs))
     if not inputs:
         raise UsageError("No input was given.")
     if output is not None and _names_a_file(output, inputs):
         (source,), path = inputs, Path(output)
-        return [Destination(source, source.name, path, _marked(path, "failed"))], []
+        return [Destination(source, source.name, path, _marked(path, "failed"))], {}
 
-    destinations, skipped = [], []
+    destinations, skipped = [], {}
     for given in inputs:
         if not given.is_dir():
             destinations.append(_for_file(given, output))
             continue
         root = Path(output) if output else _sibling(given, "protected")
-        if root.resolve() == given.resolve():
+        if _real(root) == _real(given):
             raise UsageError(f"The output folder {root} is the input folder. Choose another.")
         # Several inputs keep their own names inside one output folder.
-        prefix = Path(given.resolve().name if output and len(inputs) > 1 else "")
-        for source in _walk(given, avoid={root.resolve(), _sibling(root, "failed").resolve()}):
-            if has_photo_suffix(source):
+        prefix = Path(_real(given).name if output and len(inputs) > 1 else "")
+        inner = {
+            each
+            for each in map(_real, (root, _sibling(root, "failed")))
+            if _real(given) in each.parents
+        }
+        for source in _walk(given):
+            if not has_photo_suffix(source):
+                skipped[str(source)] = "not a photo"
+            elif inner.isdisjoint(_real(source).parents):
                 destinations.append(_in_folder(source, prefix / source.relative_to(given), root))
-            else:
-                skipped.append(source)
+            elif not is_ours(source):
+                raise UsageError(f"The output folder holds the input {source}. Choose another.")
+    # As when a pattern such as *.jpg is given for the second time.
+    made_from = {_real(each.output): each.source for each in destinations}
+    for each in destinations:
+        other = made_from.get(_real(each.source))
+        if other and is_ours(each.source, other):
+            skipped[str(each.source)] = "an earlier output of another input"
+    destinations = [each for each in destinations if str(each.source) not in skipped]
     if not destinations:
         raise PrivkitError(f"There are no photos in {', '.join(map(str, inputs))}.")
     return destinations, skipped
@@ -61,6 +76,11 @@ def refuse_clashes(sources: Sequence[Path], written: Sequence[tuple[Path, str]])
         if key in taken:
             raise UsageError(f"{path} would be both {taken[key]} and {purpose}.")
         taken[key] = purpose
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
 
 
 def _identity(path: Path) -> Hashable:
@@ -110,11 +130,11 @@ def _marked(path: Path, mark: str) -> Path:
 
 
 def _sibling(folder: Path, mark: str) -> Path:
-    named = folder.resolve() if folder.name in ("", "..") else folder
+    named = _real(folder) if folder.name in ("", "..") else folder
     return named.parent / f"{named.name}.{mark}"
 
 
-def _walk(folder: Path, avoid: set[Path]) -> Iterator[Path]:
+def _walk(folder: Path) -> Iterator[Path]:
     """Links to folders are not followed. They come out as files, to be listed as skipped."""
     try:
         entries = sorted(folder.iterdir())
@@ -123,5 +143,5 @@ def _walk(folder: Path, avoid: set[Path]) -> Iterator[Path]:
     for entry in entries:
         if entry.is_symlink() or not entry.is_dir():
             yield entry
-        elif entry.resolve() not in avoid:
-            yield from _walk(entry, avoid)
+        else:
+            yield from _walk(entry)

@@ -49,10 +49,10 @@ class _Job:
     def __init__(self, pipeline: Pipeline, medium: Medium, seed: int) -> None:
         self._settings, self._progress = pipeline.settings, pipeline.progress
         self._choices = pipeline.choices
-        self._finder_name = pipeline.loader.names(PERSON_FINDER)[0]
         self._medium = medium
         self._seed = seed
         self._making, self._auditing = Usage(pipeline.loader), Usage(pipeline.loader)
+        self._finder_name = self._making.name(PERSON_FINDER)
         self._cast = Cast(medium.clip, self._making, self._progress)
         # Where everyone else is kept, a find would change nothing.
         self._sweeps = self._settings.audit and bool(self._choices.others)

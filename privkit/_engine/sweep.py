@@ -1,11 +1,13 @@
 """The audit's second search, for people whom the first one missed."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from privkit._engine.cast import Cast
 from privkit._engine.linking import link
 from privkit._types.clip import Clip, Frame
-from privkit._types.geometry import union_within
+from privkit._types.geometry import Box, Mask, union_within
 from privkit._types.person import Person, Sighting, sightings_in
 from privkit._types.roles import PersonFinder
 
@@ -22,21 +24,30 @@ def sweep(finder: PersonFinder, output: Clip, cast: Cast) -> list[Person]:
     def search(frame: Frame) -> list[Sighting]:
         original = next(originals)
         known = sightings_in(cast.people.values(), frame.index)
-        return [
-            find
-            for find in finder.sweep(frame.pixels)
-            if not _is_accounted_for(find, known, original, frame)
-        ]
+        # A kept person whose mask is only their box might have anyone else inside it.
+        kept = sightings_in(cast.kept, frame.index)
+        claims = [seen.region for seen in known if not (seen in kept and seen.region.pixels.all())]
+        finds = _unmatched(finder.sweep(frame.pixels), known)
+        return [find for find in finds if not _is_covered(find.box, claims, original, frame)]
 
     return link(output, search, first_number=len(cast.people) + 1)
 
 
-def _is_accounted_for(find: Sighting, known: list[Sighting], original: Frame, saved: Frame) -> bool:
+def _unmatched(finds: Sequence[Sighting], known: Sequence[Sighting]) -> list[Sighting]:
+    """Each known person explains one find, so that a second in the same place is looked into."""
+    left = list(finds)
+    for seen in known:
+        best = max(left, key=lambda find: find.box.iou(seen.box), default=None)
+        if best and best.box.iou(seen.box) >= _SAME_PERSON_IOU:
+            left.remove(best)
+    return left
+
+
+def _is_covered(box: Box, claims: Sequence[Mask], original: Frame, saved: Frame) -> bool:
     """A filled outline still looks like a person to a finder, and a group of them like one."""
-    box = find.box.intersection(saved.box)
-    if not box.area or any(box.iou(seen.box) >= _SAME_PERSON_IOU for seen in known):
+    box = Box.around(*box).intersection(saved.box)
+    if not box.area:
         return True
     change = np.abs(saved.pixels[box.slices].astype(np.int16) - original.pixels[box.slices])
     repainted = change.max(axis=2) > _REPAINTED_LEVELS
-    claimed = union_within((seen.region for seen in known), box)
-    return bool((claimed | repainted).mean() >= _ACCOUNTED_SHARE)
+    return bool((union_within(claims, box) | repainted).mean() >= _ACCOUNTED_SHARE)

@@ -60,7 +60,7 @@ class Treatment:
     ) -> None:
         self.clip = cast.clip
         self.promises: list[Promise] = []
-        self.treated_by: dict[int, list[str]] = {number: [] for number in cast.people}
+        self.treated_by: dict[int, list[Protector]] = {number: [] for number in cast.people}
         self.notes: dict[int, list[str]] = {number: [] for number in cast.people}
         self.notices: list[str] = []
         self._cast = cast
@@ -100,7 +100,8 @@ class Treatment:
             people=cast.numbered(numbers),
             everyone=cast.numbered(cast.people),
             backends=self._backends,
-            rng=np.random.default_rng([self._seed, zlib.crc32(name.encode())]),
+            # With the people in it, a second call for someone handed on draws afresh.
+            rng=np.random.default_rng([self._seed, zlib.crc32(name.encode()), *sorted(numbers)]),
             kept_pixels=cast.kept_pixels,
             on_progress=self._progress,
         )
@@ -113,7 +114,7 @@ class Treatment:
             self._hand_on(protector, number, to, reason)
         promised = numbers - {number for number, _, _, also in task.handed_on if not also}
         for number in promised:
-            self.treated_by[number].append(name)
+            self.treated_by[number].append(protector)
         if promised:
             self.promises.append(Promise(protector, frozenset(promised)))
         self.notices += task.notices
@@ -134,10 +135,11 @@ class Treatment:
         handing = f"Protector '{giver.name}' handed person {number} to '{to}'"
         if to not in registry().protectors:
             raise PrivkitError(f"{handing}, which is not installed.")
-        if (number, to) in self._visited and to not in self.treated_by[number]:
+        is_done = any(protector.name == to for protector in self.treated_by[number])
+        if (number, to) in self._visited and not is_done:
             raise PrivkitError(f"{handing}, which has already had them.")
         if giver.stage == Stage.PERTURB > self._choices.protector(to).stage:
             raise PrivkitError(f"{handing}, whose edit would destroy the perturbation.")
-        if to not in self.treated_by[number]:
+        if not is_done:
             self._waiting[to].add(number)
         self.notes[number].append(f"Handed from {giver.name} to {to}: {reason}")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from privkit._media.formats import OutputFormat
 from privkit._media.read_photo import Photo, decode_photo
-from privkit._types.clip import Clip
+from privkit._types.clip import Clip, Pixels
 from privkit._types.errors import PrivkitError, describe
 
 
@@ -65,7 +66,7 @@ class PhotoMedium:
         flattened = False
         if self._photo.alpha is not None:
             # Alpha can hold a person's outline or portrait, so it goes wherever they were covered.
-            covered = (seen.pixels != self._photo.pixels).any(axis=2)
+            covered = _covered(self._photo.pixels, seen.pixels)
             alpha = Image.fromarray(np.where(covered, np.uint8(255), self._photo.alpha))
             if self._format.has_alpha:
                 image.putalpha(alpha)
@@ -89,3 +90,20 @@ class PhotoMedium:
                 f"It cannot be saved as {self._format.name} ({describe(error)}). Try a .png output."
             ) from error
         return file.getvalue()
+
+
+def _covered(original: Pixels, treated: Pixels) -> NDArray[np.bool_]:
+    """The changed pixels, and those among them that happened to have the cover's colour already.
+
+    Otherwise a black box over a cut-out on transparent black would be opaque in the body's shape.
+    """
+    import cv2
+
+    changed = np.asarray((original != treated).any(axis=2))
+    covered = changed.copy()
+    patches = cv2.connectedComponentsWithStats(changed.view(np.uint8))[2][1:]
+    for left, top, width, height, _ in patches:
+        place = np.s_[top : top + height, left : left + width]
+        colours = treated[place] @ np.array([2**16, 2**8, 1], np.int32)
+        covered[place] |= np.isin(colours, colours[changed[place]])
+    return covered

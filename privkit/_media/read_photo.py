@@ -21,7 +21,12 @@ MAX_MEGAPIXELS = 175
 # The other pictures in these are previews, depth maps and the like, and are dropped.
 _ONE_MAIN_PICTURE = ("MPO", "HEIF")
 _GREY_MODES = ("1", "L", "LA", "I;16", "I;16B", "I;16L")
-_METADATA_KEYS = ("exif", "xmp", "XML:com.adobe.xmp", "comment", "photoshop", "mp")
+# What Pillow reports of a file that holds only pixels and a profile. Anything else is metadata.
+_PLAIN_INFO = {
+    *("icc_profile", "jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "resolution"),
+    *("compression", "loop", "background", "timestamp", "duration"),
+}
+_PLAIN_TIFF_TAGS = {256, 257, 258, 259, 262, 273, 277, 278, 279, 284, 338, 34675}
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Photo:
     profile: bytes | None
     is_grey: bool
     metadata: tuple[str, ...]
-    """The kinds of metadata that the file holds. Their content is never read."""
+    """The kinds of metadata that the file holds. """
     notices: tuple[str, ...]
 
 
@@ -76,7 +81,8 @@ def _convert(image: Image.Image) -> Photo:
         raise PrivkitError("It has 32-bit or signed pixels. Save it with 8 or 16 bits.")
     notices = ["Reduced to 8 bits a channel."] if _is_deep(image) else []
     ImageOps.exif_transpose(image, in_place=True)
-    metadata = tuple(key for key in _METADATA_KEYS if image.info.get(key))
+    tags = getattr(image, "tag_v2", {}).keys() - _PLAIN_TIFF_TAGS
+    metadata = tuple(sorted(map(str, image.info.keys() - _PLAIN_INFO | tags)))
     profile = image.info.get("icc_profile") or None
     is_grey = image.mode in _GREY_MODES
 

@@ -92,7 +92,10 @@ class Usage:
         self.used: dict[str, Loaded] = {}
 
     def get(self, role: Role[T]) -> T:
-        return cast(T, self._use(self._loader.names(role)[0]))
+        return cast(T, self._use(self.name(role)))
+
+    def name(self, role: Role[Any]) -> str:
+        return self._loader.names(role)[0]
 
     def all(self, role: Role[T]) -> dict[str, T]:
         return {name: cast(T, self._use(name)) for name in self._loader.names(role)}

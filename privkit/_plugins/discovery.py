@@ -11,7 +11,7 @@ from typing import Any
 import pluggy
 
 from privkit._plugins import hooks
-from privkit._types.errors import describe
+from privkit._types.errors import PrivkitError, describe
 
 log = logging.getLogger("privkit")
 
@@ -42,8 +42,11 @@ class Plugins:
         self.known[name] = Plugin(name, source, [])
         self.revision += 1
         with self._isolated(name):
-            self._manager.register(load(), name)
+            plugin = load()
+            self._manager.register(plugin, name)
             self._manager.check_pending()
+            if not self._manager.get_hookcallers(plugin):
+                raise PrivkitError("it has no function marked with @privkit.hookimpl.")
 
     def remove(self, name: str) -> None:
         self._unregister(name)
@@ -55,6 +58,9 @@ class Plugins:
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
             for arguments in self._call(implementation):
                 yield implementation.plugin_name, arguments
+
+    def is_working(self, name: str) -> bool:
+        return self._manager.has_plugin(name)
 
     def warn(self, name: str, problem: str) -> None:
         plugin = self.known[name]
@@ -78,7 +84,7 @@ class Plugins:
             self.warn(name, f"failed to load and is left out: {describe(error)}")
 
     def _unregister(self, name: str) -> None:
-        if self._manager.has_plugin(name):
+        if self.is_working(name):
             self._manager.unregister(name=name)
 
 

@@ -11,7 +11,7 @@ from privkit._plugins.standard_checks import DETAIL_REMOVED
 from privkit._types.backend import Backend, Model, Role
 from privkit._types.check import Check
 from privkit._types.errors import unknown
-from privkit._types.protector import Protector
+from privkit._types.protector import Options, Protector, Stage
 from privkit._types.roles import DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
 from privkit._types.settings import KEEP
 
@@ -55,16 +55,21 @@ class Registry:
             self.roles.add(role.name, role, CORE)
 
         adders: dict[str, Callable[..., None]] = {
-            "protector": self._add_protector,
-            "backend": self._add_backend,
             "check": self._add_check,
+            "backend": self._add_backend,
+            "protector": self._add_protector,
         }
-        for noun, add in adders.items():
-            for owner, arguments in installed.collect(f"register_{noun}s"):
-                try:
-                    add(owner, *arguments)
-                except (TypeError, ValueError) as error:
-                    installed.warn(owner, f"has a {noun} that is left out: {error}.")
+        self._offered_checks: set[tuple[str, str]] = set()
+        # Every hook runs first, so that a plugin which fails in one leaves nothing behind.
+        offers = [
+            (noun, *offer) for noun in adders for offer in installed.collect(f"register_{noun}s")
+        ]
+        for noun, owner, arguments in offers:
+            try:
+                if installed.is_working(owner):
+                    adders[noun](owner, *arguments)
+            except Exception as error:
+                installed.warn(owner, f"has a {noun} that is left out: {error}.")
 
     def filling(self, role: str) -> list[str]:
         """The names of the backends that can fill a role."""
@@ -80,11 +85,22 @@ class Registry:
         if inspect.isabstract(protector):
             missing = ", ".join(sorted(protector.__abstractmethods__))
             raise TypeError(f"{protector.__name__} does not define {missing}")
+        if not issubclass(protector.Options, Options):
+            raise TypeError(f"{protector.__name__}.Options is not a subclass of privkit.Options")
+        if not isinstance(protector.stage, Stage):
+            raise TypeError(f"{protector.__name__}.stage is not a privkit.Stage")
+        if not isinstance(protector.promise, tuple | list):
+            raise TypeError(f"{protector.__name__}.promise is not a tuple of checks' names")
+        for check in protector.promise:
+            if (owner, check) in self._offered_checks and self.checks.owners.get(check) != owner:
+                raise ValueError(f"its check '{check}' was left out")
         self.protectors.add(getattr(protector, "name", None), protector, owner)
 
     def _add_backend(self, owner: str, backend: object) -> None:
         if not isinstance(backend, Backend):
             raise TypeError(f"{backend!r} is not a privkit.Backend")
+        if not all(isinstance(role, Role) for role in backend.roles):
+            raise TypeError(f"the roles of '{backend.name}' are not all privkit.Role objects")
         for model in backend.models:
             if self.models.get(model.name) != model:
                 self.models.add(model.name, model, owner)
@@ -97,6 +113,7 @@ class Registry:
     def _add_check(self, owner: str, check: object) -> None:
         if not isinstance(check, Check):
             raise TypeError(f"{check!r} is not a privkit.Check")
+        self._offered_checks.add((owner, check.name))
         self.checks.add(check.name, check, owner)
 
 

@@ -10,11 +10,12 @@ from privkit._types.check import Check, Evidence, Measurement
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Mask
 
-# A large person is judged at this size, where a blur that only removes grain does not pass.
-_JUDGED_SIDE = 256
+# Sizes at which a person is judged. Blur does not pass at the first, nor noise at the second.
+_JUDGED_SIDES = (256, 96)
 _PATCH = 12
 _MIN_EDGE_STRENGTH = 2.0
-_SAME_DETAIL_CORRELATION = 0.7
+_ROUNDING_STRENGTH = 0.2
+_SAME_DETAIL_CORRELATION = 0.65
 _UNCHANGED_LEVELS = 4
 # Patches can agree by chance. A face is about three times this share of a standing body.
 _LIMIT = 0.01
@@ -27,7 +28,7 @@ def _grey(pixels: NDArray[np.generic], size: tuple[int, int]) -> Floats:
 
 
 def _edges_by_patch(grey: Floats, inside: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """Steps between neighbouring mask pixels, less their mean, a row for each patch; and counts.
+    """Steps between neighbouring mask pixels, less their mean, by direction and patch; and counts.
 
     Steps across the mask's border are left out, since a filled mask shares those with a person.
     """
@@ -40,7 +41,7 @@ def _edges_by_patch(grey: Floats, inside: NDArray[np.bool_]) -> tuple[Floats, Fl
         count = valid.sum(1, keepdims=True)
         steps.append((step - step.sum(1, keepdims=True) / np.maximum(count, 1)) * valid)
         counts.append(count[:, 0])
-    return np.hstack(steps), counts[0] + counts[1]
+    return np.stack(steps), counts[0] + counts[1]
 
 
 def _patches(array: NDArray[np.generic]) -> Floats:
@@ -48,23 +49,26 @@ def _patches(array: NDArray[np.generic]) -> Floats:
     return rows.swapaxes(1, 2).reshape(-1, _PATCH * _PATCH).astype(np.float32)
 
 
-def surviving_share(original: Pixels, saved: Pixels, mask: Mask) -> float:
-    """The share of a person's textured patches in which the original's detail still shows."""
+def surviving_share(original: Pixels, saved: Pixels, mask: Mask, side: int) -> float:
+    """The share of a person's textured patches that have the original's edges in the same place."""
     before, after = original[mask.box.slices], saved[mask.box.slices]
-    scale = min(1, _JUDGED_SIDE / max(mask.box.width, mask.box.height))
+    scale = min(1, side / max(mask.box.width, mask.box.height))
     size = (max(1, round(mask.box.width * scale)), max(1, round(mask.box.height * scale)))
     inside = _grey(mask.pixels.astype(np.uint8), size) > 0.99
     old, counts = _edges_by_patch(_grey(before, size), inside)
     new, _ = _edges_by_patch(_grey(after, size), inside)
 
-    old_energy, new_energy = (old**2).sum(1), (new**2).sum(1)
-    textured = (counts >= _PATCH**2 / 2) & (old_energy >= counts * _MIN_EDGE_STRENGTH**2)
+    old_energy, new_energy = (old**2).sum(2), (new**2).sum(2)
+    textured = (counts >= _PATCH**2 / 2) & (old_energy.sum(0) >= counts * _MIN_EDGE_STRENGTH**2)
     if not textured.any():
         change = np.abs(before[mask.pixels].astype(np.int16) - after[mask.pixels])
         return float(change.mean() <= _UNCHANGED_LEVELS)
-    # The absolute value also catches an inverted picture.
-    correlation = np.abs((old * new).sum(1)) / np.sqrt(old_energy * new_energy + 1e-6)
-    showing = textured & (correlation > _SAME_DETAIL_CORRELATION)
+    # The absolute value catches an inverted picture. A direction without edges cannot acquit.
+    rounding = counts * _ROUNDING_STRENGTH**2 + 1e-6
+    spread = np.sqrt((old_energy + rounding) * (new_energy + rounding))
+    correlation = np.where(old_energy > 4 * rounding, np.abs((old * new).sum(2)) / spread, 1)
+    # Both directions, since the side of a pixelated cell can fall on one edge by chance.
+    showing = textured & (correlation.min(0) > _SAME_DETAIL_CORRELATION)
     return float(counts[showing].sum() / counts[textured].sum())
 
 
@@ -73,11 +77,12 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         for person in evidence.people:
             if sighting := person.sightings.get(original.index):
-                share = surviving_share(original.pixels, saved.pixels, sighting.region)
-                worst[person.number] = max(worst[person.number], share)
+                for side in _JUDGED_SIDES:
+                    share = surviving_share(original.pixels, saved.pixels, sighting.region, side)
+                    worst[person.number] = max(worst[person.number], share)
     for number, share in worst.items():
         yield Measurement(
-            what="share of the original detail still showing",
+            what="share of patches with the original edges",
             value=share,
             limit=_LIMIT,
             person=number,
@@ -85,5 +90,5 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
 
 
 DETAIL_REMOVED = Check(
-    "detail-removed", _measure, summary="The original's edges and texture no longer show."
+    "detail-removed", _measure, summary="The person's edges are no longer where they were."
 )

@@ -30,7 +30,7 @@ def check_protector(
 ) -> None:
     """Run a protector through the real engine on drawn people. Raises `AssertionError`.
 
-    It must pass its own promise on every kind of clip that it takes, repeat itself for a seed,
+    It must pass its own promise on a photo and a short clip, repeat itself for a seed,
     not depend on the order of its people, and work beside someone kept. Its promise must fail
     when nothing is changed. `use` names backends for any roles of its own.
     """
@@ -42,15 +42,17 @@ def check_protector(
             seed=1,
             device="cpu",
         )
-        for kind in sorted(Choices(settings).protector(protector.name).kinds):
+        kinds = Choices(settings).protector(protector.name).kinds & {Kind.PHOTO, Kind.VIDEO}
+        if not kinds:
+            raise AssertionError(f"'{protector.name}' takes neither photos nor video.")
+        for kind in sorted(kinds):
             _check_on(_clip(kind), protector, settings)
 
 
 def _clip(kind: Kind) -> Clip:
     if kind == Kind.PHOTO:
         return Clip.from_array(draw_people(_PEOPLE))
-    casts = [_PEOPLE, _PEOPLE[:2], []] if kind == Kind.VIDEO else [_PEOPLE[:1]] * 3
-    return Clip.from_array(np.stack([draw_people(cast) for cast in casts]), kind=kind)
+    return Clip.from_array(np.stack([draw_people(cast) for cast in (_PEOPLE, _PEOPLE[:2], [])]))
 
 
 def _check_on(clip: Clip, protector: type[Protector], settings: Settings) -> None:

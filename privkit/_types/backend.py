@@ -51,7 +51,7 @@ class Setup(Protocol):
 
     @property
     def fast_dtype(self) -> torch.dtype:
-        """bfloat16 where the device has hardware for it, otherwise float32."""
+        """A 16-bit type where the device has hardware for one, otherwise float32."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +86,9 @@ class Backends(Protocol):
 
     def get(self, role: Role[T]) -> T:
         """The backend for a role."""
+
+    def name(self, role: Role[Any]) -> str:
+        """The name of the backend that `get` gives, for `Measurement.backend`."""
 
     def all(self, role: Role[T]) -> dict[str, T]:
         """Every backend named for a role, by name."""

@@ -9,6 +9,7 @@ from typing import Any
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip
 from privkit._types.person import Person
+from privkit._types.protector import Protector
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +22,7 @@ class Evidence:
     people: Sequence[Person]
     """The people to judge. Each needs at least one required measurement from the promise."""
     everyone: Sequence[Person]
-    treated_by: Mapping[int, Sequence[str]]
+    treated_by: Mapping[int, Sequence[Protector]]
     """For each person's number, the protectors that ran on them. Empty for someone kept."""
     options: Any
     """The options of the protector that made the promise."""

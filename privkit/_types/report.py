@@ -105,8 +105,8 @@ class Report:
 
     privkit_version: str
     results: list[Result]
-    skipped: list[str] = field(default_factory=list)
-    """Files in input folders that are not photos. They are never copied."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Files that were not taken as inputs, each with the reason. They are never copied."""
 
     @property
     def exit_code(self) -> int:

@@ -60,7 +60,6 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                     what="person score where nobody was found",
                     value=best[None],
                     limit=detector.threshold,
-                    required=False,
                     backend=name,
                 )
 

@@ -37,9 +37,12 @@ class Targets:
 
     def counts(self, boxes: Boxes) -> NDArray[np.bool_]:
         """Every box has to go, except those around people who did not choose the cloak."""
-        ours = _overlaps(boxes, self.cloaked)[0].max(axis=1, initial=0)
-        theirs = _overlaps(boxes, self.others)[0].max(axis=1, initial=0)
-        counted: NDArray[np.bool_] = (ours >= theirs) | (ours >= _SAME_PERSON_IOU)
+        our_iou, in_ours = (x.max(axis=1, initial=0) for x in _overlaps(boxes, self.cloaked))
+        their_iou, in_theirs = (x.max(axis=1, initial=0) for x in _overlaps(boxes, self.others))
+        is_theirs = (their_iou > our_iou) & (
+            (their_iou >= _SAME_PERSON_IOU) | (in_theirs >= in_ours)
+        )
+        counted: NDArray[np.bool_] = ~is_theirs | (our_iou >= _SAME_PERSON_IOU)
         return counted
 
     def hits(self, boxes: Boxes) -> NDArray[np.bool_]:
