@@ -30,14 +30,18 @@ _SURE = 0.7
 
 def find(look: Look, pixels: Pixels) -> list[Sighting]:
     people = _find_upright(look, pixels)
-    if turns := _turns_to_upright(look, pixels):
-        # They get whole boxes for masks, since a segmenter would see them on their heads.
-        boxes = [
-            (_turned_back(find.box, turns, pixels), find.score)
-            for find in _find_upright(look, _turned(pixels, turns))
-        ]
-        people = _joined([Sighting(box, score, Mask.filled(box)) for box, score in boxes], people)
-    return people
+    turns = _turns_to_upright(look, pixels)
+    turned = _find_upright(look, _turned(pixels, turns)) if turns else []
+    # A glance often mistakes a close portrait for a turned one.
+    if _best_score(turned) <= _best_score(people):
+        return people
+    # They get whole boxes for masks, since a segmenter would see them on their heads.
+    boxes = [(_turned_back(find.box, turns, pixels), find.score) for find in turned]
+    return _joined([Sighting(box, score, Mask.filled(box)) for box, score in boxes], people)
+
+
+def _best_score(finds: Iterable[Sighting]) -> float:
+    return max((find.score for find in finds), default=0)
 
 
 def _find_upright(look: Look, pixels: Pixels) -> list[Sighting]:
@@ -52,12 +56,8 @@ def _joined(first: list[Sighting], second: list[Sighting]) -> list[Sighting]:
 
 def _turns_to_upright(look: Look, pixels: Pixels) -> int:
     """For a sideways photo with no tag to say so. Detectors are surest of upright people."""
-
-    def best_score(turns: int) -> float:
-        finds = look(_turned(pixels, turns), _GLANCE_ZOOM, _THRESHOLD)
-        return max((find.score for find in finds), default=0)
-
-    return max(range(4), key=best_score)
+    glances = [look(_turned(pixels, turns), _GLANCE_ZOOM, _THRESHOLD) for turns in range(4)]
+    return int(np.argmax([_best_score(finds) for finds in glances]))
 
 
 def _turned(pixels: Pixels, turns: int) -> Pixels:

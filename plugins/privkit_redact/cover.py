@@ -18,8 +18,8 @@ def paint(
     canvas: Pixels, original: Pixels, people: Iterable[Sighting], options: RedactOptions
 ) -> None:
     bounds = Box(0, 0, original.shape[1], original.shape[0])
-    # Small people last, or the cover of a large neighbour would swallow theirs.
-    for sighting in sorted(people, key=lambda each: (-each.box.area, each.box)):
+    # Large people last, so that a second box around someone's head does not get finer cells.
+    for sighting in sorted(people, key=lambda each: (each.box.area, each.box)):
         area = _area(sighting, options, bounds)
         fill = _fill(original, sighting.region, area.box, options)
         np.copyto(canvas[area.box.slices], fill, where=area.pixels[..., None])

@@ -11,6 +11,7 @@ from privkit_removal.cloak.upload import jpeg, shrink
 
 View = Callable[[Pixels], Pixels]
 
+# Lower scores are not asked for, so this is what stands in the report for them.
 _LOWEST_SCORE_REPORTED = 0.01
 _AS_SAVED = "in the saved output"
 _VIEWS: dict[str, View] = {
@@ -36,7 +37,7 @@ def _best_scores(
         hits = targets.hits(boxes)
         elsewhere = targets.counts(boxes) & ~hits.any(axis=1)
         for number, chosen in [*zip(targets.numbers, hits.T, strict=True), (None, elsewhere)]:
-            best[number] = max(best[number], scores[chosen].max(initial=0))
+            best[number] = max(best[number], scores[chosen].max(initial=_LOWEST_SCORE_REPORTED))
     return best
 
 
