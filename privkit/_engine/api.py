@@ -15,7 +15,7 @@ from privkit._media.formats import WRITTEN
 from privkit._media.medium import ArrayMedium, PhotoMedium
 from privkit._media.read_photo import read_photo
 from privkit._types.clip import Clip, Pixels
-from privkit._types.errors import PrivkitError, UsageError, describe, wants_tracebacks
+from privkit._types.errors import UsageError, describe, wants_tracebacks
 from privkit._types.report import Report, Result, Status
 from privkit._types.settings import Progress, Settings, SettingsKeywords, no_progress
 
@@ -99,7 +99,7 @@ def _refuse_bad_plan(
 def _protect_or_explain(pipeline: Pipeline, destination: Destination, force: bool) -> Result:
     try:
         result = _protect_file(pipeline, destination, force)
-    except (PrivkitError, OSError, MemoryError) as error:
+    except Exception as error:  # Whatever it is, the rest of the batch goes on.
         if wants_tracebacks():
             raise
         status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
@@ -117,7 +117,6 @@ def _protect_file(pipeline: Pipeline, destination: Destination, force: bool) -> 
     output_format = WRITTEN[output.suffix.lower()]
     outcome = pipeline.run(PhotoMedium(photo, output_format), destination.name)
     result, data = outcome.result, outcome.saved and outcome.saved.data
-
     is_earlier_version = is_ours(output, destination.source)
 
     if data and result.status == Status.PUBLISHED:

@@ -30,38 +30,48 @@ def plan_destinations(
         (source,), path = inputs, Path(output)
         return [Destination(source, source.name, path, _marked(path, "failed"))], {}
 
-    destinations, skipped = [], {}
+    destinations: list[Destination] = []
+    skipped: dict[str, str] = {}
     for given in inputs:
         if not given.is_dir():
             destinations.append(_for_file(given, output))
             continue
         root = Path(output) if output else _sibling(given, "protected")
-        if _real(root) == _real(given):
-            raise UsageError(f"The output folder {root} is the input folder. Choose another.")
         # Several inputs keep their own names inside one output folder.
         prefix = Path(_real(given).name if output and len(inputs) > 1 else "")
-        inner = {
-            each
-            for each in map(_real, (root, _sibling(root, "failed")))
-            if _real(given) in each.parents
-        }
-        for source in _walk(given):
-            if not has_photo_suffix(source):
-                skipped[str(source)] = "not a photo"
-            elif inner.isdisjoint(_real(source).parents):
+        for source in _files_to_mirror(given, root):
+            if has_photo_suffix(source):
                 destinations.append(_in_folder(source, prefix / source.relative_to(given), root))
-            elif not is_ours(source):
-                raise UsageError(f"The output folder holds the input {source}. Choose another.")
-    # As when a pattern such as *.jpg is given for the second time.
-    made_from = {_real(each.output): each.source for each in destinations}
-    for each in destinations:
-        other = made_from.get(_real(each.source))
-        if other and is_ours(each.source, other):
-            skipped[str(each.source)] = "an earlier output of another input"
+            else:
+                skipped[str(source)] = "not a photo"
+    for source in _earlier_outputs(destinations):
+        skipped[str(source)] = "an earlier output of another input"
     destinations = [each for each in destinations if str(each.source) not in skipped]
     if not destinations:
         raise PrivkitError(f"There are no photos in {', '.join(map(str, inputs))}.")
     return destinations, skipped
+
+
+def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
+    """The output folder may lie inside the input folder, if it holds no photos but our own."""
+    if _real(root) == _real(folder):
+        raise UsageError(f"The output folder {root} is the input folder. Choose another.")
+    outputs = map(_real, (root, _sibling(root, "failed")))
+    inner = {each for each in outputs if _real(folder) in each.parents}
+    for source in _walk(folder):
+        if inner.isdisjoint(_real(source).parents) or not has_photo_suffix(source):
+            yield source
+        elif not is_ours(source):
+            raise UsageError(f"The output folder holds the input {source}. Choose another.")
+
+
+def _earlier_outputs(destinations: Sequence[Destination]) -> Iterator[Path]:
+    """A pattern such as *.jpg takes these in when it is given for the second time."""
+    made_from = {_real(each.output): each.source for each in destinations}
+    for each in destinations:
+        other = made_from.get(_real(each.source))
+        if other and is_ours(each.source, other):
+            yield each.source
 
 
 def refuse_clashes(sources: Sequence[Path], written: Sequence[tuple[Path, str]]) -> None:
