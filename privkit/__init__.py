@@ -1,4 +1,4 @@
-"""Hide people in photos, each in the way they chose, and check the saved file.
+"""Hide people in photos and walks, each in the way they chose, and check the saved file.
 
 The public API is `privkit.__all__` and `privkit.testing`. Names load on first use, which keeps
 `privkit --help` quick.
@@ -12,12 +12,17 @@ from privkit._telemetry import switch_off_telemetry
 switch_off_telemetry()
 
 _EXPORTS = {
-    "_cli.shared_options": ("Method", "method_command"),
-    "_engine.api": ("protect", "protect_array"),
+    "_cli.shared_options": ("Method", "method_command", "sequence_command"),
+    "_cli.terminal": ("progress_display",),
+    "_engine.api": ("load_backends", "protect", "protect_array"),
+    "_media.find_sequences": ("find_sequences",),
+    "_media.sequence": ("read_sequence",),
+    "_models.device": ("choose_device",),
     "_plugins.hooks": ("hookimpl",),
     "_types.backend": ("Backend", "Backends", "Model", "ModelFile", "Role", "Setup"),
     "_types.check": ("Check", "Evidence", "Measurement"),
     "_types.clip": ("Clip", "Frame", "Kind", "Pixels"),
+    "_types.dataset": ("Dataset",),
     "_types.errors": ("ModelError", "PrivkitError", "UsageError"),
     "_types.geometry": ("Box", "Mask"),
     "_types.person": ("Face", "Person", "Sighting"),
@@ -42,6 +47,7 @@ __all__ = [
     "Box",
     "Check",
     "Clip",
+    "Dataset",
     "Detector",
     "Evidence",
     "Face",
@@ -70,19 +76,30 @@ __all__ = [
     "Status",
     "Task",
     "UsageError",
+    "choose_device",
+    "find_sequences",
     "hookimpl",
+    "load_backends",
     "method_command",
+    "progress_display",
     "protect",
     "protect_array",
+    "read_sequence",
+    "sequence_command",
 ]
 
 if TYPE_CHECKING:
-    from privkit._cli.shared_options import Method, method_command
-    from privkit._engine.api import protect, protect_array
+    from privkit._cli.shared_options import Method, method_command, sequence_command
+    from privkit._cli.terminal import progress_display
+    from privkit._engine.api import load_backends, protect, protect_array
+    from privkit._media.find_sequences import find_sequences
+    from privkit._media.sequence import read_sequence
+    from privkit._models.device import choose_device
     from privkit._plugins.hooks import hookimpl
     from privkit._types.backend import Backend, Backends, Model, ModelFile, Role, Setup
     from privkit._types.check import Check, Evidence, Measurement
     from privkit._types.clip import Clip, Frame, Kind, Pixels
+    from privkit._types.dataset import Dataset
     from privkit._types.errors import ModelError, PrivkitError, UsageError
     from privkit._types.geometry import Box, Mask
     from privkit._types.person import Face, Person, Sighting

@@ -1,7 +1,7 @@
 """For testing plugins without models: drawn people, fakes that find them, and the contract."""
 
 from privkit._testing.contract import check_protector
-from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, FakeModel, draw_people
+from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, FakeModel, draw_people, draw_walk
 from privkit._testing.install import installed
 
 __all__ = [
@@ -10,5 +10,6 @@ __all__ = [
     "FakeModel",
     "check_protector",
     "draw_people",
+    "draw_walk",
     "installed",
 ]

@@ -24,8 +24,9 @@ _CORE_COMMANDS: dict[str, Command] = {
     "models check": models.check,
 }
 _GROUP_HELP = {
-    "": "Hide people in photos, each in the way they chose, and check the saved file.",
+    "": "Hide people in photos and walks, each in the way they chose, and check the saved file.",
     "body": "Hide whole people.",
+    "gait": "Hide whose walk a silhouette sequence shows.",
     "models": "List, download and try out the models.",
 }
 

@@ -30,14 +30,18 @@ def list_models() -> None:
     rows = [["MODEL", "BACKEND", "SIZE", "LICENCE", "WHERE"]]
     for name, model in registry().models.items():
         users = [each.name for each in registry().backends.values() if model in each.models]
-        sizes = [file.size or 0 for file in model.files]
+        folder = store.find(model)
+        sizes = [
+            (folder / file.name).stat().st_size if folder else file.size or 0
+            for file in model.files
+        ]
         rows.append(
             [
                 name,
                 ", ".join(users),
-                f"{sum(sizes) / 1e6:.0f} MB" if all(sizes) else "?",
+                f"{sum(sizes) / 1e6:.1f} MB" if all(sizes) else "?",
                 model.licence + ("" if store.is_accepted(model) else " (not accepted)"),
-                str(store.find(model) or "not downloaded"),
+                str(folder or "not downloaded"),
             ]
         )
     for line in aligned(rows):
@@ -49,7 +53,7 @@ def pull(names: Names = None, accept_licence: AcceptLicence = False) -> None:
     from privkit._models.store import Store
     from privkit._plugins.registry import registry
 
-    defaults = [role.default for role in registry().roles.values()]
+    defaults = [name for role in registry().roles.values() for name in role.default.split(",")]
     backends = _backends(names or [name for name in defaults if name in registry().backends])
     failed = False
     with progress_display() as progress:

@@ -38,13 +38,15 @@ class Request:
     others: str
     people: Mapping[int, str] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    kind: str = "photo"
+    preview: Path | None = None
 
 
 def _run(
     request: Request,
     inputs: Annotated[
         list[Path],
-        typer.Argument(metavar="INPUT", help="Photos, or folders of photos.", readable=False),
+        typer.Argument(metavar="INPUT", help="Files, or folders of them.", readable=False),
     ],
     output: Annotated[
         str | None,
@@ -86,13 +88,16 @@ def _run(
 ) -> None:
     from privkit._cli.summary import Summary
     from privkit._engine.api import protect
+    from privkit._types.clip import Kind
 
     summary = Summary(quiet=quiet)
     with progress_display(quiet=quiet) as progress:
         account = protect(
             inputs,
             output,
+            kind=Kind(request.kind),
             report=report,
+            preview=request.preview,
             force=force,
             progress=progress,
             on_result=summary.show_result,
@@ -122,6 +127,11 @@ class Method:
     """Options whose value is None are left to `--set`, the preset or their default."""
 
 
+def _given_options(method: Method) -> dict[str, dict[str, object]]:
+    given = {key: value for key, value in method.options.items() if value is not None}
+    return {method.protector: given}
+
+
 def _select(
     method: Method,
     only: Annotated[
@@ -131,11 +141,20 @@ def _select(
 ) -> Request:
     if only and except_:
         raise UsageError("Give either --only or --except, not both.")
-    name = method.protector
-    options = {name: {key: value for key, value in method.options.items() if value is not None}}
+    name, options = method.protector, _given_options(method)
     if only:
         return Request(KEEP, dict.fromkeys(only, name), options)
     return Request(name, dict.fromkeys(except_ or [], KEEP), options)
+
+
+def _on_sequences(
+    method: Method,
+    preview: Annotated[
+        Path | None,
+        _valued("--preview", "FILE.gif", "Animate the first source, result and difference."),
+    ] = None,
+) -> Request:
+    return Request(method.protector, {}, _given_options(method), "silhouettes", preview)
 
 
 def _chain(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[..., Any]:
@@ -162,12 +181,18 @@ def method_command(function: Callable[..., Method]) -> Callable[..., None]:
 
     The command also takes the inputs and the shared options, runs the job and prints the audit.
     """
-    shared = {*inspect.signature(_run).parameters, *inspect.signature(_select).parameters}
-    taken = (shared - {"request", "method"} | _RESERVED) & inspect.signature(
-        function
-    ).parameters.keys()
-    if taken:
+    return _command(function, _select)
+
+
+def sequence_command(function: Callable[..., Method]) -> Callable[..., None]:
+    """As `method_command`, for silhouette sequences: with `--preview`, and no choice of people."""
+    return _command(function, _on_sequences)
+
+
+def _command(function: Callable[..., Method], middle: Callable[..., Request]) -> Callable[..., None]:
+    own, *shared = ([*inspect.signature(each).parameters] for each in (function, middle, _run))
+    if taken := _RESERVED.union(*(names[1:] for names in shared)).intersection(own):
         raise PrivkitError(
             f"the option '{min(taken)}' of {function.__name__} is one of privkit's own."
         )
-    return request_command(_chain(function, _select))
+    return request_command(_chain(function, middle))

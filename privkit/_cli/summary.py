@@ -44,7 +44,7 @@ class Summary:
             totals = [
                 f"{counts[each]} {each.replace('-', ' ')}" for each in Status if each in counts
             ]
-            say(f"{len(report.results)} photos: {', '.join(totals)}.", "bold")
+            say(f"{len(report.results)} inputs: {', '.join(totals)}.", "bold")
         for caveat in self._caveats:
             say(caveat, "yellow")
 

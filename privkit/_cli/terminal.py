@@ -47,6 +47,7 @@ class WarningHandler(logging.Handler):
 
 @contextmanager
 def progress_display(*, quiet: bool = False) -> Iterator[Progress]:
+    """A `progress` function that draws a bar in a terminal, and prints lines elsewhere."""
     if quiet:
         yield lambda text, fraction: None
     elif not sys.stderr.isatty():

@@ -9,6 +9,7 @@ from privkit._media.medium import Saved
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backends
 from privkit._types.check import Evidence, Measurement
+from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError, blamed_on
 from privkit._types.settings import Progress
 
@@ -29,6 +30,8 @@ def audit(
             treated_by=treatment.treated_by,
             options=promise.protector.options,
             backends=backends,
+            dataset=cast.origin.dataset,
+            subject=cast.origin.subject,
         )
         progress("Checking the saved output", None)
         findings += _judge(promise, evidence)
@@ -70,6 +73,6 @@ def _kept_people(cast: Cast, saved: Saved) -> Iterator[Finding]:
 
 
 def _metadata(saved: Saved) -> Iterator[Finding]:
-    if saved.data is not None:
+    if saved.data is not None and saved.clip.kind != Kind.SILHOUETTES:
         count = len(saved.metadata)
         yield "no-metadata", Measurement(what="metadata blocks in the file", value=count, limit=0)

@@ -10,6 +10,7 @@ from privkit._engine.choices import Choice
 from privkit._engine.linking import usable_mask
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip
+from privkit._types.dataset import Origin
 from privkit._types.errors import blamed_on
 from privkit._types.geometry import Mask, union_within
 from privkit._types.person import Person, sightings_in
@@ -18,8 +19,9 @@ from privkit._types.settings import Progress
 
 
 class Cast:
-    def __init__(self, clip: Clip, backends: Backends, progress: Progress) -> None:
+    def __init__(self, clip: Clip, origin: Origin, backends: Backends, progress: Progress) -> None:
         self.clip = clip
+        self.origin = origin
         self.people: dict[int, Person] = {}
         self.choices: dict[int, Choice] = {}
         self.found_by_sweep: set[int] = set()

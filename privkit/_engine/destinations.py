@@ -7,28 +7,25 @@ from pathlib import Path
 
 from privkit._engine.publish import is_ours
 from privkit._media.formats import WRITTEN, has_photo_suffix, output_suffix
+from privkit._types.dataset import Origin
 from privkit._types.errors import PrivkitError, UsageError, describe
 
 
 @dataclass(frozen=True)
 class Destination:
     source: Path
-    name: str
-    """The source's path below the folder that was given, or its bare name."""
+    origin: Origin
     output: Path
     failed_output: Path
 
 
-def plan_destinations(
+def plan_photos(
     inputs: Sequence[Path], output: str | None
 ) -> tuple[list[Destination], dict[str, str]]:
     """Also returns the files that are not taken as inputs, each with the reason."""
-    inputs = list(dict.fromkeys(inputs))
-    if not inputs:
-        raise UsageError("No input was given.")
     if output is not None and _names_a_file(output, inputs):
         (source,), path = inputs, Path(output)
-        return [Destination(source, source.name, path, _marked(path, "failed"))], {}
+        return [Destination(source, Origin(source.name), path, marked(path, "failed"))], {}
 
     destinations: list[Destination] = []
     skipped: dict[str, str] = {}
@@ -36,9 +33,9 @@ def plan_destinations(
         if not given.is_dir():
             destinations.append(_for_file(given, output))
             continue
-        root = Path(output) if output else _sibling(given, "protected")
+        root = Path(output) if output else sibling(given, "protected")
         # Several inputs keep their own names inside one output folder.
-        prefix = Path(_real(given).name if output and len(inputs) > 1 else "")
+        prefix = Path(real(given).name if output and len(inputs) > 1 else "")
         for source in _files_to_mirror(given, root):
             if has_photo_suffix(source):
                 destinations.append(_in_folder(source, prefix / source.relative_to(given), root))
@@ -54,12 +51,12 @@ def plan_destinations(
 
 def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
     """The output folder may lie inside the input folder, if it holds no photos but our own."""
-    if _real(root) == _real(folder):
+    if real(root) == real(folder):
         raise UsageError(f"The output folder {root} is the input folder. Choose another.")
-    outputs = map(_real, (root, _sibling(root, "failed")))
-    inner = {each for each in outputs if _real(folder) in each.parents}
+    outputs = map(real, (root, sibling(root, "failed")))
+    inner = {each for each in outputs if real(folder) in each.parents}
     for source in _walk(folder):
-        if inner.isdisjoint(_real(source).parents) or not has_photo_suffix(source):
+        if inner.isdisjoint(real(source).parents) or not has_photo_suffix(source):
             yield source
         elif not is_ours(source):
             raise UsageError(f"The output folder holds the input {source}. Choose another.")
@@ -67,9 +64,9 @@ def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
 
 def _earlier_outputs(destinations: Sequence[Destination]) -> Iterator[Path]:
     """A pattern such as *.jpg takes these in when it is given for the second time."""
-    made_from = {_real(each.output): each.source for each in destinations}
+    made_from = {real(each.output): each.source for each in destinations}
     for each in destinations:
-        other = made_from.get(_real(each.source))
+        other = made_from.get(real(each.source))
         if other and is_ours(each.source, other):
             yield each.source
 
@@ -77,18 +74,25 @@ def _earlier_outputs(destinations: Sequence[Destination]) -> Iterator[Path]:
 def refuse_clashes(sources: Sequence[Path], written: Sequence[tuple[Path, str]]) -> None:
     """`written` pairs each path that may be written with what would go there."""
     originals = {_identity(source): source for source in sources}
+    frame_folders = {real(source): source for source in sources if source.is_dir()}
     taken: dict[str, str] = {}
     for path, purpose in written:
         if source := originals.get(_identity(path)):
             raise UsageError(f"Writing {path} would destroy the input {source}. Choose another.")
+        for folder in frame_folders.keys() & real(path).parents:
+            raise UsageError(f"{path} lies inside the input {frame_folders[folder]}. Choose another.")
         # Most laptops' file systems ignore case.
         key = os.path.realpath(path).casefold()
         if key in taken:
             raise UsageError(f"{path} would be both {taken[key]} and {purpose}.")
         taken[key] = purpose
+    for path, _ in written:
+        for parent in real(path).parents:
+            if purpose := taken.get(str(parent).casefold(), ""):
+                raise UsageError(f"{path} lies inside {purpose}. Choose another.")
 
 
-def _real(path: Path) -> Path:
+def real(path: Path) -> Path:
     """Unlike `Path.resolve`, this does not raise on a loop of links."""
     return Path(os.path.realpath(path))
 
@@ -104,8 +108,6 @@ def _identity(path: Path) -> Hashable:
 
 def _names_a_file(output: str, inputs: Sequence[Path]) -> bool:
     path = Path(output)
-    if not output:
-        raise UsageError("The output's name is empty.")
     if path.is_dir() or output.endswith(("/", os.sep)):
         return False
     if len(inputs) > 1 or inputs[0].is_dir():
@@ -125,22 +127,22 @@ def _for_file(source: Path, output: str | None) -> Destination:
     if output:
         return _in_folder(source, Path(source.name), Path(output))
     path = source.with_name(f"{source.stem}.protected{output_suffix(source)}")
-    return Destination(source, source.name, path, _marked(path, "failed"))
+    return Destination(source, Origin(source.name), path, marked(path, "failed"))
 
 
 def _in_folder(source: Path, relative: Path, root: Path) -> Destination:
     suffix = output_suffix(source)
     converted = relative if suffix == source.suffix else Path(f"{relative}{suffix}")
-    failed = _sibling(root, "failed") / converted
-    return Destination(source, relative.as_posix(), root / converted, failed)
+    failed = sibling(root, "failed") / converted
+    return Destination(source, Origin(relative.as_posix()), root / converted, failed)
 
 
-def _marked(path: Path, mark: str) -> Path:
+def marked(path: Path, mark: str) -> Path:
     return path.with_name(f"{path.stem}.{mark}{path.suffix}")
 
 
-def _sibling(folder: Path, mark: str) -> Path:
-    named = _real(folder) if folder.name in ("", "..") else folder
+def sibling(folder: Path, mark: str) -> Path:
+    named = real(folder) if folder.name in ("", "..") else folder
     return named.parent / f"{named.name}.{mark}"
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from privkit._media.silhouettes import body_of
 from privkit._types.clip import Frame
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Person, Sighting
@@ -45,6 +46,17 @@ def link(
             current.append(track)
         previous = current
     return [Person(number, track.sightings) for number, track in enumerate(tracks, first_number)]
+
+
+def walker(silhouettes: Iterable[Frame]) -> Person:
+    """The one person of a silhouette sequence."""
+    sightings = {}
+    for frame in silhouettes:
+        body = body_of(frame)
+        if edges := Image.fromarray(body).getbbox():
+            box = Box(*edges)
+            sightings[frame.index] = Sighting(box, mask=Mask(box, body[box.slices].copy()))
+    return Person(1, sightings)
 
 
 def _left_to_right(sightings: Sequence[Sighting], frame: Frame) -> list[Sighting]:

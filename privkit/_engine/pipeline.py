@@ -2,23 +2,24 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from privkit._engine.account import account_for, nobody_found
 from privkit._engine.audit import Finding, audit
 from privkit._engine.cast import Cast
 from privkit._engine.choices import Choices
-from privkit._engine.linking import link
+from privkit._engine.linking import link, walker
 from privkit._engine.sweep import sweep
-from privkit._engine.treatment import Treatment
+from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Medium, Saved
 from privkit._models.loader import Loader, Usage
 from privkit._types.check import Measurement
-from privkit._types.clip import Clip, Frame
+from privkit._types.clip import Clip, Frame, Kind
+from privkit._types.dataset import Origin
 from privkit._types.errors import blamed_on
 from privkit._types.person import Person, Sighting
 from privkit._types.protector import Stage
-from privkit._types.report import Result
+from privkit._types.report import Result, Status
 from privkit._types.roles import PERSON_FINDER
 from privkit._types.settings import Progress, Settings
 
@@ -39,26 +40,41 @@ class Pipeline:
         self.loader = Loader(settings, progress)
         self._seed = secrets.randbits(128) if settings.seed is None else settings.seed
 
-    def run(self, medium: Medium, name: str) -> Outcome:
-        """`name` is the input's relative path, so that its seed does not depend on other inputs."""
-        digest = hashlib.sha256(f"{self._seed}/{name}".encode(errors="backslashreplace")).digest()
-        return _Job(self, medium, int.from_bytes(digest)).run()
+    def run(self, medium: Medium, origin: Origin) -> Outcome:
+        seeds = Seeds(self._derive(origin.name), self._derive(f"/{origin.subject}"))
+        return _Job(self, medium, origin, seeds).run()
+
+    def _derive(self, name: str) -> int:
+        text = f"{self._seed}/{name}"
+        return int.from_bytes(hashlib.sha256(text.encode(errors="backslashreplace")).digest())
 
 
 class _Job:
-    def __init__(self, pipeline: Pipeline, medium: Medium, seed: int) -> None:
+    def __init__(self, pipeline: Pipeline, medium: Medium, origin: Origin, seeds: Seeds) -> None:
         self._settings, self._progress = pipeline.settings, pipeline.progress
         self._choices = pipeline.choices
         self._medium = medium
-        self._seed = seed
+        self._seeds = seeds
         self._making, self._auditing = Usage(pipeline.loader), Usage(pipeline.loader)
         self._finder_name = self._making.name(PERSON_FINDER)
-        self._cast = Cast(medium.clip, self._making, self._progress)
+        self._cast = Cast(medium.clip, origin, self._making, self._progress)
+        self._searches = medium.clip.kind != Kind.SILHOUETTES
         # Where everyone else is kept, a find would change nothing.
-        self._sweeps = self._settings.audit and bool(self._choices.others)
+        self._sweeps = self._searches and self._settings.audit and bool(self._choices.others)
 
     def run(self) -> Outcome:
         self._find_people()
+        chosen = {name for choice in self._cast.choices.values() for name in choice}
+        attempts = max((self._choices.protector(name).attempts for name in chosen), default=1)
+        outcome = self._attempt()
+        for attempt in range(1, attempts):
+            if outcome.result.status == Status.WITHHELD:
+                self._seeds = replace(self._seeds, attempt=attempt)
+                outcome = self._attempt()
+                outcome.result.notices.append(f"This is attempt {attempt + 1}, after a failed audit.")
+        return outcome
+
+    def _attempt(self) -> Outcome:
         treatment, saved, strays = self._treat_visibly()
         if strays:
             for person in strays:
@@ -86,6 +102,12 @@ class _Job:
         return Outcome(result, saved)
 
     def _find_people(self) -> None:
+        people = self._search() if self._searches else [walker(self._medium.clip)]
+        choices = self._choices.assign([person.number for person in people])
+        for person in people:
+            self._cast.add(person, choices[person.number])
+
+    def _search(self) -> list[Person]:
         finder, clip = self._making.get(PERSON_FINDER), self._medium.clip
 
         def search(frame: Frame) -> list[Sighting]:
@@ -93,10 +115,7 @@ class _Job:
             return list(finder.find(frame.pixels))
 
         with blamed_on(f"Finder '{self._finder_name}'"):
-            people = link(clip, search)
-        choices = self._choices.assign([person.number for person in people])
-        for person in people:
-            self._cast.add(person, choices[person.number])
+            return link(clip, search)
 
     def _treat_visibly(self) -> tuple[Treatment, Saved | None, list[Person]]:
         """Run all but the perturbation, and sweep the result.
@@ -104,7 +123,7 @@ class _Job:
         A perturbation blinds the finder, so where one is still to come, the sweep looks at the
         frames before it, and nothing is saved yet.
         """
-        treatment = Treatment(self._cast, self._choices, self._making, self._seed, self._progress)
+        treatment = Treatment(self._cast, self._choices, self._making, self._seeds, self._progress)
         treatment.run(through=Stage.FACE)
         saved = self._medium.save(treatment.clip, treatment.clip) if treatment.is_finished else None
         return treatment, saved, self._sweep(saved.clip if saved else treatment.clip)

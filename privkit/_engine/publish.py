@@ -3,17 +3,25 @@
 import hashlib
 import os
 import secrets
+import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
+from privkit._media.find_sequences import frame_files
+from privkit._media.medium import Content
 from privkit._models import folders
 from privkit._types.errors import PrivkitError, describe
 
 
-def require_writable(path: Path, *, force: bool) -> None:
-    if path.is_dir():
-        raise PrivkitError(f"Cannot write {path}: it is a folder.")
-    if os.path.lexists(path) and not force and not is_ours(path):
+def require_writable(path: Path, *, force: bool, as_folder: bool = False) -> None:
+    if path.exists() and path.is_dir() != as_folder:
+        raise PrivkitError(f"Cannot write {path}: it is a {'file' if as_folder else 'folder'}.")
+    entries = _visible(path) if path.is_dir() else None
+    # A folder is replaced whole, so not even --force may take one with other things in it.
+    if entries and len(entries) > len(frame_files(path)):
+        raise PrivkitError(f"{path} holds more than frames. Name a new folder for the output.")
+    if os.path.lexists(path) and entries != [] and not force and not is_ours(path):
         raise PrivkitError(
             f"{path} exists and is not an earlier output of privkit. "
             "Choose another name, or add --force to replace it."
@@ -34,33 +42,76 @@ def require_state_folder() -> None:
         ) from error
 
 
-def publish(path: Path, data: bytes, *, force: bool, source: Path | None = None) -> None:
+def publish(path: Path, content: Content, *, force: bool, source: Path | None = None) -> None:
     # Minutes may have passed since the first look.
-    require_writable(path, force=force)
+    require_writable(path, force=force, as_folder=not isinstance(content, bytes))
+    if path.is_dir():
+        path = Path(os.path.realpath(path))
     partial = path.with_name(f".privkit-{secrets.token_hex(8)}.partial")
     try:
-        receipt = _receipt(path, hashlib.sha256(data).digest())
+        receipt = _receipt(path, _digest(content))
         receipt.parent.mkdir(parents=True, exist_ok=True)
         receipt.write_bytes(_place_digest(source) if source else b"")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        if isinstance(content, bytes):
+            _write(partial, content)
+        else:
+            partial.mkdir()
+            for name, data in content.items():
+                _write(partial / name, data)
+            if path.exists():
+                withdraw(path)
         partial.replace(path)
     except OSError as error:
         raise PrivkitError(f"Cannot write {path}: {describe(error)}.") from error
     finally:
+        shutil.rmtree(partial, ignore_errors=True)
         partial.unlink(missing_ok=True)
+
+
+def withdraw(path: Path) -> None:
+    """A folder leaves its name first, so that half of it is never taken for an output."""
+    if path.is_dir():
+        path = Path(os.path.realpath(path))
+        shutil.rmtree(path.rename(path.with_name(f".privkit-{secrets.token_hex(8)}.old")))
+    else:
+        path.unlink()
 
 
 def is_ours(path: Path, source: Path | None = None) -> bool:
     """Whether privkit wrote exactly these bytes under this name, and from `source` if given."""
-    if path.is_symlink() or not path.is_file():
+    if path.is_dir():
+        entries = _visible(path)
+        if not all(entry.is_file() for entry in entries):
+            return False
+        path = Path(os.path.realpath(path))
+        digest = _digest({entry.name: entry.read_bytes() for entry in entries})
+    elif path.is_symlink() or not path.is_file():
         return False
-    with path.open("rb") as file:
-        receipt = _receipt(path, hashlib.file_digest(file, "sha256").digest())
+    else:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").digest()
+    receipt = _receipt(path, digest)
     return receipt.exists() and (source is None or receipt.read_bytes() == _place_digest(source))
+
+
+def _visible(folder: Path) -> list[Path]:
+    """Without what a file manager leaves behind when someone looks at the frames."""
+    litter = (".DS_Store", "._", "Thumbs.db")
+    return [entry for entry in folder.iterdir() if not entry.name.startswith(litter)]
+
+
+def _write(path: Path, data: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _digest(content: Content) -> bytes:
+    if isinstance(content, Mapping):
+        content = b"".join(os.fsencode(name) + _digest(content[name]) for name in sorted(content))
+    return hashlib.sha256(content).digest()
 
 
 def _receipts() -> Path:

@@ -15,10 +15,18 @@ from privkit._engine.spool import spool
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Frame
+from privkit._types.dataset import Dataset
 from privkit._types.errors import PrivkitError, UsageError, blamed_on
 from privkit._types.person import Person
 from privkit._types.protector import Protector, Stage
 from privkit._types.settings import Progress
+
+
+@dataclass(frozen=True)
+class Seeds:
+    own: int
+    subject: int
+    attempt: int = 0
 
 
 @dataclass
@@ -31,6 +39,10 @@ class _Task:
     everyone: Sequence[Person]
     backends: Backends
     rng: np.random.Generator
+    attempt: int
+    dataset: Dataset | None
+    subject: str | None
+    subject_rng: np.random.Generator
     kept_pixels: Callable[[int], NDArray[np.bool_]]
     on_progress: Progress
     handed_on: list[tuple[int, str, str, bool]] = field(default_factory=list)
@@ -56,7 +68,7 @@ class Promise:
 
 class Treatment:
     def __init__(
-        self, cast: Cast, choices: Choices, backends: Backends, seed: int, progress: Progress
+        self, cast: Cast, choices: Choices, backends: Backends, seeds: Seeds, progress: Progress
     ) -> None:
         self.clip = cast.clip
         self.promises: list[Promise] = []
@@ -66,7 +78,7 @@ class Treatment:
         self._cast = cast
         self._choices = choices
         self._backends = backends
-        self._seed = seed
+        self._seeds = seeds
         self._progress = progress
         self._waiting: dict[str, set[int]] = defaultdict(set)
         self._visited: set[tuple[int, str]] = set()
@@ -94,6 +106,7 @@ class Treatment:
             raise UsageError(f"'{name}' takes {kinds} input, not {cast.clip.kind}.")
         if protector.needs_masks or cast.kept:
             cast.outline()
+        seeds, method = self._seeds, zlib.crc32(name.encode())
         task = _Task(
             clip=self.clip,
             original=cast.clip,
@@ -101,7 +114,11 @@ class Treatment:
             everyone=cast.numbered(cast.people),
             backends=self._backends,
             # With the people in it, a second call for someone handed on draws afresh.
-            rng=np.random.default_rng([self._seed, zlib.crc32(name.encode()), *sorted(numbers)]),
+            rng=np.random.default_rng([seeds.own + seeds.attempt, method, *sorted(numbers)]),
+            attempt=seeds.attempt,
+            dataset=cast.origin.dataset,
+            subject=cast.origin.subject,
+            subject_rng=np.random.default_rng([seeds.subject, method]),
             kept_pixels=cast.kept_pixels,
             on_progress=self._progress,
         )

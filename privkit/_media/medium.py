@@ -1,8 +1,9 @@
 """An input as the pipeline sees it: a clip, and a way to save a treated version of it."""
 
 import io
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,9 @@ from privkit._media.read_photo import Photo, decode_photo
 from privkit._types.clip import Clip, Pixels
 from privkit._types.errors import PrivkitError, describe
 
+Content: TypeAlias = bytes | Mapping[str, bytes]
+"""A file's bytes, or a folder's files by name."""
+
 
 @dataclass(frozen=True)
 class Saved:
@@ -20,7 +24,7 @@ class Saved:
 
     clip: Clip
     """Decoded from `data`."""
-    data: bytes | None = None
+    data: Content | None = None
     """None for arrays, which have no file."""
     lossless: bool = True
     metadata: tuple[str, ...] = ()

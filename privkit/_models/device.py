@@ -38,10 +38,11 @@ def _why_absent(name: str) -> str | None:
 
 
 @cache
-def choose(name: str) -> tuple[torch.device, torch.dtype]:
+def choose_device(name: str) -> tuple[torch.device, torch.dtype]:
     """The device, and the quickest floating-point type that it has hardware for."""
     import torch
 
+    check_device(name)
     if name == "auto":
         name = next((gpu for gpu in ("cuda", "mps") if not _why_absent(gpu)), "cpu")
     device = torch.device(name)

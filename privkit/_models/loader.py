@@ -35,11 +35,11 @@ class _LazySetup:
 
     @property
     def device(self) -> Any:
-        return device.choose(self.device_name)[0]
+        return device.choose_device(self.device_name)[0]
 
     @property
     def fast_dtype(self) -> Any:
-        return device.choose(self.device_name)[1]
+        return device.choose_device(self.device_name)[1]
 
 
 class Loader:
@@ -55,7 +55,7 @@ class Loader:
 
     def names(self, role: Role[Any]) -> Sequence[str]:
         preset = role.paper if self._settings.preset == "paper" else None
-        return self._named.get(role.name) or [preset or role.default]
+        return self._named.get(role.name) or (preset or role.default).split(",")
 
     def load(self, name: str) -> Loaded:
         # A dead download is not tried again for each file of a batch.

@@ -20,7 +20,7 @@ class Stored:
 
 def find(model: Model) -> Path | None:
     """The folder that holds the whole model, if it is on this machine."""
-    return _in_user_folder(model) or _in_cache(model)
+    return _in_user_folder(model) or model.folder or _in_cache(model)
 
 
 def is_accepted(model: Model) -> bool:
@@ -36,7 +36,10 @@ class Store:
     def fetch(self, model: Model) -> Stored:
         self._require_acceptance(model)
         if folder := _in_user_folder(model):
-            return Stored(folder, _verdict(model, _mismatches(model, folder)))
+            is_stand_in = model.folder is not None and folder != model.folder
+            return Stored(folder, not is_stand_in and _verdict(model, _mismatches(model, folder)))
+        if model.folder:
+            return Stored(model.folder, not _mismatches(model, model.folder))
         folder = _in_cache(model) or self._download(model)
         if damaged := _mismatches(model, folder):
             for path in damaged:

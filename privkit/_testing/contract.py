@@ -10,10 +10,12 @@ import numpy as np
 from privkit._engine.choices import Choices
 from privkit._engine.pipeline import Pipeline
 from privkit._media.medium import ArrayMedium
+from privkit._media.sequence import SequenceMedium
 from privkit._plugins.registry import registry
-from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_people
+from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_people, draw_walk
 from privkit._testing.install import installed
 from privkit._types.clip import Clip, Frame, Kind, Pixels
+from privkit._types.dataset import Origin
 from privkit._types.protector import Protector, Task
 from privkit._types.report import Result, Status
 from privkit._types.settings import KEEP, Settings, no_progress
@@ -30,7 +32,7 @@ def check_protector(
 ) -> None:
     """Run a protector through the real engine on drawn people. Raises `AssertionError`.
 
-    It must pass its own promise on a photo and a short clip, repeat itself for a seed,
+    It must pass its own promise on each kind of clip that it takes, repeat itself for a seed,
     not depend on the order of its people, and work beside someone kept. Its promise must fail
     when nothing is changed. `use` names backends for any roles of its own.
     """
@@ -42,14 +44,16 @@ def check_protector(
             seed=1,
             device="cpu",
         )
-        kinds = Choices(settings).protector(protector.name).kinds & {Kind.PHOTO, Kind.VIDEO}
+        kinds = Choices(settings).protector(protector.name).kinds
         if not kinds:
-            raise AssertionError(f"'{protector.name}' takes neither photos nor video.")
+            raise AssertionError(f"'{protector.name}' takes no kind of clip.")
         for kind in sorted(kinds):
             _check_on(_clip(kind), protector, settings)
 
 
 def _clip(kind: Kind) -> Clip:
+    if kind == Kind.SILHOUETTES:
+        return SequenceMedium(draw_walk()).clip
     if kind == Kind.PHOTO:
         return Clip.from_array(draw_people(_PEOPLE))
     return Clip.from_array(np.stack([draw_people(cast) for cast in (_PEOPLE, _PEOPLE[:2], [])]))
@@ -89,6 +93,6 @@ def _run(
     clip: Clip, settings: Settings, variant: type[Protector] | None = None
 ) -> tuple[Pixels, Result]:
     with patch.dict(registry().protectors, {variant.name: variant} if variant else {}):
-        outcome = Pipeline(settings, no_progress).run(ArrayMedium(clip), name="")
+        outcome = Pipeline(settings, no_progress).run(ArrayMedium(clip), Origin())
     frames = outcome.saved.clip if outcome.saved else clip
     return np.stack([frame.pixels for frame in frames]), outcome.result

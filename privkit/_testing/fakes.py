@@ -41,6 +41,19 @@ def draw_people(
     return np.asarray(scene, np.uint8)
 
 
+def draw_walk(frames: int = 26) -> NDArray[np.uint8]:
+    """The silhouettes of a plain figure that walks to the left, with shape (frames, 64, 44)."""
+    walk = np.zeros((frames, 64, 44), np.uint8)
+    for index, frame in enumerate(walk):
+        swing = np.sin(2 * np.pi * index / 26)
+        cv2.circle(frame, (21, 4), 4, (255,), cv2.FILLED)
+        cv2.ellipse(frame, (22, 23), (6, 15), 0, 0, 360, (255,), cv2.FILLED)
+        for side in (-swing, swing):
+            cv2.line(frame, (22, 14), (round(22 + 9 * side), 35), (255,), 2)
+            cv2.line(frame, (22, 33), (round(22 + 13 * side), 62), (255,), 4)
+    return walk
+
+
 def _reddish(pixels: Pixels) -> NDArray[np.uint8]:
     redness = pixels[..., 0].astype(np.float32) - pixels[..., 1]
     return np.asarray(cv2.medianBlur(redness, 5) >= _PERSON_FROM, np.uint8)

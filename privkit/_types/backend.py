@@ -37,6 +37,8 @@ class Model:
     repo: str | None = None
     """An id on huggingface.co."""
     revision: str | None = None
+    folder: Path | None = None
+    """Where its files are, if they ship inside a plugin."""
 
 
 class Setup(Protocol):
@@ -61,6 +63,7 @@ class Role(Generic[T]):
     name: str
     _: KW_ONLY
     default: str
+    """A backend's name, or for a role with `many` several, joined by commas."""
     paper: str | None = None
     """The backend under `--preset paper`, if it is not the default."""
     many: bool = False

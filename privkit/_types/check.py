@@ -8,6 +8,7 @@ from typing import Any
 
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip
+from privkit._types.dataset import Dataset
 from privkit._types.person import Person
 from privkit._types.protector import Protector
 
@@ -27,6 +28,10 @@ class Evidence:
     options: Any
     """The options of the protector that made the promise."""
     backends: Backends
+    dataset: Dataset | None = None
+    """For silhouettes on disk: every sequence of this run."""
+    subject: str | None = None
+    """This sequence's key in `dataset.subjects`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Frame, Kind, Pixels
+from privkit._types.dataset import Dataset
 from privkit._types.person import Person, Sighting, sightings_in
 
 
@@ -60,6 +61,22 @@ class Task(Protocol):
     def rng(self) -> np.random.Generator:
         """Draw all randomness from here, so that `--seed` repeats the output."""
 
+    @property
+    def attempt(self) -> int:
+        """From 0. Later attempts follow a failed audit, and have another `rng`."""
+
+    @property
+    def dataset(self) -> Dataset | None:
+        """For silhouettes on disk: every sequence of this run."""
+
+    @property
+    def subject(self) -> str | None:
+        """This sequence's key in `dataset.subjects`."""
+
+    @property
+    def subject_rng(self) -> np.random.Generator:
+        """Randomness that starts the same for all of a subject's sequences in this run."""
+
     def kept_pixels(self, index: int) -> NDArray[np.bool_]:
         """Where, in a frame, the engine will put kept people's pixels back."""
 
@@ -89,6 +106,8 @@ class Protector(ABC):
     needs_masks: bool = True
     promise: Sequence[str] = ("detail-removed",)
     """The names of the checks that the audit runs on this protector's people."""
+    attempts: int = 1
+    """How often to try, while a required check fails, before the output is withheld."""
     caveat: str = ""
     """What this does not guard against. It is printed with the verdict, and is in the report."""
 

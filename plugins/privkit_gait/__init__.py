@@ -1,0 +1,40 @@
+"""Hiding whose walk a silhouette sequence shows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import privkit
+
+
+@privkit.hookimpl
+def register_protectors(register: Callable[[type[privkit.Protector]], None]) -> None:
+    from privkit_gait.protector import Gait
+
+    register(Gait)
+
+
+@privkit.hookimpl
+def register_backends(register: Callable[[privkit.Backend], None]) -> None:
+    from privkit_gait.catalogue import BACKENDS
+
+    for backend in BACKENDS:
+        register(backend)
+
+
+@privkit.hookimpl
+def register_checks(register: Callable[[privkit.Check], None]) -> None:
+    from privkit_gait.catalogue import UNMATCHED
+
+    register(UNMATCHED)
+
+
+@privkit.hookimpl
+def register_commands(register: Callable[[str, Callable[..., None]], None]) -> None:
+    from privkit_gait.commands.evaluate import evaluate
+    from privkit_gait.commands.protect import protect
+    from privkit_gait.commands.train import train
+
+    register("gait protect", protect)
+    register("gait train", train)
+    register("gait evaluate", evaluate)

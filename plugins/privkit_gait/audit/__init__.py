@@ -1,0 +1,1 @@
+"""The check that a saved walk no longer matches its source."""

@@ -1,0 +1,1 @@
+"""`privkit gait protect | train | evaluate`. They import nothing heavy until they run."""

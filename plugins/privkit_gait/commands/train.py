@@ -1,0 +1,61 @@
+"""`privkit gait train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import privkit
+from privkit_gait.commands.flags import Device
+
+
+def train(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the models go.")
+    ],
+    models: Annotated[
+        list[str] | None, typer.Argument(metavar="MODEL", help="Default: all of them.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="TREE", help="Your sequences, a folder for each subject."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="0 made the shipped ones.")] = 0,
+    scale: Annotated[
+        float, typer.Option(min=0.001, max=1000, metavar="X", help="Train X times as long.")
+    ] = 1,
+    force: Annotated[bool, typer.Option("--force", help="Replace models that are there.")] = False,
+    device: Device = "auto",
+) -> None:
+    """Train the gait models, on synthetic walkers or your own data.
+
+    Run it again to resume. To use the models, set PRIVKIT_MODELS to the output folder.
+    """
+    from privkit_gait.catalogue import file_name
+    from privkit_gait.training.corpus import walks_in
+    from privkit_gait.training.loop import Run
+    from privkit_gait.training.recipes import RECIPES, train_model
+
+    # A user's data has no angles to learn views from.
+    known = [name for name in RECIPES if not (data and name == "gait-view")]
+    for name in set(models or ()) - set(known):
+        raise privkit.UsageError(f"Cannot train {name!r}. Choose from {', '.join(known)}.")
+    hardware = privkit.choose_device(device)
+    walks = list(walks_in(privkit.find_sequences(data))) if data else None
+    if walks == []:
+        raise privkit.PrivkitError(f"There are no silhouette sequences in {data}.")
+    output.mkdir(parents=True, exist_ok=True)
+    with privkit.progress_display() as progress:
+        for name in models or known:
+            path, partial = output / file_name(name), output / f".{name}.partial"
+            if path.exists() and not force:
+                typer.echo(f"Kept {path}, which is there already. --force replaces it.", err=True)
+                continue
+            run = Run(seed, 0, *hardware, output / f".{name}.pt", progress)
+            partial.write_bytes(train_model(name, walks, run, scale))
+            partial.replace(path)
+            for checkpoint in output.glob(f".{name}-*"):
+                checkpoint.unlink()
+            typer.echo(f"Saved {path}", err=True)
+    if data:
+        typer.echo("These models have seen your subjects. Guard them as you do the data.", err=True)

@@ -1,0 +1,1 @@
+"""Measuring the protection on a labelled tree."""

@@ -1,0 +1,1 @@
+"""The ways to change a walk: through the prior, or along its contour."""

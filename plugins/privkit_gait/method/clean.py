@@ -1,0 +1,1 @@
+def clean_latent(problem): raise NotImplementedError

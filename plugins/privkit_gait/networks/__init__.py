@@ -1,0 +1,1 @@
+"""The shipped architectures, and their files."""

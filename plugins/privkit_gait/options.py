@@ -1,0 +1,59 @@
+"""What users can set with --set gait.OPTION=VALUE."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from privkit import Options
+
+Method = Literal["diffusion", "vae", "contour"]
+Strength = Literal["low", "medium", "high"]
+
+IOU_OF_STRENGTH = {"low": 0.93, "medium": 0.901, "high": 0.85}
+
+
+class GaitOptions(Options):
+    method: Method = "diffusion"
+    """diffusion optimizes through the U-Net and the VAE, vae without the U-Net, contour neither."""
+    recipe: Literal["clean", "paper"] = "clean"
+    """clean adds a smooth change, a fixed IoU and tidying; paper is the paper's plain loop."""
+    strength: Strength = "medium"
+    """How far the shape may move: to an IoU of 0.93, 0.90 or 0.85 (clean only)."""
+    target: Path | None = None
+    """A consenting person's sequence to imitate, in place of a synthetic walker."""
+    same_target_per_subject: bool = False
+    """Give all sequences in a top-level folder the same walker."""
+    impersonation: float = Field(default=1.0, ge=0)
+    """The weight of the pull towards the target. 0 is obfuscation only."""
+    obfuscation: float = Field(default=0.5, ge=0)
+    """The weight of the push away from the source."""
+    iterations: int = Field(default=60, ge=1, le=10_000)
+    """Steps of the optimizer for each stretch of the sequence."""
+    learning_rate: float = Field(default=0.1, gt=0, le=10)
+    """AdamW's, for the latent."""
+    ddim_steps: int = Field(default=10, ge=3, le=1000)
+    """The length of the whole DDIM schedule."""
+    depth: int = Field(default=1, ge=1)
+    """How many of those steps the inversion goes up."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if not self.impersonation + self.obfuscation:
+            raise ValueError("impersonation and obfuscation cannot both be 0")
+        if self.depth > 0.4 * self.ddim_steps:
+            raise ValueError("depth can be at most 0.4 times ddim_steps")
+        if self.target and (self.same_target_per_subject or not self.impersonation):
+            raise ValueError("a named target goes with neither obfuscation only nor one for each subject")
+        return self
+
+
+PAPER_OPTIONS = {
+    "recipe": "paper",
+    "impersonation": 1.5,
+    "obfuscation": 0.1,
+    "iterations": 50,
+    "learning_rate": 0.1,
+    "ddim_steps": 20,
+    "depth": 3,
+}

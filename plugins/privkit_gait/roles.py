@@ -1,0 +1,82 @@
+"""The jobs that models do for gait. Tensors go in and come out as float32 on the CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from privkit import Role
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class Recognizer(Protocol):
+    @property
+    def threshold(self) -> float | None:
+        """The cosine similarity from which two walks count as one person's, if it is known."""
+
+    def embed(self, walks: Tensor) -> Tensor:
+        """From aligned (walks, frames, 64, 44) in 0-1 to unit vectors, differentiably."""
+
+
+class Prior(Protocol):
+    """A latent video diffusion model. Frames are 64 high, and as wide as a multiple of 4."""
+
+    @property
+    def schedule(self) -> Mapping[str, Any]:
+        """The configuration of diffusers' DDIM schedulers."""
+
+    def encode(self, frames: Tensor) -> Tensor:
+        """From (frames, 64, width) in 0-1 to latents (frames, channels, rows, columns)."""
+
+    def decode(self, latents: Tensor, width: int) -> Tensor:
+        """Back to frames, above 0.5 in the body, differentiably."""
+
+    def noise(self, latents: Tensor, timestep: int) -> Tensor:
+        """The U-Net's prediction for one clip, differentiably."""
+
+
+class ViewFinder(Protocol):
+    def azimuth(self, walk: Tensor) -> float:
+        """For aligned (frames, 64, 44): 0 walks towards the camera, 90 to the left, 180 away."""
+
+
+def _sample_walks() -> Tensor:
+    import numpy as np
+    import torch
+
+    from privkit_gait.manifold import manifold
+    from privkit_gait.targets import walk_of
+
+    rng = np.random.default_rng(0)
+    return torch.stack([walk_of(manifold()[number], 90, rng) for number in (0, 0, 1)])
+
+
+def _probe_recognizer(recognizer: Recognizer, photo: object) -> str:
+    first, again, other = recognizer.embed(_sample_walks())
+    return f"similarity {first @ again:.2f} for one walker, {first @ other:.2f} for two"
+
+
+def _probe_prior(prior: Prior, photo: object) -> str:
+    walk = _sample_walks()[0]
+    latents = prior.encode(walk)
+    prior.noise(latents, 99)
+    wrong = (prior.decode(latents, walk.shape[2]) > 0.5) != walk
+    return f"restores all but {wrong.sum() / walk.sum():.1%} of a walker's pixels"
+
+
+def _probe_view(finder: ViewFinder, photo: object) -> str:
+    return f"takes a walk at 90 degrees for {finder.azimuth(_sample_walks()[0]):.0f}"
+
+
+PRIOR: Role[Prior] = Role("gait-prior", default="gait-prior", probe=_probe_prior)
+SURROGATE: Role[Recognizer] = Role(
+    "gait-surrogate",
+    default="gait-gei,gait-pooled,gait-residual",
+    many=True,
+    probe=_probe_recognizer,
+)
+AUDITOR: Role[Recognizer] = Role("gait-auditor", default="gait-motion", probe=_probe_recognizer)
+DESCRIPTOR: Role[Recognizer] = Role("gait-descriptor", default="gait-gei", probe=_probe_recognizer)
+VIEW_FINDER: Role[ViewFinder] = Role("gait-view", default="gait-view", probe=_probe_view)

@@ -1,0 +1,1 @@
+"""Training the gait models, on walkers or on a user's own sequences."""

@@ -1,0 +1,1 @@
+"""A procedural 3D walker, which is all that the shipped models have seen."""

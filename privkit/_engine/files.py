@@ -1,0 +1,80 @@
+"""One input from its file to its published output."""
+
+from pathlib import Path
+
+from privkit._engine.destinations import Destination
+from privkit._engine.pipeline import Outcome, Pipeline
+from privkit._engine.publish import is_ours, publish, require_writable, withdraw
+from privkit._media.find_sequences import ARRAY_SUFFIXES
+from privkit._media.formats import WRITTEN
+from privkit._media.medium import Medium, PhotoMedium
+from privkit._media.preview import preview_gif
+from privkit._media.read_photo import read_photo
+from privkit._media.sequence import open_sequence
+from privkit._types.clip import Kind
+from privkit._types.errors import UsageError, describe, wants_tracebacks
+from privkit._types.report import Result, Status
+
+
+class Files:
+    """Serves one run. The preview is of its first published output."""
+
+    def __init__(self, pipeline: Pipeline, kind: Kind, *, force: bool, preview: Path | None) -> None:
+        self._pipeline = pipeline
+        self._kind = kind
+        self._force = force
+        self._preview = preview
+
+    def protect(self, destination: Destination) -> Result:
+        try:
+            result = self._protect(destination)
+        except Exception as error:  # Whatever it is, the rest of the batch goes on.
+            if wants_tracebacks():
+                raise
+            status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
+            result = Result(status=status, verdict=describe(error))
+        result.input = str(destination.source)
+        return result
+
+    def _protect(self, destination: Destination) -> Result:
+        source, output = destination.source, destination.output
+        suffix = output.suffix.lower()
+        medium: Medium
+        if self._kind == Kind.PHOTO:
+            medium, as_folder = PhotoMedium(read_photo(source), WRITTEN[suffix]), False
+        else:
+            as_folder = suffix not in ARRAY_SUFFIXES
+            medium = open_sequence(source, "" if as_folder else suffix)
+        require_writable(output, force=self._force, as_folder=as_folder)
+        if self._pipeline.settings.keep_failed:
+            require_writable(destination.failed_output, force=self._force, as_folder=as_folder)
+
+        outcome = self._pipeline.run(medium, destination.origin)
+        result = self._publish(outcome, destination)
+        if result.output and self._kind == Kind.PHOTO and source.suffix.lower() not in WRITTEN:
+            result.notices.append(f"Written as {WRITTEN[suffix].name}.")
+        if result.output and outcome.saved and self._preview:
+            preview, self._preview = self._preview, None
+            publish(preview, preview_gif(medium.clip, outcome.saved.clip), force=self._force)
+            result.notices.append(f"The preview {preview} shows the source. Do not publish it.")
+        return result
+
+    def _publish(self, outcome: Outcome, destination: Destination) -> Result:
+        output, result = destination.output, outcome.result
+        content = outcome.saved and outcome.saved.data
+        is_earlier_version = is_ours(output, destination.source)
+        if content and result.status == Status.PUBLISHED:
+            is_taken = any(output.iterdir()) if output.is_dir() else output.exists()
+            if is_taken and not is_earlier_version:
+                result.notices.append(f"Replaced {output}, which was not made from this input.")
+            publish(output, content, force=self._force, source=destination.source)
+            result.output = str(output)
+            return result
+        # Left there, it would pass for the result of this run's choices.
+        if is_earlier_version:
+            withdraw(output)
+            result.notices.append(f"Removed the earlier output {output}.")
+        if content and self._pipeline.settings.keep_failed:
+            publish(destination.failed_output, content, force=self._force)
+            result.failed_output = str(destination.failed_output)
+        return result

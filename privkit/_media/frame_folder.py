@@ -1,0 +1,97 @@
+"""A silhouette sequence as a folder with a picture for each frame."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from privkit._types.errors import PrivkitError
+
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "PNG": {},
+    "JPEG": {"quality": 100},
+    "BMP": {},
+    "TIFF": {},
+    "GIF": {"optimize": False},
+    "WEBP": {"lossless": True},
+    "PPM": {},
+}
+_PLAIN_MODES = ("1", "L", "I;16", "I;16B", "I", "F")
+_OTHER_MODES = ("P", "LA", "RGB", "RGBA")
+
+
+class FrameFolder:
+    """The files of one sequence by name, in order, and how to write others like them."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+        self.formats: dict[str, str] = {}
+        sizes: dict[tuple[int, int], str] = {}
+        peak = -1.0
+        for name, image in self._images():
+            self.formats[name] = image.format or ""
+            sizes.setdefault(image.size, name)
+            if len(sizes) > 1:
+                both = " and ".join(f"{each} is {w}x{h}" for (w, h), each in sizes.items())
+                raise PrivkitError(f"The frames must have one size, but {both}.")
+            _refuse_colour(name, image)
+            if (brightest := _brightness(image).max()) > peak:
+                peak, self._example = brightest, image
+
+    def planes(self) -> Iterator[NDArray[Any]]:
+        return (_brightness(image) for _, image in self._images())
+
+    def encode(self, bodies: Iterable[NDArray[np.bool_]]) -> dict[str, bytes]:
+        """In the input's formats, with its colour mode and its values for body and background."""
+        example = self._example
+        if example.mode not in _PLAIN_MODES + _OTHER_MODES:
+            example = example.convert("RGB")
+        brightness = _brightness(example).ravel()
+        stored = np.asarray(example).reshape(len(brightness), *np.shape(example)[2:])
+        levels = stored[[brightness.argmin(), brightness.argmax()]]
+        files = {}
+        for (name, format_name), body in zip(self.formats.items(), bodies, strict=True):
+            image = Image.fromarray(levels[body.astype(np.uint8)])
+            if example.mode == "P":
+                palette = np.zeros((256, 3), np.uint8)
+                palette[levels] = np.reshape(example.getpalette() or [], (-1, 3))[levels]
+                image.putpalette(palette.tobytes())
+            if format_name == "JPEG" and image.mode not in ("L", "RGB"):
+                image = image.convert("L")
+            file = io.BytesIO()
+            image.save(file, format_name, **_SAVE_OPTIONS[format_name])
+            files[name] = file.getvalue()
+        return files
+
+    def _images(self) -> Iterator[tuple[str, Image.Image]]:
+        for name, data in self._files.items():
+            try:
+                image = Image.open(io.BytesIO(data), formats=list(_SAVE_OPTIONS))
+                is_several = getattr(image, "n_frames", 1) > 1
+                image.load()
+            except Exception as error:  # Decoders raise many types.
+                raise PrivkitError(f"{name} is damaged, too large, or not a picture.") from error
+            if is_several:
+                raise PrivkitError(f"{name} holds several pictures. Save one for each frame.")
+            yield name, image
+
+
+def _brightness(image: Image.Image) -> NDArray[Any]:
+    if image.mode == "1":
+        return np.asarray(image.convert("L"))
+    if image.mode in _PLAIN_MODES:
+        return np.asarray(image)
+    red, green, blue, alpha = map(np.asarray, image.convert("RGBA").split())
+    return np.asarray(np.minimum(np.maximum(np.maximum(red, green), blue), alpha))
+
+
+def _refuse_colour(name: str, image: Image.Image) -> None:
+    """A mask in one colour, as labelling tools save it, is welcome."""
+    if image.mode in _PLAIN_MODES or (rgb := image.convert("RGB")).getcolors(2):
+        return
+    red, green, blue = (np.asarray(band, np.int16) for band in rgb.split())
+    if np.mean(np.abs(red - green) + np.abs(blue - green) > 32) > 0.01:
+        raise PrivkitError(f"{name} is a colour picture, not a white silhouette on black.")

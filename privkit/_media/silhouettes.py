@@ -1,0 +1,68 @@
+"""From stored values in any range to a clip of silhouettes, refusing what is not one."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit._types.clip import Clip, Frame, Kind
+from privkit._types.errors import PrivkitError
+
+Planes: TypeAlias = Callable[[], Iterable[NDArray[Any]]]
+"""Gives each frame's values, with shape (height, width), as often as it is called."""
+
+_FRAMES_PER_SECOND = 25
+
+
+def body_of(frame: Frame) -> NDArray[np.bool_]:
+    return frame.pixels[..., 0] > 127
+
+
+def check_shape(array: NDArray[Any]) -> None:
+    # The narrowest side would be colour channels, or the coordinates of a skeleton's joints.
+    if array.ndim != 3 or not len(array) or min(array.shape[1:]) < 8:
+        raise PrivkitError(
+            f"Silhouettes have shape (frames, height, width), at least 8x8, not {array.shape}."
+        )
+    if array.dtype.kind not in "biuf":
+        raise PrivkitError(f"Silhouettes are booleans or numbers, not {array.dtype.name}.")
+
+
+def body_value(planes: Planes) -> float:
+    """The value that stands for the body: the largest, or for floats 1 or 255."""
+    peak, is_float = 0.0, False
+    for plane in planes():
+        if not np.isfinite(plane).all() or plane.min() < -0.25 * max(1, plane.max()):
+            raise PrivkitError("It holds negative values or NaN. The background must be 0.")
+        peak, is_float = max(peak, float(plane.max())), plane.dtype.kind == "f"
+    # Resizing can overshoot a little.
+    usual = [top for top in (1.0, 255.0) if top / 2 < peak <= 1.25 * top]
+    if peak == 0 or (is_float and peak <= 0.5):
+        raise PrivkitError("Every frame is blank. A silhouette is white on black.")
+    return usual[0] if is_float and usual else peak
+
+
+def silhouette_clip(planes: Planes, top: float) -> Clip:
+    """Held compressed, which makes even thousands of large frames small."""
+    packed, shape = [], (0, 0)
+    lit = grey = lit_edge = 0.0
+    for plane in planes():
+        values = (plane.astype(np.float32) * (255 / top)).round().clip(0, 255).astype(np.uint8)
+        packed.append(zlib.compress(values.tobytes(), 1))
+        shape = values.shape
+        lit += np.count_nonzero(values > 24)
+        grey += np.count_nonzero((values > 24) & (values < 200))
+        lit_edge += np.mean(values[:, [0, -1]] > 127)
+    if grey > 0.6 * lit:
+        raise PrivkitError("These look like photos or label maps, not white silhouettes on black.")
+    if lit_edge > 0.6 * len(packed):
+        raise PrivkitError("The background is white. Invert it: a silhouette is white on black.")
+
+    def frames() -> Iterator[Frame]:
+        for index, data in enumerate(packed):
+            values = np.frombuffer(zlib.decompress(data), np.uint8).reshape(*shape, 1)
+            yield Frame(np.broadcast_to(values, (*shape, 3)), index, index / _FRAMES_PER_SECOND)
+
+    return Clip(frames, kind=Kind.SILHOUETTES, width=shape[1], height=shape[0], length=len(packed))
