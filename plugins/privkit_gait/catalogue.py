@@ -40,6 +40,4 @@ def _measure(evidence: Evidence) -> Iterable[Measurement]:
     return measure(evidence)
 
 
-UNMATCHED = Check(
-    "gait-unmatched", _measure, summary="The saved walk no longer matches its source"
-)
+UNMATCHED = Check("gait-unmatched", _measure, summary="The saved walk no longer matches its source")

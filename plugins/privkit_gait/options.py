@@ -44,7 +44,9 @@ class GaitOptions(Options):
         if self.depth > 0.4 * self.ddim_steps:
             raise ValueError("depth can be at most 0.4 times ddim_steps")
         if self.target and (self.same_target_per_subject or not self.impersonation):
-            raise ValueError("a named target goes with neither obfuscation only nor one for each subject")
+            raise ValueError(
+                "a named target goes with neither obfuscation only nor one for each subject"
+            )
         return self
 
 

@@ -24,7 +24,9 @@ _FRAMES = 14
 _MOST_FRAMES_READ = 120
 
 
-def walk_of(traits: Traits, azimuth: float, rng: np.random.Generator, cycles: float = 0.5) -> Tensor:
+def walk_of(
+    traits: Traits, azimuth: float, rng: np.random.Generator, cycles: float = 0.5
+) -> Tensor:
     times = np.arange(round(2 * cycles * _FRAMES)) * traits["cycle"] / (2 * _FRAMES)
     scene = Scene(azimuth, phase=rng.random(), faults=0.3)
     return torch.tensor(aligned(render(traits, scene, times, rng))).float()

@@ -189,7 +189,9 @@ def sequence_command(function: Callable[..., Method]) -> Callable[..., None]:
     return _command(function, _on_sequences)
 
 
-def _command(function: Callable[..., Method], middle: Callable[..., Request]) -> Callable[..., None]:
+def _command(
+    function: Callable[..., Method], middle: Callable[..., Request]
+) -> Callable[..., None]:
     own, *shared = ([*inspect.signature(each).parameters] for each in (function, middle, _run))
     if taken := _RESERVED.union(*(names[1:] for names in shared)).intersection(own):
         raise PrivkitError(

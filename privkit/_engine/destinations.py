@@ -80,7 +80,9 @@ def refuse_clashes(sources: Sequence[Path], written: Sequence[tuple[Path, str]])
         if source := originals.get(_identity(path)):
             raise UsageError(f"Writing {path} would destroy the input {source}. Choose another.")
         for folder in frame_folders.keys() & real(path).parents:
-            raise UsageError(f"{path} lies inside the input {frame_folders[folder]}. Choose another.")
+            raise UsageError(
+                f"{path} lies inside the input {frame_folders[folder]}. Choose another."
+            )
         # Most laptops' file systems ignore case.
         key = os.path.realpath(path).casefold()
         if key in taken:

@@ -19,7 +19,9 @@ from privkit._types.report import Result, Status
 class Files:
     """Serves one run. The preview is of its first published output."""
 
-    def __init__(self, pipeline: Pipeline, kind: Kind, *, force: bool, preview: Path | None) -> None:
+    def __init__(
+        self, pipeline: Pipeline, kind: Kind, *, force: bool, preview: Path | None
+    ) -> None:
         self._pipeline = pipeline
         self._kind = kind
         self._force = force

@@ -71,7 +71,9 @@ class _Job:
             if outcome.result.status == Status.WITHHELD:
                 self._seeds = replace(self._seeds, attempt=attempt)
                 outcome = self._attempt()
-                outcome.result.notices.append(f"This is attempt {attempt + 1}, after a failed audit.")
+                outcome.result.notices.append(
+                    f"This is attempt {attempt + 1}, after a failed audit."
+                )
         return outcome
 
     def _attempt(self) -> Outcome:

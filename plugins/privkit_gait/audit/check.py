@@ -20,7 +20,9 @@ _advisory = partial(Measurement, person=1, required=False)
 
 
 def measure(evidence: Evidence) -> Iterator[Measurement]:
-    pairs = list(zip(*(map(np.any, masks_of(c)) for c in (evidence.original, evidence.saved)), strict=True))
+    pairs = list(
+        zip(*(map(np.any, masks_of(c)) for c in (evidence.original, evidence.saved)), strict=True)
+    )
     source, saved = (
         aligned(mask for mask, shown in zip(masks_of(clip), pairs, strict=True) if all(shown))
         for clip in (evidence.original, evidence.saved)
@@ -53,7 +55,9 @@ def _matches(evidence: Evidence, source: Masks, saved: Masks) -> Iterator[Measur
     own = gallery.calibration if gallery else None
     threshold = own.threshold if own else auditor.threshold
     if threshold is None:
-        raise PrivkitError(f"'{name}' has no threshold, and the input has too few subjects for one.")
+        raise PrivkitError(
+            f"'{name}' has no threshold, and the input has too few subjects for one."
+        )
     yield Measurement(
         what="similarity to the source" + (", limit calibrated on this data set" if own else ""),
         value=_similarity(auditor, source, saved),
@@ -63,7 +67,8 @@ def _matches(evidence: Evidence, source: Masks, saved: Masks) -> Iterator[Measur
     )
     if gallery:
         before, after = (
-            gallery.nearest_other(embed(auditor, walk), evidence.subject) for walk in (source, saved)
+            gallery.nearest_other(embed(auditor, walk), evidence.subject)
+            for walk in (source, saved)
         )
         # Among many subjects, some stranger always passes the threshold.
         limit = max(before, own.typical if own else threshold)

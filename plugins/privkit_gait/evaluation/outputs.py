@@ -48,7 +48,9 @@ def earlier_outputs(probes: Sequence[Probe], root: Path, protected: Path) -> lis
     outputs = []
     for probe in probes:
         below = probe.source.path.relative_to(root)
-        if not (places := [tree / below for tree in (protected, failed) if (tree / below).exists()]):
+        if not (
+            places := [tree / below for tree in (protected, failed) if (tree / below).exists()]
+        ):
             raise PrivkitError(
                 f"{protected / below} is missing. Withheld outputs count too, so protect the "
                 "whole tree with --keep-failed."

@@ -26,7 +26,9 @@ class Rate(BaseModel):
         pull = _Z_95**2 * max(1, effect) / total
         middle = (share + pull / 2) / (1 + pull)
         half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-        return cls(count=sum(hits), total=total, low=max(0, middle - half), high=min(1, middle + half))
+        return cls(
+            count=sum(hits), total=total, low=max(0, middle - half), high=min(1, middle + half)
+        )
 
     def __str__(self) -> str:
         return f"{self.count}, {self.count / self.total:.1%} ({self.low:.0%}-{self.high:.0%})"

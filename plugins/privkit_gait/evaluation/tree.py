@@ -54,7 +54,9 @@ class Tree:
         piles = [self._shuffled(subject, rng) for subject in rng.permutation(self.subjects)]
         return [Probe(each) for turn in zip_longest(*piles) for each in turn if each][:count]
 
-    def draw_pairs(self, count: int, targets: Sequence[str], rng: np.random.Generator) -> list[Probe]:
+    def draw_pairs(
+        self, count: int, targets: Sequence[str], rng: np.random.Generator
+    ) -> list[Probe]:
         """As in the paper's section IV-A. A target has its source's view and condition."""
         for subject in targets:
             if not any(each.subject == subject for each in self.probes):

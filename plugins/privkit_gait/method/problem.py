@@ -55,7 +55,9 @@ class Problem:
     def identity_loss(self, embeddings: Sequence[Tensor]) -> Tensor:
         pull, push = self.options.impersonation, self.options.obfuscation
         anchors = zip(embeddings, self.target_embeddings, self.source_embeddings, strict=True)
-        losses = [pull * (1 - own @ target) + push * own @ source for own, target, source in anchors]
+        losses = [
+            pull * (1 - own @ target) + push * own @ source for own, target, source in anchors
+        ]
         return torch.stack(losses).mean()
 
     def iterations(self) -> Iterator[int]:

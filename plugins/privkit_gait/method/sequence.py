@@ -66,7 +66,9 @@ def _onto_canvas(clip: Clip) -> tuple[Floats, dict[int, Placement]]:
 def _change(canvases: Floats, task: Task, options: GaitOptions, target: Target) -> Iterator[Floats]:
     """Each stretch is optimized alone, and fades into the next where they overlap."""
     is_clean = options.recipe == "clean" and options.method != "contour"
-    solve = clean_latent if is_clean else contour_pgd if options.method == "contour" else plain_latent
+    solve = (
+        clean_latent if is_clean else contour_pgd if options.method == "contour" else plain_latent
+    )
     count = math.ceil(len(canvases) / _LONGEST_STRETCH["clean" if is_clean else "paper"])
     edges = np.linspace(0, len(canvases), count + 1).round().astype(int)
     fade = np.linspace(0, 1, _OVERLAP + 2, dtype=np.float32)[1:-1, None, None]

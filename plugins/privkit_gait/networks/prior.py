@@ -1,6 +1,5 @@
 """The silhouette VAE, and the video U-Net that predicts noise in its latents."""
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 

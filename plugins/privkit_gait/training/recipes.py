@@ -33,10 +33,10 @@ class Recipe:
 
 
 RECIPES = {
-    "gait-prior": Recipe("prior", 2000, 500, walks_each=2, frames=28),
-    "gait-residual": Recipe("residual", 2000, 1500),
+    "gait-prior": Recipe("prior", 1200, 400, walks_each=2, frames=28),
+    "gait-residual": Recipe("residual", 1000, 1000),
     "gait-pooled": Recipe("pooled", 2000, 1500),
-    "gait-motion": Recipe("motion", 2000, 1500),
+    "gait-motion": Recipe("motion", 1000, 1000),
     "gait-gei": Recipe("gei", 0, 600),
     "gait-view": Recipe("view", 0, 1200, walks_each=1, frames=28),
 }

@@ -120,7 +120,10 @@ def _leg(traits: Traits, phase: Array, side: int) -> Iterator[Limb]:
     girth = traits["girth"] ** 0.7
     yield from pairwise(_blob(place, traits[name] * girth) for name, place in joints.items())
     toe = sole + (traits["foot_length"] - 0.012) * along + _hanging(0.006, pitch)
-    yield _blob(sole - 0.012 * along, traits["shoe"]), _blob(toe, 0.018, 0.7 * traits["shoe"], 0.024)
+    yield (
+        _blob(sole - 0.012 * along, traits["shoe"]),
+        _blob(toe, 0.018, 0.7 * traits["shoe"], 0.024),
+    )
 
 
 def _arm(traits: Traits, scene: Scene, spine: _Spine, phase: Array, side: int) -> Iterator[Limb]:
