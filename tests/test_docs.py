@@ -25,10 +25,12 @@ def test_links_lead_somewhere(path):
     assert [target for target in targets if not (path.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["cloak", "redact"])
-def test_every_option_is_listed_with_its_default(name):
+@pytest.mark.parametrize(
+    ("name", "where"), [("cloak", "methods.md"), ("redact", "methods.md"), ("gait", "gait.md")]
+)
+def test_every_option_is_listed_with_its_default(name, where):
     for option, field in registry().protectors[name].Options.model_fields.items():
-        assert f"| `{option}` | `{str(field.default).lower()}` |" in page("methods.md")
+        assert f"| `{option}` | `{str(field.default).lower()}` |" in page(where)
 
 
 @pytest.mark.weights

@@ -38,6 +38,8 @@ def assert_works_outside_the_checkout(environment):
     places = run(environment / "python", "-c", program).split()
     assert all(place.startswith(os.fspath(environment.parent)) for place in places)
     assert "Warning" not in run(environment / "privkit", "plugins")
+    walk = [ROOT / "examples/walk", "-o", "walk", "--offline", "--seed", 0]
+    assert "Saved walk" in run(environment / "privkit", "gait", "protect", *walk)
 
 
 @pytest.mark.weights

@@ -17,4 +17,4 @@ def depth_of(coverage: Masks | Floats) -> Floats:
 
     masks = coverage > 0.5
     depths = np.array([np.where(m, distance(m) - 0.5, 0.5 - distance(~m)) for m in masks])
-    return np.clip(depths + coverage - masks, -REACH, REACH, dtype=np.float32)
+    return np.asarray(np.clip(depths + coverage - masks, -REACH, REACH), np.float32)

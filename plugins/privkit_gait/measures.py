@@ -34,7 +34,8 @@ def leg_spreads(frames: Tensor) -> Tensor:
 
 def trunk_lean(frames: Tensor) -> Tensor:
     """In degrees: the slope of a line through the middle of each of the trunk's rows."""
-    middles = _column_moments(frames[:, _TRUNK].mean(dim=0))[0]
+    # The power keeps what is body in nearly every frame, and so leaves out the swinging arms.
+    middles = _column_moments(frames[:, _TRUNK].mean(dim=0) ** 6)[0]
     rows = torch.arange(len(middles)) - (len(middles) - 1) / 2
     return torch.rad2deg(torch.atan(middles @ rows / (rows @ rows)))
 
@@ -66,7 +67,7 @@ def changes(source: Masks, result: Masks) -> dict[str, float]:
 def mean_iou(source: Iterable[Masks], result: Iterable[Masks]) -> float:
     """Over the frames that are not blank in both."""
     pairs = ((np.sum(a & b), np.sum(a | b)) for a, b in zip(source, result, strict=True))
-    return float(np.mean([both / either for both, either in pairs if either] or [1]))
+    return float(np.mean([float(both / either) for both, either in pairs if either] or [1.0]))
 
 
 def specks(frames: Masks) -> float:

@@ -59,7 +59,7 @@ def _far_walker(task: Task, source: Tensor, rng: np.random.Generator) -> Traits:
             for surrogate in task.backends.all(SURROGATE).values()
         ]
     )
-    return candidates[similarities.sum(dim=0).argsort()[rng.integers(_CANDIDATES // 3)]]
+    return candidates[int(similarities.sum(dim=0).argsort()[rng.integers(_CANDIDATES // 3)])]
 
 
 def _first_of_subject(task: Task) -> Tensor:

@@ -50,7 +50,7 @@ class FrameFolder:
         if example.mode not in _PLAIN_MODES + _OTHER_MODES:
             example = example.convert("RGB")
         brightness = _brightness(example).ravel()
-        stored = np.asarray(example).reshape(len(brightness), *np.shape(example)[2:])
+        stored = np.concatenate(np.asarray(example))
         levels = stored[[brightness.argmin(), brightness.argmax()]]
         files = {}
         for (name, format_name), body in zip(self.formats.items(), bodies, strict=True):

@@ -25,7 +25,7 @@ class Rate(BaseModel):
         effect = spread / (total * share * (1 - share)) if 0 < share < 1 else 1
         pull = _Z_95**2 * max(1, effect) / total
         middle = (share + pull / 2) / (1 + pull)
-        half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+        half = float(np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull))
         return cls(
             count=sum(hits), total=total, low=max(0, middle - half), high=min(1, middle + half)
         )

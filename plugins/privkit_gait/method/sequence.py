@@ -40,7 +40,9 @@ def protect_sequence(task: Task, options: GaitOptions, target: Target) -> Iterat
         body = np.zeros(frame.pixels.shape[:2], bool)
         if frame.index in places:
             # Drawn from the canvas alone, so that no finer detail of the source survives.
-            body = from_canvas(next(depths), places[frame.index], (body.shape[0], body.shape[1]))
+            body = from_canvas(
+                next(depths), places[frame.index], (task.clip.height, task.clip.width)
+            )
         yield frame.with_pixels(np.repeat(body[..., None] * np.uint8(255), 3, axis=2))
 
 

@@ -28,4 +28,6 @@ def _small_pieces(mask: Masks, connectivity: int) -> Masks:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(
         mask.astype(np.uint8), connectivity=connectivity
     )
-    return np.asarray((stats[:, cv2.CC_STAT_AREA] <= _LARGEST_SPECK)[labels] & mask)
+    return np.asarray(
+        np.take(stats[:, cv2.CC_STAT_AREA] <= _LARGEST_SPECK, labels.astype(int)) & mask
+    )

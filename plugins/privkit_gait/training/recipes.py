@@ -50,7 +50,9 @@ def train_model(name: str, own_walks: Sequence[Walk] | None, run: Run, scale: fl
     seed = zlib.crc32(f"{name}/{run.seed}".encode())
     if own_walks is None:
         count = max(40, round(recipe.walkers * scale))
-        corpus = _rendered(count, seed, recipe.walks_each, recipe.frames, run.progress)
+        corpus: Sequence[Walk] = _rendered(
+            count, seed, recipe.walks_each, recipe.frames, run.progress
+        )
         held_out: Sequence[Walk] = []
         if recipe.architecture not in ("prior", "view"):
             count = max(20, round(_CALIBRATION_WALKERS * min(1, scale)))

@@ -30,7 +30,7 @@ def train_network(network: StripNetwork, corpus: Sequence[Walk], run: Run) -> No
 
     def loss_of(rng: np.random.Generator) -> Tensor:
         # People are compared within a view, where telling them apart takes the finest cues.
-        in_view = by_view[corpus[rng.integers(len(corpus))].view]
+        in_view = by_view[corpus[int(rng.integers(len(corpus)))].view]
         pool = in_view if len(in_view) >= _PEOPLE_IN_BATCH else by_subject
         subjects = rng.permutation(list(pool))[:_PEOPLE_IN_BATCH]
         batch = [

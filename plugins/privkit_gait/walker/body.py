@@ -48,7 +48,7 @@ def _hanging(length: float, degrees: ArrayLike, outward: float = 0) -> Array:
 
 def _bump(phase: Array, at: float, sharpness: float) -> Array:
     """A peak at a share of the cycle, counted from the heel strike."""
-    return np.exp(sharpness * (np.cos(phase - 2 * np.pi * at) - 1))
+    return np.asarray(np.exp(sharpness * (np.cos(phase - 2 * np.pi * at) - 1)))
 
 
 class _Spine:
@@ -60,7 +60,7 @@ class _Spine:
         self._top = self.length * _xyz(np.sin(lean), np.cos(lean), np.sin(sway))
 
     def at(self, share: float, forward: float = 0, up: float = 0, sideways: float = 0) -> Array:
-        return share * self._top + np.array([forward, up, sideways])
+        return np.asarray(share * self._top + (forward, up, sideways))
 
 
 def _trunk(traits: Traits, scene: Scene, spine: _Spine) -> Iterator[Limb]:

@@ -49,7 +49,8 @@ def _outlines(traits: Traits, scene: Scene, times: Array) -> Array:
     stretched = axes * _DIRECTIONS
     rims = middles + axes * stretched / np.linalg.norm(stretched, axis=-1, keepdims=True)
     reach = (rims * _DIRECTIONS).sum(axis=-1, keepdims=True)
-    return np.where(reach[:, 0] > reach[:, 1], rims[:, 0], rims[:, 1]).swapaxes(0, 1)
+    hulls: Array = np.where(reach[:, 0] > reach[:, 1], rims[:, 0], rims[:, 1])
+    return hulls.swapaxes(0, 1)
 
 
 def _miscut(

@@ -1,0 +1,103 @@
+"""Where protected sequences go, and what is never overwritten."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import privkit
+from privkit import UsageError
+from privkit.testing import draw_walk, installed
+from tests.helpers import files
+from tests.walks import Mirror, bodies, mirror, save, save_frames
+
+WALK = draw_walk(5)
+
+
+@pytest.fixture(autouse=True)
+def _mirror():
+    with installed(Mirror):
+        yield
+
+
+@pytest.fixture
+def tree():
+    save("data/001/nm-01/090.npy", WALK)
+    save_frames("data/002/nm-01/090", WALK)
+    Path("data/names.csv").write_text("001,someone")
+    Path("data/002/nm-01/090/._1.png").write_bytes(b"left by macOS")
+    return Path("data")
+
+
+def test_a_tree_is_mirrored_without_its_other_files(tree):
+    report = mirror(tree, "out")
+    assert report.exit_code == 0
+    assert list(report.skipped) == [os.fspath(tree / "names.csv")]
+    expected = {"out/001/nm-01/090.npy", *(f"out/002/nm-01/090/{n}.png" for n in range(1, 6))}
+    assert {name for name in files() if name.startswith("out")} == expected
+
+
+def test_subjects_are_the_top_level_folders(tree):
+    assert privkit.find_sequences(tree).subjects == {
+        "001": [tree / "001/nm-01/090.npy"],
+        "002": [tree / "002/nm-01/090"],
+    }
+
+
+def test_a_bad_sequence_does_not_stop_the_rest(tree):
+    save("data/001/bg-01/090.npy", WALK * 0)
+    assert [each.status for each in mirror(tree).results] == ["failed", "published", "published"]
+
+
+def test_a_second_run_leaves_no_frame_of_the_first():
+    mirror(save_frames("walk", WALK), "out")
+    Path("walk/5.png").unlink()
+    assert mirror("walk", "out").exit_code == 0
+    assert len(bodies("out")) == 4
+
+
+def test_a_strangers_frames_need_force_and_other_files_are_never_replaced():
+    save_frames("walk", WALK)
+    save_frames("theirs", WALK[:2])
+    Path("notes").mkdir()
+    Path("notes/thesis.txt").write_text("only copy")
+    before = files()
+    assert mirror("walk", "theirs").exit_code == 1
+    assert mirror("walk", "notes", force=True).exit_code == 1
+    assert files() == before
+    assert mirror("walk", "theirs", force=True).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "output", "extra"),
+    [
+        ("data", "data", {}),
+        ("data", "data/001", {}),
+        ("data", "all.npy", {}),
+        ("data/001/nm-01/090.npy", "data/001/nm-01/090.npy", {}),
+        ("data/002/nm-01/090", "data/002/nm-01/090/inside", {}),
+        ("data/002/nm-01/090/1.png", None, {}),
+        ("data", "out", {"preview": "out/preview.gif"}),
+        ("data", "out", {"preview": "preview.png"}),
+    ],
+)
+def test_a_request_that_would_lose_or_leak_is_refused(tree, given, output, extra):
+    before = files()
+    with pytest.raises(UsageError):
+        mirror(given, output, force=True, **extra)
+    assert files() == before
+
+
+def test_the_preview_shows_source_result_and_difference():
+    (result,) = mirror(save("walk.npy", WALK), preview="preview.gif").results
+    assert any("Do not publish" in notice for notice in result.notices)
+    with Image.open("preview.gif") as gif:
+        assert gif.n_frames == len(WALK)
+        source, output, difference = np.hsplit(np.asarray(gif.convert("RGB"))[22::4, 2::4], 3)
+    assert np.array_equal(source[..., 0], WALK[0])
+    assert np.array_equal(output[..., 0], WALK[0, :, ::-1])
+    assert np.array_equal(
+        difference[..., 0] != difference[..., 2], source[..., 0] != output[..., 0]
+    )
