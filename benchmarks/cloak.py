@@ -128,16 +128,18 @@ def column(records: list[Record]) -> dict[str, str]:
         "PSNR, mean / lowest": f"{statistics.mean(psnr):.1f} / {min(psnr):.1f} dB",
         "Published": share(sum(r["status"] == "published" for r in records), len(records)),
         "Seconds, median / longest": f"{statistics.median(seconds):.0f} / {max(seconds):.0f}",
-        "Seconds at 640x480, median": f"{statistics.median(vga):.0f} ({len(vga)} photos)",
+        "Seconds at 640x480": " ".join(f"{each:.0f}" for each in sorted(vga)),
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", action="append", choices=RUNS, help="default: all of them")
-    names = parser.parse_args().run or RUNS
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth photo")
+    arguments = parser.parse_args()
+    names, photos = arguments.run or RUNS, cloak_photos()[:: arguments.every]
     with installed(FASTESTDET):
-        runs = {name: run(f"cloak-{name}", RUNS[name], cloak_photos()) for name in names}
+        runs = {name: run(f"cloak-{name}", RUNS[name], photos) for name in names}
     print_columns({name: column(records) for name, records in runs.items()})
 
 

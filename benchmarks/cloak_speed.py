@@ -12,7 +12,9 @@ from privkit.testing import installed
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=40, help="steps of the plain loop")
-    steps = parser.parse_args().steps
+    parser.add_argument("--photos", type=int, metavar="N", help="default: all at 640x480")
+    arguments = parser.parse_args()
+    steps = arguments.steps
     plain = {
         "use": {"detector": STOCK_DETR.name},
         "options": {"cloak": {"steps": steps, "early_stop": False}},
@@ -22,7 +24,7 @@ def main() -> None:
     ours, theirs = runs.values()
     with installed(STOCK_DETR):
         # In turn, so that a change in the machine's speed falls on both.
-        for photo in photos:
+        for photo in photos[: arguments.photos]:
             ours += run("speed-default", {}, [photo])
             theirs += run(f"speed-plain-{steps}", plain, [photo])
     print_columns({name: column(records) for name, records in runs.items()})
