@@ -25,7 +25,7 @@ JUDGES = ("judge-residual", "judge-motion", "judge-gei")
 RUNS: dict[str, tuple[bool, dict[str, Any]]] = {
     "real-targets": (True, {}),
     "synthetic-targets": (False, {}),
-    "paper-loop": (True, {"preset": "paper"}),
+    "paper-loop": (True, {"preset": "paper", "audit": False}),
 }
 
 

@@ -34,6 +34,12 @@ def test_unchanged_copies_are_all_recognized(cli, tree):
     assert set(evaluation.changes.values()) == {0}
 
 
+def test_a_frame_that_came_out_blank_is_left_out(cli, tree):
+    output = shutil.copytree(tree, "copy") + "/000/nm-05/090.npy"
+    save(output, np.load(output) & (np.arange(26) > 0)[:, None, None])
+    assert evaluate(cli, "--protected", "copy")[1]["Rank-1 after"].count == 3
+
+
 def test_withheld_outputs_count_too(cli, tree):
     for person, folder in enumerate(["out", "out", "out.failed"]):
         save(f"{folder}/{person:03d}/nm-05/090.npy", walk((person + 1) % 3, 2, 26))

@@ -40,9 +40,9 @@ def test_a_frame_returns_from_the_canvas_to_its_place(mask, zoom, down, right):
 
 
 @given(st.integers(0, 60), st.integers(0, 60))
-def test_alignment_ignores_position_and_a_stray_pixel(down, right):
-    moved = np.pad(RAW, ((0, 0), (down, 0), (right, 0)))
-    moved[:, 0, 0] = True
+def test_alignment_ignores_position_and_stray_blobs(down, right):
+    moved = np.pad(RAW, ((0, 0), (down, 0), (right, 60)))
+    moved[:, 0, 0] = moved[:, :9, -9:] = True
     assert np.array_equal(aligned(moved), aligned(RAW))
 
 

@@ -89,6 +89,26 @@ def test_every_frame_of_a_long_walk_changes_without_a_seam():
     assert (jumps - natural).max() < 40
 
 
+def test_losing_a_stray_line_does_not_pass_for_protection():
+    class Tidier(Gait):
+        name = "tidier"
+
+        def protect(self, task):
+            for frame in task.clip:
+                yield frame.with_pixels(frame.pixels * (np.arange(152) != 2)[:, None, None])
+
+    source = raw_walk(frames=14)
+    source[:, 2, 30:90] = True
+    with installed(Tidier):
+        output, result = privkit.protect_array(source, kind=Kind.SILHOUETTES, others="tidier")
+    assert (output, result.status) == (None, "withheld")
+
+
+def test_two_people_in_a_frame_are_refused():
+    with pytest.raises(privkit.PrivkitError, match="two figures"):
+        protect_walk(np.concatenate([raw_walk(0, frames=3), raw_walk(1, frames=3)], axis=2))
+
+
 def test_blank_frames_stay_in_place():
     source = raw_walk(frames=8)
     source[[0, 3, 7]] = False

@@ -56,10 +56,10 @@ def test_an_opengait_pickle_opens_as_before(protocol):
 @given(
     arrays(st.sampled_from(["?", "u1", ">i2", "<i8"]), array_shapes(max_dims=4)),
     st.integers(2, 5),
-    st.booleans(),
+    st.randoms(),
 )
-def test_our_unpickler_agrees_with_pythons(array, protocol, is_fortran):
-    array = np.asfortranarray(array) if is_fortran else array
+def test_our_unpickler_agrees_with_pythons(array, protocol, random):
+    array = array.transpose(random.sample(range(array.ndim), array.ndim))
     for data in (pickle.dumps(array, protocol), dump_array(array)):
         assert np.array_equal(load_array(io.BytesIO(data)), array)
         assert np.array_equal(pickle.loads(data), array)

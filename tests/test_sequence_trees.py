@@ -46,6 +46,11 @@ def test_subjects_are_the_top_level_folders(tree):
     }
 
 
+def test_a_few_pictures_beside_a_data_set_do_not_hide_it(tree):
+    save_frames(".", WALK[:2])
+    assert len(privkit.find_sequences(".").subjects["data"]) == 2
+
+
 def test_a_bad_sequence_does_not_stop_the_rest(tree):
     save("data/001/bg-01/090.npy", WALK * 0)
     assert [each.status for each in mirror(tree).results] == ["failed", "published", "published"]
@@ -54,6 +59,7 @@ def test_a_bad_sequence_does_not_stop_the_rest(tree):
 def test_a_second_run_leaves_no_frame_of_the_first():
     mirror(save_frames("walk", WALK), "out")
     Path("walk/5.png").unlink()
+    Path("out/desktop.ini").write_text("left by Windows")
     assert mirror("walk", "out").exit_code == 0
     assert len(bodies("out")) == 4
 
@@ -61,11 +67,13 @@ def test_a_second_run_leaves_no_frame_of_the_first():
 def test_a_strangers_frames_need_force_and_other_files_are_never_replaced():
     save_frames("walk", WALK)
     save_frames("theirs", WALK[:2])
+    Image.new("RGB", (8, 8)).save(save_frames("pictures", WALK) / "wedding.jpg")
     Path("notes").mkdir()
     Path("notes/thesis.txt").write_text("only copy")
     before = files()
     assert mirror("walk", "theirs").exit_code == 1
     assert mirror("walk", "notes", force=True).exit_code == 1
+    assert mirror("walk", "pictures/", force=True).exit_code == 1
     assert files() == before
     assert mirror("walk", "theirs", force=True).exit_code == 0
 
@@ -80,6 +88,7 @@ def test_a_strangers_frames_need_force_and_other_files_are_never_replaced():
         ("data/002/nm-01/090", "data/002/nm-01/090/inside", {}),
         ("data/002/nm-01/090/1.png", None, {}),
         ("data", "out", {"preview": "out/preview.gif"}),
+        ("data", None, {"preview": "data.protected/preview.gif"}),
         ("data", "out", {"preview": "preview.png"}),
     ],
 )

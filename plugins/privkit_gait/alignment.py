@@ -1,6 +1,7 @@
 """Between silhouettes as users store them and the aligned canvas that gait models read."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 import cv2
@@ -8,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Clip
+from privkit_gait.figure import figure_in
 
 HEIGHT, WIDTH = 64, 44
 Masks: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float32]
-
-_SPECK_SHARE = 0.01
 
 
 class Placement(NamedTuple):
@@ -23,6 +23,11 @@ class Placement(NamedTuple):
     centre: float
     scale: float
     """Frame pixels for each canvas pixel."""
+
+    def matrix(self, width: int) -> NDArray[np.float64]:
+        """From a canvas of this width to the frame."""
+        left, half = self.centre - width / 2 * self.scale, (self.scale - 1) / 2
+        return np.array([[self.scale, 0, left + half], [0, self.scale, self.top + half]])
 
 
 def masks_of(clip: Clip) -> Iterable[Masks]:
@@ -34,7 +39,7 @@ def to_canvas(mask: Masks, width: int = WIDTH) -> tuple[Floats, Placement]:
 
     Each value is the share of its pixel that the body covers.
     """
-    body = _without_specks(mask)
+    body = figure_in(mask)
     left, top, across, down = cv2.boundingRect(body)
     ratio = HEIGHT / down
     # The margin keeps a sliver at least one column wide.
@@ -50,9 +55,7 @@ def to_canvas(mask: Masks, width: int = WIDTH) -> tuple[Floats, Placement]:
 
 def from_canvas(depth: Floats, place: Placement, shape: tuple[int, int]) -> Masks:
     """The frame that a canvas shows. `depth` is positive in the body, and scales smoothly."""
-    left = place.centre - depth.shape[1] / 2 * place.scale
-    half = (place.scale - 1) / 2
-    matrix = np.array([[place.scale, 0, left + half], [0, place.scale, place.top + half]])
+    matrix = place.matrix(depth.shape[1])
     # Mirrored with the opposite sign, the outline runs exactly along the canvas's edge.
     edged = np.pad(depth, 1, mode="edge")
     for rim in (np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]):
@@ -67,6 +70,22 @@ def aligned(masks: Iterable[Masks]) -> Masks:
     return np.array(canvases, bool).reshape(-1, HEIGHT, WIDTH)
 
 
+def aligned_alike(pairs: Iterable[tuple[Masks, Masks]]) -> Masks:
+    """Two walks, both cut out where the first one's alignment says."""
+    flags, canvases = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, []
+    for pair in pairs:
+        matrix = to_canvas(pair[0])[1].matrix(WIDTH)
+        images = (mask.astype(np.float32) for mask in pair)
+        canvases.append([cv2.warpAffine(i, matrix, (WIDTH, HEIGHT), flags=flags) for i in images])
+    return np.asarray(np.swapaxes(canvases, 0, 1) > 0.5)
+
+
+def shown_in_both(first: Clip, second: Clip) -> Iterable[tuple[Masks, Masks]]:
+    """A sliver at the frame's edge can be too thin to come back from the canvas."""
+    pairs = zip(masks_of(first), masks_of(second), strict=True)
+    return (pair for pair in pairs if all(map(np.any, pair)))
+
+
 def is_aligned(clip: Clip) -> bool:
     """Whether the frames are canvases already."""
     if clip.height != HEIGHT or clip.width not in (WIDTH, HEIGHT):
@@ -79,23 +98,15 @@ def is_aligned(clip: Clip) -> bool:
     return bool(np.median(down) >= HEIGHT - 2 and np.percentile(off_centre, 75) <= 5)
 
 
-def canvases_of(clip: Clip) -> Floats:
-    """The frames that are not blank, as a recognizer's own tools would hand them to it."""
-    if not is_aligned(clip):
-        canvases = [to_canvas(mask)[0] for mask in masks_of(clip) if mask.any()]
-        return np.array(canvases, np.float32).reshape(-1, HEIGHT, WIDTH)
-    frames = np.stack([frame.pixels[:, middle(clip.width), 0] for frame in clip])
-    return np.asarray(frames[(frames > 127).any(axis=(1, 2))] / np.float32(255))
+def canvases_of(clip: Clip, chosen: Iterable[object] | None = None) -> Floats:
+    """The chosen frames, or all but the blank, as a recognizer's own tools would hand them over."""
+    planes = compress(
+        (frame.pixels[..., 0] for frame in clip), chosen or map(np.any, masks_of(clip))
+    )
+    if is_aligned(clip):
+        return np.stack([plane[:, middle(clip.width)] for plane in planes]) / np.float32(255)
+    return np.stack([to_canvas(plane > 127)[0] for plane in planes])
 
 
 def middle(width: int, wanted: int = WIDTH) -> slice:
     return slice((width - wanted) // 2, (width + wanted) // 2)
-
-
-def _without_specks(mask: Masks) -> NDArray[np.uint8]:
-    """A stray pixel above the head would otherwise set the body's scale."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    if count == 2:
-        return mask.astype(np.uint8)
-    areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(count) > 0)
-    return np.asarray((areas >= _SPECK_SHARE * areas.max()).astype(np.uint8)[labels])

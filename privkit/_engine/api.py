@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit._engine.destinations import Destination, plan_photos, real, refuse_clashes
+from privkit._engine.destinations import Destination, plan_photos, real, refuse_clashes, sibling
 from privkit._engine.files import Files
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.publish import publish, require_state_folder, require_writable
@@ -57,7 +57,8 @@ def protect(
     destinations, skipped = _PLANNERS[kind](paths, output)
     report_path, preview_path = (None if path is None else Path(path) for path in (report, preview))
     if preview_path:
-        _refuse_bad_preview(preview_path, kind, output)
+        roots = [Path(output)] if output else [sibling(path, "protected") for path in paths]
+        _refuse_bad_preview(preview_path, kind, roots)
     _refuse_bad_plan(destinations, report_path, preview_path, pipeline.settings, force)
     require_state_folder()
 
@@ -109,13 +110,14 @@ def load_backends(
     return Usage(Loader(Settings(**settings), progress))
 
 
-def _refuse_bad_preview(preview: Path, kind: Kind, output: str | None) -> None:
+def _refuse_bad_preview(preview: Path, kind: Kind, roots: Sequence[Path]) -> None:
     if kind != Kind.SILHOUETTES:
         raise UsageError("A preview can be made of silhouettes only.")
     if preview.suffix.lower() != ".gif":
         raise UsageError(f"The preview is a GIF, so give {preview} the suffix .gif.")
-    if output and real(Path(output)) in real(preview).parents:
-        raise UsageError(f"The preview shows the source, so keep it out of the folder {output}.")
+    for root in roots:
+        if real(root) in real(preview).parents:
+            raise UsageError(f"The preview shows the source, so keep it out of the folder {root}.")
 
 
 def _refuse_bad_plan(

@@ -5,7 +5,7 @@ from pathlib import Path
 from privkit._engine.destinations import Destination
 from privkit._engine.pipeline import Outcome, Pipeline
 from privkit._engine.publish import is_ours, publish, require_writable, withdraw
-from privkit._media.find_sequences import ARRAY_SUFFIXES
+from privkit._media.find_sequences import ARRAY_SUFFIXES, frame_files
 from privkit._media.formats import WRITTEN
 from privkit._media.medium import Medium, PhotoMedium
 from privkit._media.preview import preview_gif
@@ -42,14 +42,16 @@ class Files:
         source, output = destination.source, destination.output
         suffix = output.suffix.lower()
         medium: Medium
+        frames: list[str] = []
         if self._kind == Kind.PHOTO:
-            medium, as_folder = PhotoMedium(read_photo(source), WRITTEN[suffix]), False
+            medium = PhotoMedium(read_photo(source), WRITTEN[suffix])
+        elif suffix in ARRAY_SUFFIXES:
+            medium = open_sequence(source, suffix)
         else:
-            as_folder = suffix not in ARRAY_SUFFIXES
-            medium = open_sequence(source, "" if as_folder else suffix)
-        require_writable(output, force=self._force, as_folder=as_folder)
+            medium, frames = open_sequence(source, ""), [each.name for each in frame_files(source)]
+        require_writable(output, force=self._force, frames=frames)
         if self._pipeline.settings.keep_failed:
-            require_writable(destination.failed_output, force=self._force, as_folder=as_folder)
+            require_writable(destination.failed_output, force=self._force, frames=frames)
 
         outcome = self._pipeline.run(medium, destination.origin)
         result = self._publish(outcome, destination)

@@ -5,22 +5,22 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from privkit._media.find_sequences import frame_files
 from privkit._media.medium import Content
 from privkit._models import folders
 from privkit._types.errors import PrivkitError, describe
 
 
-def require_writable(path: Path, *, force: bool, as_folder: bool = False) -> None:
-    if path.exists() and path.is_dir() != as_folder:
-        raise PrivkitError(f"Cannot write {path}: it is a {'file' if as_folder else 'folder'}.")
+def require_writable(path: Path, *, force: bool, frames: Collection[str] = ()) -> None:
+    """`frames` names the files of an output that is a folder."""
+    if path.exists() and path.is_dir() != bool(frames):
+        raise PrivkitError(f"Cannot write {path}: it is a {'file' if frames else 'folder'}.")
     entries = _visible(path) if path.is_dir() else None
     # A folder is replaced whole, so not even --force may take one with other things in it.
-    if entries and len(entries) > len(frame_files(path)):
-        raise PrivkitError(f"{path} holds more than frames. Name a new folder for the output.")
+    if entries and {entry.name for entry in entries}.difference(frames) and not is_ours(path):
+        raise PrivkitError(f"{path} holds other files. Name a new folder for the output.")
     if os.path.lexists(path) and entries != [] and not force and not is_ours(path):
         raise PrivkitError(
             f"{path} exists and is not an earlier output of privkit. "
@@ -44,7 +44,7 @@ def require_state_folder() -> None:
 
 def publish(path: Path, content: Content, *, force: bool, source: Path | None = None) -> None:
     # Minutes may have passed since the first look.
-    require_writable(path, force=force, as_folder=not isinstance(content, bytes))
+    require_writable(path, force=force, frames=() if isinstance(content, bytes) else content)
     if path.is_dir():
         path = Path(os.path.realpath(path))
     partial = path.with_name(f".privkit-{secrets.token_hex(8)}.partial")
@@ -97,7 +97,7 @@ def is_ours(path: Path, source: Path | None = None) -> bool:
 
 def _visible(folder: Path) -> list[Path]:
     """Without what a file manager leaves behind when someone looks at the frames."""
-    litter = (".DS_Store", "._", "Thumbs.db")
+    litter = (".DS_Store", "._", "Thumbs.db", "desktop.ini")
     return [entry for entry in folder.iterdir() if not entry.name.startswith(litter)]
 
 

@@ -48,7 +48,10 @@ def load_array(file: IO[bytes]) -> NDArray[Any]:
         if not isinstance(found, _Call):
             raise _not_an_array(f"it holds a {type(found).__name__}")
         order: Literal["C", "F"]
-        if found.state is None:
+        axes = None
+        if found.state is None and found.arguments[3] == "K":
+            (data, dtype, shape, _, axes), order = found.arguments, "C"
+        elif found.state is None:
             data, dtype, shape, order = found.arguments[:4]
         else:
             _, shape, dtype, is_fortran, data = found.state
@@ -56,7 +59,11 @@ def load_array(file: IO[bytes]) -> NDArray[Any]:
         numbers = np.dtype(dtype.arguments[0]).newbyteorder(dtype.state[1])
         if numbers.kind not in "biuf":
             raise _not_an_array(f"its values are of type {numbers.name}")
-        return np.frombuffer(data, numbers).reshape(shape, order=order)
+        return (
+            np.frombuffer(data, numbers)
+            .reshape(shape, order=order)
+            .transpose(axes or range(len(shape)))
+        )
     except PrivkitError:
         raise
     except Exception as error:  # A damaged pickle can raise nearly anything.

@@ -52,7 +52,7 @@ def _walk(folder: Path, skipped: dict[str, str], above: tuple[Path, ...]) -> Ite
     frames = set(filter(_is_frame, entries))
     inner = {each for each in entries if each.is_dir() or each.suffix.lower() in ARRAY_SUFFIXES}
     # A stray picture beside the subjects is no sequence, nor is a sidecar array among frames.
-    if len(frames) > len(inner):
+    if len(frames) > 5 * len(inner):
         skipped |= {str(each): "not a frame" for each in entries if each not in frames}
         yield folder
         return

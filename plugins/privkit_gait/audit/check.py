@@ -1,12 +1,10 @@
-"""What the audit measures on a saved walk. It aligns both walks afresh, as an attacker would."""
+"""What the audit measures on a saved walk."""
 
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from privkit import Evidence, Measurement, PrivkitError
-from privkit_gait.alignment import Masks, aligned, masks_of
+from privkit_gait.alignment import Masks, aligned, aligned_alike, masks_of, shown_in_both
 from privkit_gait.audit.gallery import gallery_of
 from privkit_gait.embedding import embed, embed_parts
 from privkit_gait.measures import changes, mean_iou
@@ -20,16 +18,11 @@ _advisory = partial(Measurement, person=1, required=False)
 
 
 def measure(evidence: Evidence) -> Iterator[Measurement]:
-    pairs = list(
-        zip(*(map(np.any, masks_of(c)) for c in (evidence.original, evidence.saved)), strict=True)
-    )
-    source, saved = (
-        aligned(mask for mask, shown in zip(masks_of(clip), pairs, strict=True) if all(shown))
-        for clip in (evidence.original, evidence.saved)
-    )
+    pairs = partial(shown_in_both, evidence.original, evidence.saved)
+    source, saved = (aligned(pair[side] for pair in pairs()) for side in (0, 1))
     if not len(saved):
         raise PrivkitError("Nothing is left of the walk. The figure may be too small.")
-    yield from _matches(evidence, source, saved)
+    yield from _matches(evidence, source, saved, aligned_alike(pairs()))
 
     descriptor = evidence.backends.get(DESCRIPTOR)
     if descriptor.threshold is not None:
@@ -49,7 +42,9 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
         yield _advisory(what=f"change in {name}, {unit}", value=change, limit=_MEASURE_LIMITS[name])
 
 
-def _matches(evidence: Evidence, source: Masks, saved: Masks) -> Iterator[Measurement]:
+def _matches(
+    evidence: Evidence, source: Masks, saved: Masks, alike: Masks
+) -> Iterator[Measurement]:
     auditor, name = evidence.backends.get(AUDITOR), evidence.backends.name(AUDITOR)
     gallery = gallery_of(evidence.dataset, auditor)
     own = gallery.calibration if gallery else None
@@ -60,7 +55,8 @@ def _matches(evidence: Evidence, source: Masks, saved: Masks) -> Iterator[Measur
         )
     yield Measurement(
         what="similarity to the source" + (", limit calibrated on this data set" if own else ""),
-        value=_similarity(auditor, source, saved),
+        # Aligned afresh, a walk that has only lost a stray blob would seem to be another.
+        value=max(_similarity(auditor, source, saved), _similarity(auditor, *alike)),
         limit=threshold,
         person=1,
         backend=name,

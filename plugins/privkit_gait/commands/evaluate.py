@@ -66,13 +66,14 @@ def evaluate(
         drawn = labelled.draw(probes, rng)
     judges = dict(_judge(name, device) for name in judge or ["gait-motion", "gait-gei"])
     with privkit.progress_display() as progress, tempfile.TemporaryDirectory() as folder:
+        study = Study(labelled, judges, progress)
         if protected:
             outputs = earlier_outputs(drawn, tree, protected)
         else:
             outputs = protect_probes(
                 drawn, Path(folder), options, progress, seed=seed, preset=preset, device=device
             )
-        evaluation = Study(labelled, judges, progress).evaluate(outputs, rng)
+        evaluation = study.evaluate(outputs, rng)
     typer.echo("\n".join(markdown(evaluation)))
     if any(name.endswith(_TOOK_PART) for name in judges):
         typer.echo(

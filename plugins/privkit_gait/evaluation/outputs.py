@@ -44,7 +44,7 @@ def protect_probes(
 
 def earlier_outputs(probes: Sequence[Probe], root: Path, protected: Path) -> list[Output]:
     """From a mirrored tree, and the tree of withheld outputs that --keep-failed puts beside it."""
-    failed = protected.with_name(f"{protected.name}.failed")
+    failed = Path(f"{protected.absolute()}.failed")
     outputs = []
     for probe in probes:
         below = probe.source.path.relative_to(root)

@@ -65,14 +65,20 @@ class Study:
         for number, output in enumerate(outputs):
             self._progress("Judging", number / len(outputs))
             source, result = read_sequence(output.probe.source.path), read_sequence(output.path)
-            before, after = canvases_of(source), canvases_of(result)
-            if before.shape != after.shape or source.box != result.box:
+            if (len(source), source.box) != (len(result), result.box):
                 raise PrivkitError(f"{output.path} does not have the frames of its source.")
-            control = random_warp(before > 0.5, measures.mean_iou(before > 0.5, after > 0.5), rng)
+            shown = [
+                a.any() and b.any() for a, b in zip(masks_of(source), masks_of(result), strict=True)
+            ]
+            if not any(shown):
+                raise PrivkitError(f"{output.path} shows nobody where its source does.")
+            before, after = canvases_of(source, shown), canvases_of(result, shown)
+            seen = _looks(source, result, before, after)
+            control = random_warp(before > 0.5, seen["IoU"], rng)
             for name in self._judges:
                 for heading, hit in self._hits(name, output.probe, before, after, control).items():
                     hits[name][heading].append(hit)
-            for heading, value in _looks(source, result, before, after).items():
+            for heading, value in seen.items():
                 looks[heading].append(value)
             for heading, value in measures.changes(before > 0.5, after > 0.5).items():
                 changes[heading].append(value)

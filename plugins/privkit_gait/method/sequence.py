@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from privkit import Clip, Frame, Task
+from privkit import Clip, Frame, PrivkitError, Task
 from privkit_gait.alignment import (
     HEIGHT,
     WIDTH,
@@ -20,6 +20,7 @@ from privkit_gait.alignment import (
     middle,
     to_canvas,
 )
+from privkit_gait.figure import shows_two
 from privkit_gait.method.clean import clean_latent
 from privkit_gait.method.paper import contour_pgd, plain_latent
 from privkit_gait.method.problem import Problem
@@ -35,6 +36,8 @@ _OVERLAP = 8
 
 def protect_sequence(task: Task, options: GaitOptions, target: Target) -> Iterator[Frame]:
     canvases, places = _onto_canvas(task.clip)
+    if sum(map(shows_two, masks_of(task.clip))) > len(places) / 4:
+        raise PrivkitError("The frames show two figures. Give each person a sequence of their own.")
     depths = _change(canvases, task, options, target)
     for frame in task.clip:
         body = np.zeros(frame.pixels.shape[:2], bool)
