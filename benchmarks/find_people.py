@@ -26,6 +26,7 @@ from privkit_redact.options import RedactOptions
 
 COVERED_FROM = 0.9
 SMALL_BELOW = 32 * 32
+RUNS = ("held-out", "tuning", "turned", "no-person")
 
 
 def covered_pixels(result: privkit.Result) -> NDArray[np.bool_]:
@@ -76,32 +77,27 @@ def column(records: list[Record]) -> dict[str, str]:
     }
 
 
-def upright(split: list[Path]) -> list[Record]:
-    return [recorded("find-people", photo, measure) for photo in split]
+def run(name: str) -> list[Record]:
+    if name == "turned":
+        return [
+            recorded("find-people-turned", photo, partial(measure, turns=1 + index % 3))
+            for index, photo in enumerate(cloak_photos())
+        ]
+    tuning = tuning_photos()
+    held_out = [photo for each in SETS for photo in photos(each) if photo not in tuning]
+    splits = {"held-out": held_out, "tuning": tuning, "no-person": photos("no-person")}
+    return [recorded("find-people", photo, measure) for photo in splits[name]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="run on the tuning photos alone")
-    tuning = tuning_photos()
-    if parser.parse_args().tuning:
-        print_columns({"Tuning photos": column(upright(tuning))})
-        return
-    everything = [path for name in SETS for path in photos(name)]
-    turned = [
-        recorded("find-people-turned", photo, partial(measure, turns=1 + index % 3))
-        for index, photo in enumerate(cloak_photos())
-    ]
-    runs = {
-        "All photos": upright(everything),
-        "Held out": upright([photo for photo in everything if photo not in tuning]),
-        "24 held out": upright(cloak_photos()),
-        "The 24, turned": turned,
-    }
-    print_columns({name: column(records) for name, records in runs.items()})
-    empty = upright(photos("no-person"))
-    false = sum(record["found"] > 0 for record in empty)
-    print(f"Photos without people in which someone was found: {share(false, len(empty))}")
+    parser.add_argument("--run", action="append", choices=RUNS, help="default: all of them")
+    runs = {name: run(name) for name in parser.parse_args().run or RUNS}
+    if empty := runs.pop("no-person", None):
+        false = sum(record["found"] > 0 for record in empty)
+        print(f"Photos without people in which someone was found: {share(false, len(empty))}\n")
+    if runs:
+        print_columns({name: column(records) for name, records in runs.items()})
 
 
 if __name__ == "__main__":
