@@ -31,7 +31,8 @@ def chosen(monkeypatch):
 
 def auditor_that_sees(*matches):
     """For each attempt in turn, whether source and output are one person."""
-    answers = iter([value for match in matches for value in (1.0, 1.0 if match else -1.0)])
+    # Each attempt is compared twice: aligned afresh, and aligned alike.
+    answers = iter([value for match in matches for value in (1.0, 1.0 if match else -1.0) * 2])
 
     class Auditor:
         threshold = 0.5
