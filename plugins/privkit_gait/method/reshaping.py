@@ -11,7 +11,7 @@ from privkit_gait.method.ddim import Ddim
 from privkit_gait.method.problem import Problem
 from privkit_gait.roles import PRIOR
 
-_OUTLINE_BLUR = 0.5
+_OUTLINE_BLUR = 0.4
 _CHANGE_BLUR = 1.0
 _WARP_KNOTS = (12, 8)
 _WARP_GAIN = 1.0

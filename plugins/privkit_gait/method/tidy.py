@@ -5,7 +5,7 @@ import numpy as np
 
 from privkit_gait.alignment import Floats, Masks
 
-_FLICKER_REACH = 0.3
+_FLICKER_REACH = 0.1
 _LARGEST_SPECK = 3
 
 
