@@ -26,8 +26,8 @@ class GaitOptions(Options):
     """Give all sequences in a top-level folder the same walker."""
     impersonation: float = Field(default=1.0, ge=0)
     """The weight of the pull towards the target. 0 is obfuscation only."""
-    obfuscation: float = Field(default=0.5, ge=0)
-    """The weight of the push away from the source."""
+    obfuscation: float | None = Field(default=None, ge=0)
+    """The weight of the push away from the source: by default 3, or 0.5 with a named target."""
     iterations: int = Field(default=60, ge=1, le=10_000)
     """Steps of the optimizer for each stretch of the sequence."""
     learning_rate: float = Field(default=0.1, gt=0, le=10)
@@ -37,9 +37,15 @@ class GaitOptions(Options):
     depth: int = Field(default=1, ge=1)
     """How many of those steps the inversion goes up."""
 
+    def push(self, attempt: int) -> float:
+        """Nobody needs to pass for a walker, so there the budget goes on leaving the source."""
+        if self.obfuscation is not None:
+            return self.obfuscation
+        return 0.5 if self.target and not attempt else 3.0
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if not self.impersonation + self.obfuscation:
+        if self.impersonation == self.obfuscation == 0:
             raise ValueError("impersonation and obfuscation cannot both be 0")
         if self.depth > 0.4 * self.ddim_steps:
             raise ValueError("depth can be at most 0.4 times ddim_steps")

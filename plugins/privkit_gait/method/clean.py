@@ -16,8 +16,10 @@ from privkit_gait.options import IOU_OF_STRENGTH
 
 # Half a gait cycle, which shows nearly every pose.
 _WINDOW = 13
-_SOFTNESS = 0.5
+# In pixels. Any softer, and the gradient favours pixels that are too deep to flip.
+_SOFTNESS = 0.18
 _LARGEST_SCALE = 1.5
+_IDENTITY_WEIGHT = 1.5
 
 
 def clean_latent(problem: Problem) -> Floats:
@@ -27,6 +29,8 @@ def clean_latent(problem: Problem) -> Floats:
     reshaping, fidelity = Reshaping(problem, windows), Fidelity(problem.source, goal)
     biases = [_bias(problem, window) for window in windows]
     optimizer = torch.optim.AdamW(reshaping.parameters(), betas=(0.8, 0.99))
+    # Only the ratio of the two weights counts here, since the IoU sets how far the walk may move.
+    balance = _IDENTITY_WEIGHT / (options.impersonation + problem.push)
     for step in problem.iterations():
         remaining = 1 - step / options.iterations
         optimizer.param_groups[0]["lr"] = options.learning_rate * min(1, 2 * remaining)
@@ -37,7 +41,8 @@ def clean_latent(problem: Problem) -> Floats:
             for embedding, bias in zip(problem.embed(frames), biases[number], strict=True)
         ]
         optimizer.zero_grad()
-        (problem.identity_loss(embeddings) + fidelity.loss(frames, windows[number])).backward()
+        identity = problem.identity_loss(embeddings) * balance
+        (identity + fidelity.loss(frames, windows[number])).backward()
         optimizer.step()
     return _at_iou(reshaping, problem, goal)
 

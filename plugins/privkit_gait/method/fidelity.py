@@ -21,6 +21,7 @@ _STATURE_WEIGHT = 0.1
 class Fidelity:
     def __init__(self, source: Tensor, goal: float) -> None:
         self._source, self._goal, self._iou = source, goal, goal
+        self._overspent = 0.0
         fine = np.stack([_fine_parts(mask) for mask in source.numpy() > 0.5])
         self._costs = (1 + _FINE_COST * torch.from_numpy(fine)) * (1 - 2 * source)
 
@@ -30,7 +31,10 @@ class Fidelity:
         with torch.no_grad():
             iou = float((frames * source).sum() / torch.maximum(frames, source).sum().clamp(min=1))
         self._iou += 0.5 * (iou - self._iou)
-        weight = _SHAPE_WEIGHT * math.exp(min(3, 50 * (self._goal - self._iou)))
+        shortfall = self._goal - self._iou
+        # Without this running sum, a strong identity loss would hold the IoU under the goal.
+        self._overspent = min(2, max(-1, self._overspent + 5 * shortfall))
+        weight = _SHAPE_WEIGHT * math.exp(min(3, self._overspent + 50 * shortfall))
         changed = ((frames - source) * self._costs[window]).sum() / source.sum().clamp(min=1)
         return weight * changed + _drift(frames, source)
 

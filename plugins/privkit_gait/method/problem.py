@@ -30,6 +30,8 @@ class Problem:
     coverage: Floats
     """The source on its canvas, with shape (frames, 64, width)."""
     target: Tensor
+    push: float
+    """The weight of the obfuscation loss."""
     surrogates: Sequence[Recognizer]
     options: GaitOptions
     backends: Backends
@@ -53,7 +55,7 @@ class Problem:
         return [surrogate.embed(walk)[0] for surrogate in self.surrogates]
 
     def identity_loss(self, embeddings: Sequence[Tensor]) -> Tensor:
-        pull, push = self.options.impersonation, self.options.obfuscation
+        pull, push = self.options.impersonation, self.push
         anchors = zip(embeddings, self.target_embeddings, self.source_embeddings, strict=True)
         losses = [
             pull * (1 - own @ target) + push * own @ source for own, target, source in anchors

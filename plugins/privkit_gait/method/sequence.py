@@ -84,6 +84,7 @@ def _change(canvases: Floats, task: Task, options: GaitOptions, target: Target) 
         problem = Problem(
             coverage=stretch,
             target=target(seen),
+            push=options.push(task.attempt),
             surrogates=list(task.backends.all(SURROGATE).values()),
             options=options,
             backends=task.backends,
