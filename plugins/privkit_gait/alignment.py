@@ -104,7 +104,7 @@ def canvases_of(clip: Clip, chosen: Iterable[object] | None = None) -> Floats:
         (frame.pixels[..., 0] for frame in clip), chosen or map(np.any, masks_of(clip))
     )
     if is_aligned(clip):
-        return np.stack([plane[:, middle(clip.width)] for plane in planes]) / np.float32(255)
+        return np.array([plane[:, middle(clip.width)] / 255 for plane in planes], np.float32)
     return np.stack([to_canvas(plane > 127)[0] for plane in planes])
 
 

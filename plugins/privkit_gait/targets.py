@@ -51,7 +51,9 @@ def choose_target(task: Task, options: GaitOptions, named: Clip | None) -> Targe
 def _far_walker(task: Task, source: Tensor, rng: np.random.Generator) -> Traits:
     """At random among the far ones: always taking the farthest would point back at the source."""
     azimuth = task.backends.get(VIEW_FINDER).azimuth(source)
-    candidates = [manifold()[index] for index in rng.permutation(len(manifold()))[:_CANDIDATES]]
+    candidates: list[Traits] = [
+        manifold()[index] for index in rng.permutation(len(manifold()))[:_CANDIDATES]
+    ]
     walks = torch.stack([walk_of(traits, azimuth, rng) for traits in candidates])
     similarities = torch.stack(
         [
@@ -59,7 +61,8 @@ def _far_walker(task: Task, source: Tensor, rng: np.random.Generator) -> Traits:
             for surrogate in task.backends.all(SURROGATE).values()
         ]
     )
-    return candidates[int(similarities.sum(dim=0).argsort()[rng.integers(_CANDIDATES // 3)])]
+    farthest_first: list[int] = similarities.sum(dim=0).argsort().tolist()
+    return candidates[farthest_first[int(rng.integers(_CANDIDATES // 3))]]
 
 
 def _first_of_subject(task: Task) -> Tensor:

@@ -22,7 +22,7 @@ class Rate(BaseModel):
         groups = np.unique(subjects, return_inverse=True)[1]
         residuals = np.bincount(groups, np.asarray(hits) - share)
         spread = residuals @ residuals * len(residuals) / max(1, len(residuals) - 1)
-        effect = spread / (total * share * (1 - share)) if 0 < share < 1 else 1
+        effect = float(spread) / (total * share * (1 - share)) if 0 < share < 1 else 1
         pull = _Z_95**2 * max(1, effect) / total
         middle = (share + pull / 2) / (1 + pull)
         half = float(np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull))
