@@ -19,8 +19,8 @@ FOLDER = RESULTS / "gait"
 TEST_SUBJECTS, TUNING_SUBJECTS = range(75, 125), range(51, 75)
 # Architecture, steps, and the last subject trained on. Settings are chosen on the tuners alone.
 RECOGNIZERS = {
-    "judge-residual": ("residual", 900, 74),
-    "judge-motion": ("motion", 900, 74),
+    "judge-residual": ("residual", 2700, 74),
+    "judge-motion": ("motion", 2700, 74),
     "judge-gei": ("gei", 0, 74),
     "tuner-motion": ("motion", 600, 50),
     "tuner-gei": ("gei", 0, 50),
