@@ -145,6 +145,12 @@ def test_a_folder_is_mirrored_and_other_files_are_not_copied(album):
     assert report.skipped == {"album/trip/b.xmp": "not a photo"}
 
 
+def test_sidecars_from_macos_are_skipped(album):
+    (album / "._a.PNG").write_bytes(b"left by macOS")
+    report = protect(album)
+    assert (report.exit_code, report.skipped["album/._a.PNG"]) == (0, "not a photo")
+
+
 def test_failed_outputs_of_a_folder_go_to_a_folder_of_their_own(album):
     before = files()
     with installed(Idle):

@@ -183,3 +183,19 @@ def test_a_labelled_tree_sets_its_own_limit():
     assert "calibrated on this data set" in required.what
     assert required.limit != privkit.load_backends().get(AUDITOR).threshold
     assert (other.what, other.required) == ("similarity to the nearest other subject", False)
+
+
+@pytest.mark.parametrize(("shrink", "frames"), [(2, 28), (1, 6)], ids=["a child", "briefly"])
+def test_a_companion_is_refused(shrink, frames):
+    source, other = raw_walk(0), raw_walk(1)[:frames, ::shrink, ::shrink]
+    beside = np.zeros_like(source)
+    beside[:frames, -other.shape[1] :, : other.shape[2]] = other
+    with pytest.raises(privkit.PrivkitError, match="two figures"):
+        protect_walk(np.concatenate([source, beside], axis=2))
+
+
+def test_the_target_is_never_overwritten(cli):
+    source, friend = save("walk.npy", walk(frames=3)), save("friend.npy", walk(1, frames=3))
+    run = cli("gait", "protect", source, "--target", friend, "-o", friend, "--force")
+    assert (run.exit_code, "would destroy" in run.stderr) == (2, True)
+    assert np.array_equal(np.load(friend), walk(1, frames=3))

@@ -1,5 +1,6 @@
 """`privkit gait train`, and the files that it writes."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -81,3 +82,11 @@ def test_other_files_are_refused(metadata, cause):
     save_file({"weight": torch.zeros(1)}, "other.safetensors", metadata)
     with pytest.raises(ModelError, match=cause):
         load(Path("other.safetensors"))
+
+
+def test_walker_models_do_not_pass_for_a_users_own(cli):
+    Path("models").mkdir()
+    shutil.copy(WEIGHTS / file_name("gait-gei"), "models")
+    tree = save_tree("data", 2, ("a",), frames=3)
+    run = cli("gait", "train", "gait-gei", "--data", tree, "-o", "models")
+    assert (run.exit_code, "trained on other data" in run.stderr) == (2, True)

@@ -119,6 +119,8 @@ BAD_FILES = {
     "text.npy": (npy(np.full((2, 8, 8), "a")), "booleans or numbers"),
     "blank.npy": (npy(WALK * 0), "Every frame is blank"),
     "nan.npy": (npy(np.where(WALK, 1, np.nan)), "NaN"),
+    "time-last.npy": (npy(WALK.transpose(1, 2, 0)), "not (height, width, frames)"),
+    "ranges.npy": (npy(np.concatenate([WALK * 1, WALK * 255])), "1 in some frames and 255"),
     "inverted.npy": (npy(~WALK), "Invert it"),
 }
 

@@ -110,3 +110,34 @@ def test_the_preview_shows_source_result_and_difference():
     assert np.array_equal(
         difference[..., 0] != difference[..., 2], source[..., 0] != output[..., 0]
     )
+
+
+def test_another_walks_output_is_replaced_only_with_force():
+    mirror(save_frames("first", WALK), "out/")
+    save_frames("second", WALK[:3])
+    (result,) = mirror("second", "out/").results
+    assert "holds the output of another input" in result.verdict
+    assert len(bodies("out")) == 5
+    assert mirror("second", "out/", force=True).exit_code == 0
+
+
+def test_the_current_folder_is_never_replaced(monkeypatch):
+    save_frames("walk", WALK)
+    Path("here").mkdir()
+    monkeypatch.chdir("here")
+    (result,) = mirror("../walk", ".", force=True).results
+    assert "current folder" in result.verdict
+
+
+def test_a_missing_tree_is_named():
+    with pytest.raises(privkit.PrivkitError, match="nowhere does not exist"):
+        privkit.find_sequences("nowhere")
+    assert mirror(["nowhere", save("walk.npy", WALK)]).results[1].status == "published"
+
+
+def test_a_method_for_another_kind_is_refused_before_any_work():
+    save_frames("walk", WALK)
+    with pytest.raises(UsageError, match="takes silhouettes input, not photo"):
+        privkit.protect("walk", others="gait", allow_empty=True)
+    with pytest.raises(UsageError, match="not silhouettes"):
+        privkit.protect("walk", kind=privkit.Kind.SILHOUETTES)

@@ -1,5 +1,7 @@
 """Which white pixels of a frame are the walker."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -26,13 +28,23 @@ def figure_in(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
         kept = near
 
 
-def shows_two(mask: NDArray[np.bool_]) -> bool:
-    """Whether two large pieces stand side by side, and not one above the other."""
-    pieces = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:].tolist()
-    if len(pieces) < 2:
-        return False
-    (_, top, _, height, area), (_, other_top, _, other_height, other_area) = sorted(
-        pieces, key=lambda piece: -piece[cv2.CC_STAT_AREA]
-    )[:2]
-    shared_rows = min(top + height, other_top + other_height) - max(top, other_top)
-    return bool(other_area > 0.4 * area and shared_rows > 0.6 * height)
+def shows_two(masks: Iterable[NDArray[np.bool_]]) -> bool:
+    """Whether a second figure walks beside the first.
+
+    A leg or a bag that poor segmentation cuts off looks like one for a while, so the weaker the
+    sign, the more frames must show it.
+    """
+    large, apart, small = np.array([_signs_of_two(mask) for mask in masks if mask.any()]).T
+    return bool((large & apart).sum() > 5 or large.mean() > 1 / 4 or small.mean() > 1 / 2)
+
+
+def _signs_of_two(mask: NDArray[np.bool_]) -> tuple[bool, bool, bool]:
+    """Beside the largest piece: a large one, one wholly apart from it, and even a child's."""
+    stats = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:]
+    stats = stats[np.argsort(-stats[:, cv2.CC_STAT_AREA])]
+    starts, sizes, areas = stats[:, :2], stats[:, 2:4], stats[:, cv2.CC_STAT_AREA]
+    shared = np.minimum(starts + sizes, starts[0] + sizes[0]) - np.maximum(starts, starts[0])
+    columns, rows = shared[1:, 0] / sizes[1:, 0], shared[1:, 1] / sizes[0, 1]
+    large = (areas[1:] > 0.4 * areas[0]) & (rows > 0.6)
+    small = (areas[1:] > 0.08 * areas[0]) & (rows > 0.3) & (columns < 0.3)
+    return bool(large.any()), bool((columns[large] <= 0).any()), bool(small.any())

@@ -54,12 +54,13 @@ def protect(
         raise UsageError("The output's name is empty." if paths else "No input was given.")
     if kind not in _PLANNERS:
         raise UsageError(f"Files can be of the kinds {' and '.join(_PLANNERS)}, not {kind}.")
+    pipeline.choices.require_kind(kind)
     destinations, skipped = _PLANNERS[kind](paths, output)
     report_path, preview_path = (None if path is None else Path(path) for path in (report, preview))
     if preview_path:
         roots = [Path(output)] if output else [sibling(path, "protected") for path in paths]
         _refuse_bad_preview(preview_path, kind, roots)
-    _refuse_bad_plan(destinations, report_path, preview_path, pipeline.settings, force)
+    _refuse_bad_plan(destinations, report_path, preview_path, pipeline, force)
     require_state_folder()
 
     files = Files(pipeline, kind, force=force, preview=preview_path)
@@ -93,6 +94,7 @@ def protect_array(
         medium = sequence or ArrayMedium(Clip.from_array(pixels, kind=kind))
     except (ValueError, PrivkitError) as error:
         raise UsageError(f"Cannot take this array: {str(error).removesuffix('.')}.") from error
+    pipeline.choices.require_kind(medium.clip.kind)
     outcome = pipeline.run(medium, Origin())
     is_released = outcome.result.status == Status.PUBLISHED or pipeline.settings.keep_failed
     if not (outcome.saved and is_released):
@@ -124,16 +126,18 @@ def _refuse_bad_plan(
     destinations: Sequence[Destination],
     report: Path | None,
     preview: Path | None,
-    settings: Settings,
+    pipeline: Pipeline,
     force: bool,
 ) -> None:
+    settings = pipeline.settings
     if settings.people and len(destinations) > 1:
         raise UsageError("People's numbers belong to one photo. Give a single input.")
     written = [(each.output, f"the output of {each.source}") for each in destinations]
     if settings.keep_failed:
         written += [(each.failed_output, "a failed output") for each in destinations]
     extras = [(path, f"the {n}") for path, n in ((report, "report"), (preview, "preview")) if path]
-    refuse_clashes([each.source for each in destinations], written + extras)
+    sources = [each.source for each in destinations]
+    refuse_clashes(sources, pipeline.choices.named_paths(), written + extras)
     if report and report.suffix.lower() != ".json":
         raise UsageError(f"The report is JSON, so give {report} the suffix .json.")
     for path, _ in extras:

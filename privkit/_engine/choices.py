@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeAlias
 
 from pydantic import ValidationError
 
 from privkit._plugins.registry import registry
+from privkit._types.clip import Kind
 from privkit._types.errors import UsageError, blamed_on, unknown
 from privkit._types.protector import Protector, Stage
 from privkit._types.settings import KEEP, Settings
@@ -38,6 +40,18 @@ class Choices:
             raise UsageError(f"There is no person {absent[0]}. {found}.")
         return {number: self._numbered.get(number, self.others) for number in numbers}
 
+    def require_kind(self, kind: Kind) -> None:
+        is_one_walker = kind == Kind.SILHOUETTES
+        choices = self.assign([1]) if is_one_walker else {0: self.others, **self._numbered}
+        for choice in choices.values():
+            for name in choice:
+                require_kind(self.protector(name), kind)
+
+    def named_paths(self) -> list[Path]:
+        """Those that options point to, such as a sequence to imitate."""
+        options = (self.protector(name).options for name in self._settings.options)
+        return [value for each in options for _, value in each if isinstance(value, Path)]
+
     def protector(self, name: str) -> Protector:
         """A new instance each time, so that nothing carries over from one input to the next."""
         protector = registry().protectors[name]
@@ -64,6 +78,15 @@ class Choices:
                     f"'{Stage(stage).name.lower()}', so one would undo the other."
                 )
         return tuple(name for _, name in order)
+
+
+def require_kind(protector: Protector, kind: Kind) -> None:
+    if kind not in protector.kinds:
+        kinds = " and ".join(sorted(protector.kinds))
+        raise UsageError(
+            f"'{protector.name}' takes {kinds} input, not {kind}. "
+            "'privkit --help' shows the command for each kind."
+        )
 
 
 def _validate(protector: type[Protector], values: Mapping[str, object]) -> object:

@@ -71,9 +71,11 @@ def _earlier_outputs(destinations: Sequence[Destination]) -> Iterator[Path]:
             yield each.source
 
 
-def refuse_clashes(sources: Sequence[Path], written: Sequence[tuple[Path, str]]) -> None:
+def refuse_clashes(
+    sources: Sequence[Path], also_read: Sequence[Path], written: Sequence[tuple[Path, str]]
+) -> None:
     """`written` pairs each path that may be written with what would go there."""
-    originals = {_identity(source): source for source in sources}
+    originals = {_identity(source): source for source in (*sources, *also_read)}
     frame_folders = {real(source): source for source in sources if source.is_dir()}
     taken: dict[str, str] = {}
     for path, purpose in written:

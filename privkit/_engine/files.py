@@ -12,7 +12,7 @@ from privkit._media.preview import preview_gif
 from privkit._media.read_photo import read_photo
 from privkit._media.sequence import open_sequence
 from privkit._types.clip import Kind
-from privkit._types.errors import UsageError, describe, wants_tracebacks
+from privkit._types.errors import PrivkitError, UsageError, describe, wants_tracebacks
 from privkit._types.report import Result, Status
 
 
@@ -50,6 +50,12 @@ class Files:
         else:
             medium, frames = open_sequence(source, ""), [each.name for each in frame_files(source)]
         require_writable(output, force=self._force, frames=frames)
+        # In a loop over several walks, `-o folder/` would otherwise keep only the last.
+        if frames and not self._force and is_ours(output) and not is_ours(output, source):
+            raise PrivkitError(
+                f"{output} holds the output of another input. Name a folder inside another, such "
+                f"as all/{source.name}, or add --force to replace it."
+            )
         if self._pipeline.settings.keep_failed:
             require_writable(destination.failed_output, force=self._force, frames=frames)
 

@@ -17,6 +17,8 @@ def require_writable(path: Path, *, force: bool, frames: Collection[str] = ()) -
     """`frames` names the files of an output that is a folder."""
     if path.exists() and path.is_dir() != bool(frames):
         raise PrivkitError(f"Cannot write {path}: it is a {'file' if frames else 'folder'}.")
+    if path.is_dir() and path.samefile(os.curdir):
+        raise PrivkitError("The output would replace the current folder. Name a new one.")
     entries = _visible(path) if path.is_dir() else None
     # A folder is replaced whole, so not even --force may take one with other things in it.
     if entries and {entry.name for entry in entries}.difference(frames) and not is_ours(path):

@@ -23,7 +23,8 @@ def plan_sequences(
     for given in inputs:
         if given.suffix.lower() in FRAME_SUFFIXES and given.is_file():
             raise UsageError(f"{given} is one picture. Give the folder that holds all the frames.")
-        found = find_sequences(given)
+        # A missing input fails in its own result, and the others go on.
+        found = find_sequences(given) if given.exists() else Dataset({given.name: [given]}, {})
         skipped |= found.skipped
         destinations += _for_input(given, found, output, is_alone=len(inputs) == 1)
     if not destinations:

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit._engine.cast import Cast
-from privkit._engine.choices import Choices
+from privkit._engine.choices import Choices, require_kind
 from privkit._engine.spool import spool
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Frame
 from privkit._types.dataset import Dataset
-from privkit._types.errors import PrivkitError, UsageError, blamed_on
+from privkit._types.errors import PrivkitError, blamed_on
 from privkit._types.person import Person
 from privkit._types.protector import Protector, Stage
 from privkit._types.settings import Progress
@@ -101,9 +101,7 @@ class Treatment:
 
     def _run(self, protector: Protector, numbers: set[int]) -> None:
         cast, name = self._cast, protector.name
-        if cast.clip.kind not in protector.kinds:
-            kinds = " and ".join(sorted(protector.kinds))
-            raise UsageError(f"'{name}' takes {kinds} input, not {cast.clip.kind}.")
+        require_kind(protector, cast.clip.kind)
         if protector.needs_masks or cast.kept:
             cast.outline()
         seeds, method = self._seeds, zlib.crc32(name.encode())

@@ -16,6 +16,8 @@ FRAME_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".we
 def find_sequences(root: str | os.PathLike[str]) -> Dataset:
     """The folders of frames, `.npy` and `.pkl` files at or below `root`."""
     root = Path(root)
+    if not root.exists():
+        raise PrivkitError(f"{root} does not exist.")
     subjects: dict[str, list[Path]] = {}
     skipped: dict[str, str] = {}
     for path in _walk(root, skipped, ()) if root.is_dir() else [root]:

@@ -42,7 +42,9 @@ READ = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
 
 
 def has_photo_suffix(path: Path) -> bool:
-    return path.suffix.lower() in WRITTEN.keys() | _CONVERTED.keys()
+    """Not the ._photo.jpg that macOS leaves beside photo.jpg."""
+    is_sidecar = path.name.startswith("._")
+    return not is_sidecar and path.suffix.lower() in WRITTEN.keys() | _CONVERTED.keys()
 
 
 def output_suffix(source: Path) -> str:

@@ -32,11 +32,17 @@ def check_shape(array: NDArray[Any]) -> None:
 
 def body_value(planes: Planes) -> float:
     """The value that stands for the body: the largest, or for floats 1 or 255."""
-    peak, is_float = 0.0, False
+    peak, is_float, has_ones = 0.0, False, False
     for plane in planes():
         if not np.isfinite(plane).all() or plane.min() < -0.25 * max(1, plane.max()):
             raise PrivkitError("It holds negative values or NaN. The background must be 0.")
         peak, is_float = max(peak, float(plane.max())), plane.dtype.kind == "f"
+        has_ones |= bool(plane.max() == 1)
+    if has_ones and peak > 2:
+        raise PrivkitError(
+            f"The brightest value is 1 in some frames and {peak:g} in others. "
+            "Give the body one value throughout."
+        )
     # Resizing can overshoot a little.
     usual = [top for top in (1.0, 255.0) if top / 2 < peak <= 1.25 * top]
     if peak == 0 or (is_float and peak <= 0.5):
@@ -47,18 +53,25 @@ def body_value(planes: Planes) -> float:
 def silhouette_clip(planes: Planes, top: float) -> Clip:
     """Held compressed, which makes even thousands of large frames small."""
     packed, shape = [], (0, 0)
-    lit = grey = lit_edge = 0.0
+    lit = grey = lit_edge = lit_both_edges = 0.0
     for plane in planes():
         values = (plane.astype(np.float32) * (255 / top)).round().clip(0, 255).astype(np.uint8)
         packed.append(zlib.compress(values.tobytes(), 1))
         shape = values.shape
         lit += np.count_nonzero(values > 24)
         grey += np.count_nonzero((values > 24) & (values < 200))
-        lit_edge += np.mean(values[:, [0, -1]] > 127)
+        edges = np.mean(values[:, [0, -1]] > 127, axis=0)
+        lit_edge += edges.mean()
+        lit_both_edges += edges.min()
     if grey > 0.6 * lit:
         raise PrivkitError("These look like photos or label maps, not white silhouettes on black.")
     if lit_edge > 0.6 * len(packed):
         raise PrivkitError("The background is white. Invert it: a silhouette is white on black.")
+    if lit_both_edges * shape[0] * shape[1] > lit / 2:
+        raise PrivkitError(
+            "The white runs from one side of the frames to the other. Crop any border, and give "
+            "an array the shape (frames, height, width), not (height, width, frames)."
+        )
 
     def frames() -> Iterator[Frame]:
         for index, data in enumerate(packed):

@@ -44,6 +44,9 @@ def train(
     walks = list(walks_in(privkit.find_sequences(data))) if data else None
     if walks == []:
         raise privkit.PrivkitError(f"There are no silhouette sequences in {data}.")
+    for path in (output / file_name(name) for name in models or known):
+        if path.exists() and not force:
+            _require_same_data(path, is_own=bool(data))
     output.mkdir(parents=True, exist_ok=True)
     with privkit.progress_display() as progress:
         for name in models or known:
@@ -59,3 +62,17 @@ def train(
             typer.echo(f"Saved {path}", err=True)
     if data:
         typer.echo("These models have seen your subjects. Guard them as you do the data.", err=True)
+
+
+def _require_same_data(path: Path, *, is_own: bool) -> None:
+    """A model that is kept must not pass for one of other data."""
+    from privkit_gait.networks.files import load
+    from privkit_gait.training.recipes import ON_WALKERS
+
+    advice = "Name another folder, or add --force."
+    try:
+        _, card = load(path)
+    except privkit.ModelError as error:
+        raise privkit.UsageError(f"{error} {advice}") from error
+    if (card.data != ON_WALKERS) != is_own:
+        raise privkit.UsageError(f"{path} was trained on other data. {advice}")

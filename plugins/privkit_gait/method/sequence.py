@@ -36,7 +36,7 @@ _OVERLAP = 8
 
 def protect_sequence(task: Task, options: GaitOptions, target: Target) -> Iterator[Frame]:
     canvases, places = _onto_canvas(task.clip)
-    if sum(map(shows_two, masks_of(task.clip))) > len(places) / 4:
+    if shows_two(masks_of(task.clip)):
         raise PrivkitError("The frames show two figures. Give each person a sequence of their own.")
     depths = _change(canvases, task, options, target)
     for frame in task.clip:

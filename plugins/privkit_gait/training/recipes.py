@@ -40,6 +40,7 @@ RECIPES = {
     "gait-view": Recipe("view", 0, 1200, walks_each=1, frames=28),
     "gait-prior": Recipe("prior", 1200, 400, walks_each=2, frames=28),
 }
+ON_WALKERS = "synthetic walkers"
 _CALIBRATION_WALKERS = 100
 
 
@@ -68,7 +69,7 @@ def train_model(name: str, own_walks: Sequence[Walk] | None, run: Run, scale: fl
         {
             "architecture": recipe.architecture,
             "arguments": arguments_of(network),
-            "data": "synthetic walkers" if own_walks is None else "the user's own sequences",
+            "data": ON_WALKERS if own_walks is None else "the user's own sequences",
             "seed": run.seed,
             "steps": steps,
             "threshold": _threshold(network, held_out, run.device),
