@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.grad import conv2d_input
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 from transformers.models.detr.modeling_detr import DetrFrozenBatchNorm2d
 
@@ -24,6 +25,8 @@ class FastDetr(nn.Module):
             for name, child in module.named_children():
                 if isinstance(child, nn.ReLU):
                     setattr(module, name, _SoftGradientRelu())
+                elif isinstance(child, nn.Conv2d):
+                    setattr(module, name, _FrozenConv(child))
         body.backbone.to(dtype, memory_format=torch.channels_last)
         body.backbone.model.register_forward_pre_hook(
             lambda _, inputs: inputs[0].to(dtype, memory_format=torch.channels_last)
@@ -61,18 +64,45 @@ def _fold_batch_norms(parent: nn.Module) -> None:
             setattr(parent, name, nn.Identity())
 
 
+class _InputGradientOnly(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, conv: nn.Conv2d) -> Tensor:
+        ctx.shape, ctx.conv = inputs.shape, conv
+        return conv.forward(inputs)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        conv = ctx.conv
+        geometry = conv.stride, conv.padding, conv.dilation, conv.groups
+        return conv2d_input(ctx.shape, conv.weight, gradient, *geometry), None
+
+
+class _FrozenConv(nn.Module):
+    """PyTorch keeps a convolution's input even where no weight needs a gradient. This does not."""
+
+    def __init__(self, conv: nn.Conv2d) -> None:
+        super().__init__()
+        self.conv = conv
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        result: Tensor = _InputGradientOnly.apply(inputs, self.conv)
+        return result
+
+
 class _SoftGate(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor) -> Tensor:
         spread = inputs[:, :, ::4, ::4].float().std((0, 2, 3), correction=0, keepdim=True) + 1e-4
-        ctx.save_for_backward((inputs * (_GATE_SHARPNESS / spread).to(inputs.dtype)).sigmoid_())
+        gate = (inputs * (_GATE_SHARPNESS / spread).to(inputs.dtype)).sigmoid_()
+        # The gates are most of the attack's memory, and need little precision.
+        ctx.save_for_backward(gate.bfloat16())
         ctx.mark_dirty(inputs)
         return inputs.relu_()
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Tensor:
         gate: Tensor = ctx.saved_tensors[0]
-        return gradient * gate
+        return gate.to(gradient.dtype, copy=True).mul_(gradient)
 
 
 class _SoftGradientRelu(nn.Module):
