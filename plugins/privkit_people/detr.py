@@ -1,6 +1,7 @@
 """DETR as a person finder, and as a detector for the cloak."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,8 @@ class Detr:
     def __init__(self, folder: Path, setup: Setup) -> None:
         self._folder, self._device = folder, setup.device
         self._processor = DetrImageProcessor.from_pretrained(folder, local_files_only=True)
-        model = load_pretrained(DetrForObjectDetection, folder)
+        # A copy, or the whole file would stay mapped beside the weights that replace its own.
+        model = deepcopy(load_pretrained(DetrForObjectDetection, folder))
         self._person = int(model.config.label2id["person"])
         self._fast = FastDetr(model, setup.fast_dtype).to(self._device)
 
