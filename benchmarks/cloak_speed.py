@@ -11,7 +11,7 @@ from privkit.testing import installed
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=40, help="steps of the plain loop")
+    parser.add_argument("--steps", type=int, default=60, help="steps of the plain loop")
     parser.add_argument("--photos", type=int, metavar="N", help="default: all at 640x480")
     arguments = parser.parse_args()
     steps = arguments.steps
