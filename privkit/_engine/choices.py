@@ -41,9 +41,11 @@ class Choices:
         return {number: self._numbered.get(number, self.others) for number in numbers}
 
     def require_kind(self, kind: Kind) -> None:
-        is_one_walker = kind == Kind.SILHOUETTES
-        choices = self.assign([1]) if is_one_walker else {0: self.others, **self._numbered}
-        for choice in choices.values():
+        choices = [self.others, *self._numbered.values()]
+        if kind == Kind.SILHOUETTES:
+            # They show one walker, so no other choice would run.
+            choices = [self.assign([1])[1]]
+        for choice in choices:
             for name in choice:
                 require_kind(self.protector(name), kind)
 
