@@ -15,6 +15,8 @@ _EXPORTS = {
     "_cli.shared_options": ("Method", "method_command", "sequence_command"),
     "_cli.terminal": ("progress_display",),
     "_engine.api": ("load_backends", "protect", "protect_array"),
+    "_engine.comparison": ("audit",),
+    "_engine.survey": ("find_people",),
     "_media.find_sequences": ("find_sequences",),
     "_media.sequence": ("read_sequence",),
     "_models.device": ("choose_device",),
@@ -26,13 +28,18 @@ _EXPORTS = {
     "_types.errors": ("ModelError", "PrivkitError", "UsageError"),
     "_types.geometry": ("Box", "Mask"),
     "_types.person": ("Face", "Person", "Sighting"),
+    "_types.plan": ("Plan",),
     "_types.protector": ("FrameProtector", "Options", "Protector", "Stage", "Task"),
     "_types.report": ("Report", "Result", "Status"),
     "_types.roles": (
         "DETECTOR",
+        "EMBEDDER",
+        "INPAINTER",
         "PERSON_FINDER",
         "PERSON_SEGMENTER",
         "Detector",
+        "Embedder",
+        "Inpainter",
         "PersonFinder",
         "PersonSegmenter",
     ),
@@ -40,6 +47,8 @@ _EXPORTS = {
 
 __all__ = [
     "DETECTOR",
+    "EMBEDDER",
+    "INPAINTER",
     "PERSON_FINDER",
     "PERSON_SEGMENTER",
     "Backend",
@@ -49,10 +58,12 @@ __all__ = [
     "Clip",
     "Dataset",
     "Detector",
+    "Embedder",
     "Evidence",
     "Face",
     "Frame",
     "FrameProtector",
+    "Inpainter",
     "Kind",
     "Mask",
     "Measurement",
@@ -65,6 +76,7 @@ __all__ = [
     "PersonFinder",
     "PersonSegmenter",
     "Pixels",
+    "Plan",
     "PrivkitError",
     "Protector",
     "Report",
@@ -76,7 +88,9 @@ __all__ = [
     "Status",
     "Task",
     "UsageError",
+    "audit",
     "choose_device",
+    "find_people",
     "find_sequences",
     "hookimpl",
     "load_backends",
@@ -92,6 +106,8 @@ if TYPE_CHECKING:
     from privkit._cli.shared_options import Method, method_command, sequence_command
     from privkit._cli.terminal import progress_display
     from privkit._engine.api import load_backends, protect, protect_array
+    from privkit._engine.comparison import audit
+    from privkit._engine.survey import find_people
     from privkit._media.find_sequences import find_sequences
     from privkit._media.sequence import read_sequence
     from privkit._models.device import choose_device
@@ -103,13 +119,18 @@ if TYPE_CHECKING:
     from privkit._types.errors import ModelError, PrivkitError, UsageError
     from privkit._types.geometry import Box, Mask
     from privkit._types.person import Face, Person, Sighting
+    from privkit._types.plan import Plan
     from privkit._types.protector import FrameProtector, Options, Protector, Stage, Task
     from privkit._types.report import Report, Result, Status
     from privkit._types.roles import (
         DETECTOR,
+        EMBEDDER,
+        INPAINTER,
         PERSON_FINDER,
         PERSON_SEGMENTER,
         Detector,
+        Embedder,
+        Inpainter,
         PersonFinder,
         PersonSegmenter,
     )

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from privkit import DETECTOR, Box, Sighting
 from privkit.testing import FakeModel, draw_people, installed
-from privkit_removal.cloak.targets import Targets
 from privkit_removal.cloak.visibility import masking
+from privkit_removal.targets import Targets
 from tests.helpers import TWO_PEOPLE, backend, person_pixels, protect, protect_array
 
 SCENE = draw_people(TWO_PEOPLE)

@@ -2,7 +2,16 @@
 
 from functools import partial
 
-from privkit import DETECTOR, PERSON_FINDER, PERSON_SEGMENTER, Backend, Model, ModelFile, Setup
+from privkit import (
+    DETECTOR,
+    EMBEDDER,
+    PERSON_FINDER,
+    PERSON_SEGMENTER,
+    Backend,
+    Model,
+    ModelFile,
+    Setup,
+)
 
 DETR = Model(
     "detr-resnet-50",
@@ -43,11 +52,29 @@ SAM = Model(
     revision="70c1a07f894ebb5b307fd9eaaee97b9dfc16068f",
 )
 
+DINOV2 = Model(
+    "dinov2-small",
+    (
+        ModelFile(
+            "config.json", "1809f83e3bdb1609a501a610ad4a742f4fd8ae44d72ca4aa0df52d1f2ac8628d", 547
+        ),
+        ModelFile(
+            "model.safetensors",
+            "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+            88_249_960,
+        ),
+    ),
+    licence="Apache-2.0",
+    repo="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+)
+
 _YOLO_RELEASE = "https://github.com/ultralytics/assets/releases/download/v8.4.0"
 _YOLO_NAMES = (
     "yolov3u",
     "yolov3-tinyu",
     *(f"{family}{size}" for family in ("yolov8", "yolo11") for size in "nsmlx"),
+    *(f"yolov8{size}-seg" for size in "nsmlx"),
 )
 
 
@@ -63,17 +90,25 @@ def _load_sam(setup: Setup) -> object:
     return Sam(setup.folders[SAM.name], setup)
 
 
+def _load_dinov2(setup: Setup) -> object:
+    from privkit_people.dinov2 import Dinov2
+
+    return Dinov2(setup.folders[DINOV2.name], setup)
+
+
 def _load_yolo(name: str, setup: Setup) -> object:
     from privkit_people.yolo import Yolo
+    from privkit_people.yolo_seg import YoloSeg
 
-    return Yolo(setup.folders[name] / f"{name}.pt", setup)
+    kind = YoloSeg if name.endswith("-seg") else Yolo
+    return kind(setup.folders[name] / f"{name}.pt", setup)
 
 
 def _yolo(name: str) -> Backend:
     weights = ModelFile(f"{name}.pt", url=f"{_YOLO_RELEASE}/{name}.pt")
     return Backend(
         name,
-        roles=(DETECTOR,),
+        roles=(PERSON_FINDER, PERSON_SEGMENTER) if name.endswith("-seg") else (DETECTOR,),
         load=partial(_load_yolo, name),
         models=(Model(name, (weights,), licence="AGPL-3.0", restricted=True),),
         summary="ultralytics' YOLO; needs the extra 'paper'",
@@ -94,6 +129,13 @@ BACKENDS = (
         load=_load_sam,
         models=(SAM,),
         summary="Segment Anything, ViT-B",
+    ),
+    Backend(
+        "dinov2",
+        roles=(EMBEDDER,),
+        load=_load_dinov2,
+        models=(DINOV2,),
+        summary="DINOv2, ViT-S",
     ),
     *map(_yolo, _YOLO_NAMES),
 )

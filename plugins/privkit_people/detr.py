@@ -16,7 +16,7 @@ from transformers import DetrForObjectDetection, DetrImageProcessor
 from transformers.image_transforms import get_size_with_aspect_ratio
 
 from privkit import Box, Pixels, Setup, Sighting
-from privkit_people import search
+from privkit_people import carried, search
 from privkit_people.fast_detr import FastDetr
 from privkit_people.pretrained import load_pretrained
 
@@ -33,6 +33,7 @@ class Detr:
         # A copy, or the whole file would stay mapped beside the weights that replace its own.
         model = deepcopy(load_pretrained(DetrForObjectDetection, folder))
         self._person = int(model.config.label2id["person"])
+        self._things = [int(model.config.label2id[name]) for name in carried.CLASSES]
         self._fast = FastDetr(model, setup.fast_dtype).to(self._device)
 
     @cached_property
@@ -63,22 +64,25 @@ class Detr:
         size = self._input_size(image.shape[2], image.shape[3], zoom)
         resized = functional.interpolate(image, size, mode="bilinear", antialias=True)
         logits, boxes = self._run(resized)
-        return logits.flatten(), boxes.flatten(0, 1)
+        person = self._person
+        rivals = torch.cat([logits[..., :person], logits[..., person + 1 :]], dim=-1)
+        return (logits[..., person] - rivals.logsumexp(-1)).flatten(), boxes.flatten(0, 1)
 
     @torch.no_grad()
     def _look(self, pixels: Pixels, zoom: float, threshold: float) -> list[Sighting]:
         height, width = self._input_size(pixels.shape[0], pixels.shape[1], zoom)
         resized = Image.fromarray(pixels).resize((width, height), Image.Resampling.BILINEAR)
         logits, boxes = self._run(to_tensor(resized)[None])
-        return _sightings(logits[-1].sigmoid(), boxes[-1], pixels, threshold)
+        scores = logits[-1].softmax(-1)
+        people = _sightings(scores[:, self._person], boxes[-1], pixels, threshold)
+        things = _sightings(scores[:, self._things].sum(1), boxes[-1], pixels, carried.THRESHOLD)
+        return carried.attach(people, [thing.box for thing in things])
 
     def _run(self, image: Tensor) -> tuple[Tensor, Tensor]:
-        """For each decoder layer and query: the log-odds of "person", and the box."""
+        """For each decoder layer and query: the logits of the classes, and the box."""
         mean, std = self._processor.image_mean, self._processor.image_std
         logits, boxes = self._fast(normalize(image.to(self._device), mean, std))
-        rivals = torch.cat([logits[..., : self._person], logits[..., self._person + 1 :]], dim=-1)
-        odds = logits[..., self._person] - rivals.logsumexp(-1)
-        return odds.cpu(), box_convert(boxes, "cxcywh", "xyxy").cpu()
+        return logits.cpu(), box_convert(boxes, "cxcywh", "xyxy").cpu()
 
     def _input_size(self, height: int, width: int, zoom: float) -> tuple[int, int]:
         """Must match the stock processor to the pixel: a cloak is tied to the network's grid."""

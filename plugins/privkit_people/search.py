@@ -36,8 +36,12 @@ def find(look: Look, pixels: Pixels) -> list[Sighting]:
     if _best_score(turned) <= _best_score(people):
         return people
     # They get whole boxes for masks, since a segmenter would see them on their heads.
-    boxes = [(_turned_back(find.box, turns, pixels), find.score) for find in turned]
-    return _joined([Sighting(box, score, Mask.filled(box)) for box, score in boxes], people)
+    back = [_mapped(find, lambda box: _turned_back(box, turns, pixels)) for find in turned]
+    return _joined([replace(find, mask=Mask.filled(find.box)) for find in back], people)
+
+
+def _mapped(find: Sighting, to_picture: Callable[[Box], Box]) -> Sighting:
+    return Sighting(to_picture(find.box), find.score, carried=tuple(map(to_picture, find.carried)))
 
 
 def _best_score(finds: Iterable[Sighting]) -> float:
@@ -75,9 +79,7 @@ def sweep(look: Look, pixels: Pixels) -> list[Sighting]:
     width = pixels.shape[1]
     mirrored = look(np.ascontiguousarray(pixels[:, ::-1]), _SWEEP_ZOOM, _SWEEP_THRESHOLD)
     return distinct(
-        replace(
-            find, box=find.box._replace(left=width - find.box.right, right=width - find.box.left)
-        )
+        _mapped(find, lambda box: box._replace(left=width - box.right, right=width - box.left))
         for find in mirrored
     )
 
@@ -104,9 +106,9 @@ def _small_people(look: Look, pixels: Pixels, tile: Box) -> Iterator[Sighting]:
     """Someone who is cut by the tile's edge is whole in another tile, or in the whole picture."""
     picture = Box(0, 0, pixels.shape[1], pixels.shape[0])
     for find in look(pixels[tile.slices], 1, _TILE_THRESHOLD):
-        box = find.box.moved(tile.left, tile.top)
-        if box.grown(_TILE_EDGE).intersection(picture).share_inside(tile) == 1:
-            yield replace(find, box=box)
+        placed = _mapped(find, lambda box: box.moved(tile.left, tile.top))
+        if placed.box.grown(_TILE_EDGE).intersection(picture).share_inside(tile) == 1:
+            yield placed
 
 
 def distinct(finds: Iterable[Sighting]) -> list[Sighting]:

@@ -17,8 +17,8 @@ from torchvision.ops import box_convert
 
 from privkit import Box, ModelError, Pixels, Setup, Sighting
 
-_PERSON = 0
-_INPUT_SIDE = 640
+PERSON = 0
+INPUT_SIDE = 640
 _STRIDE = 32
 _LETTERBOX_GREY = 114 / 255
 
@@ -42,35 +42,44 @@ def _import_ultralytics() -> Any:
     return ultralytics
 
 
+def load_yolo(weights: Path) -> Any:
+    ultralytics = _import_ultralytics()
+    # Refuses a file that would run code, even where the switch for that came too late.
+    ultralytics.nn.tasks.torch_safe_load(weights, safe_only=True)
+    return ultralytics.YOLO(weights)
+
+
+def predict(model: Any, pixels: Pixels, **settings: object) -> Any:
+    bgr = np.ascontiguousarray(pixels[..., ::-1])
+    (result,) = model.predict(bgr, save=False, verbose=False, **settings)
+    return result
+
+
 class Yolo:
     threshold = 0.25
 
     def __init__(self, weights: Path, setup: Setup) -> None:
         self._device = setup.device
-        ultralytics = _import_ultralytics()
-        # Refuses a file that would run code, even where the switch for that came too late.
-        ultralytics.nn.tasks.torch_safe_load(weights, safe_only=True)
-        self._stock = ultralytics.YOLO(weights)
+        self._stock = load_yolo(weights)
         # Prediction leaves inference-mode tensors in its model, and those break autograd.
         network = copy.deepcopy(self._stock.model).float().eval().fuse(verbose=False)
         self._network = network.requires_grad_(False).to(self._device)
 
     def detect(self, pixels: Pixels, threshold: float) -> Sequence[Sighting]:
-        (result,) = self._stock.predict(
-            np.ascontiguousarray(pixels[..., ::-1]),
+        result = predict(
+            self._stock,
+            pixels,
             conf=threshold,
-            classes=[_PERSON],
-            imgsz=_INPUT_SIDE,
+            classes=[PERSON],
+            imgsz=INPUT_SIDE,
             device=self._device,
-            save=False,
-            verbose=False,
         )
         boxes, scores = result.boxes.xyxy.tolist(), result.boxes.conf.tolist()
         return [Sighting(Box.around(*box), score) for box, score in zip(boxes, scores, strict=True)]
 
     def candidates(self, image: Tensor, zoom: float) -> tuple[Tensor, Tensor]:
         """These models have no objectness output, so the person logit stands in for it."""
-        scale = _INPUT_SIDE * zoom / max(image.shape[2:])
+        scale = INPUT_SIDE * zoom / max(image.shape[2:])
         height, width = (max(1, round(side * scale)) for side in image.shape[2:])
         resized = functional.interpolate(image.to(self._device), (height, width), mode="bilinear")
         across, down = -width % _STRIDE, -height % _STRIDE
@@ -79,4 +88,4 @@ class Yolo:
         decoded, raw = self._network(functional.pad(resized, padding, value=_LETTERBOX_GREY))
         corners = box_convert(decoded[0, :4].T.detach().cpu(), "cxcywh", "xyxy")
         boxes = (corners - torch.tensor([left, top] * 2)) / torch.tensor([width, height] * 2)
-        return raw["scores"][0, _PERSON].cpu(), boxes
+        return raw["scores"][0, PERSON].cpu(), boxes

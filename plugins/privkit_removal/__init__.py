@@ -1,4 +1,4 @@
-"""Removing people from what detectors see."""
+"""Removing people from a photo, or from what detectors see."""
 
 from __future__ import annotations
 
@@ -10,14 +10,26 @@ import privkit
 @privkit.hookimpl
 def register_protectors(register: Callable[[type[privkit.Protector]], None]) -> None:
     from privkit_removal.cloak.protector import Cloak
+    from privkit_removal.physical.protector import Remove
 
+    register(Remove)
     register(Cloak)
+
+
+@privkit.hookimpl
+def register_backends(register: Callable[[privkit.Backend], None]) -> None:
+    from privkit_removal.inpainters.catalogue import BACKENDS
+
+    for backend in BACKENDS:
+        register(backend)
 
 
 @privkit.hookimpl
 def register_checks(register: Callable[[privkit.Check], None]) -> None:
     from privkit_removal.cloak.check import UNDETECTED
+    from privkit_removal.physical.check import NOBODY_THERE
 
+    register(NOBODY_THERE)
     register(UNDETECTED)
 
 

@@ -9,11 +9,13 @@ from privkit import Method, method_command
 
 @method_command
 def remove(
-    # No default: someone who types "remove" must not get a photo that still shows everyone.
     mode: Annotated[
-        Literal["adversarial"],
-        typer.Option(help="adversarial: people see the same photo, and detectors find nobody."),
-    ],
+        Literal["physical", "adversarial"],
+        typer.Option(
+            help="physical: erase people and fill in the background. "
+            "adversarial: people see the same photo, and detectors find nobody."
+        ),
+    ] = "physical",
 ) -> Method:
-    """Remove people from what person detectors see."""
-    return Method("cloak")
+    """Remove people from a photo, or from what person detectors see."""
+    return Method("remove" if mode == "physical" else "cloak")

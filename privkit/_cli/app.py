@@ -9,7 +9,9 @@ import typer
 
 from privkit._cli import models
 from privkit._cli.apply import apply
+from privkit._cli.audit import audit
 from privkit._cli.list_plugins import list_plugins
+from privkit._cli.people import people
 from privkit._cli.terminal import WarningHandler, say_error
 from privkit._plugins.discovery import CORE, plugins
 from privkit._types.errors import PrivkitError, describe, wants_tracebacks
@@ -17,7 +19,9 @@ from privkit._types.errors import PrivkitError, describe, wants_tracebacks
 Command = Callable[..., None]
 
 _CORE_COMMANDS: dict[str, Command] = {
+    "people": people,
     "apply": apply,
+    "audit": audit,
     "plugins": list_plugins,
     "models list": models.list_models,
     "models pull": models.pull,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from privkit._cli.shared_options import AcceptLicence, Device, Offline
+from privkit._cli.flags import AcceptLicence, Device, Offline
 from privkit._cli.terminal import aligned, progress_display, say, say_error
 from privkit._types.errors import PrivkitError, blamed_on, unknown
 
@@ -53,18 +53,25 @@ def pull(names: Names = None, accept_licence: AcceptLicence = False) -> None:
     from privkit._models.store import Store
     from privkit._plugins.registry import registry
 
-    defaults = [name for role in registry().roles.values() for name in role.default.split(",")]
+    roles = registry().roles.values()
+    defaults = [name for role in roles for name in role.default.split(",")]
+    stand_ins = {} if names else {role.default: role.fallback for role in roles}
     backends = _backends(names or [name for name in defaults if name in registry().backends])
     failed = False
     with progress_display() as progress:
         store = Store(accept_licence=accept_licence, progress=progress)
-        for model in dict.fromkeys(model for backend in backends for model in backend.models):
+        for model, user in {
+            m: backend.name for backend in backends for m in backend.models
+        }.items():
             try:
                 stored = store.fetch(model)
                 say(f"{model.name}: {stored.folder} ({_PROVENANCE[stored.published]})")
             except PrivkitError as error:
-                say_error(str(error))
-                failed = True
+                if stand_in := stand_ins.get(user):
+                    say(f"Warning: {error} Until then, {stand_in} stands in.", "yellow")
+                else:
+                    say_error(str(error))
+                    failed = True
     raise typer.Exit(int(failed))
 
 

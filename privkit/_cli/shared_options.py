@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from privkit._cli import parsing
+from privkit._cli import flags, parsing
+from privkit._cli.flags import flag, valued
 from privkit._cli.terminal import progress_display
 from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.settings import KEEP
@@ -16,38 +17,22 @@ from privkit._types.settings import KEEP
 # Kept free, so that making one of them a shared option breaks no plugin's command.
 _RESERVED = {"except_like", "jobs", "keep_audio", "like", "others", "person", "plan", "scheduler"}
 
-AcceptLicence = Annotated[
-    bool, typer.Option("--accept-licence", help="Agree to the terms of the models that this uses.")
-]
-Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
-Offline = Annotated[bool, typer.Option("--offline", help="Never download a model.")]
-
-
-def _flag(name: str, help_text: str) -> Any:
-    return typer.Option(name, help=help_text)
-
-
-def _valued(name: str, metavar: str, help_text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help_text, show_default=False)
-
 
 @dataclass(frozen=True)
 class Request:
     """What a command asks of the engine, besides the shared options."""
 
-    others: str
+    others: str | None
     people: Mapping[int, str] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     kind: str = "photo"
     preview: Path | None = None
+    plan: Path | None = None
 
 
 def _run(
     request: Request,
-    inputs: Annotated[
-        list[Path],
-        typer.Argument(metavar="INPUT", help="Files, or folders of them.", readable=False),
-    ],
+    inputs: flags.Inputs,
     output: Annotated[
         str | None,
         typer.Option(
@@ -58,33 +43,25 @@ def _run(
             "Default: NAME.protected.EXT beside the input.",
         ),
     ] = None,
-    use: Annotated[
-        list[str] | None, _valued("--use", "ROLE=BACKEND", "Pick a backend; see 'privkit plugins'.")
-    ] = None,
-    set_: Annotated[
-        list[str] | None, _valued("--set", "PROTECTOR.OPTION=VALUE", "Set a protector's option.")
-    ] = None,
-    preset: Annotated[
-        str | None, _valued("--preset", "paper", "Use the papers' own models and settings.")
-    ] = None,
-    report: Annotated[Path | None, _valued("--report", "FILE", "Save the audit as JSON.")] = None,
+    use: flags.Use = None,
+    set_: flags.Set = None,
+    preset: flags.Preset = None,
+    report: flags.ReportFile = None,
     keep_failed: Annotated[
-        bool, _flag("--keep-failed", "Save a withheld output apart, as OUT.failed.EXT.")
+        bool, flag("--keep-failed", "Save a withheld output apart, as OUT.failed.EXT.")
     ] = False,
-    no_audit: Annotated[bool, _flag("--no-audit", "Skip the checks.")] = False,
+    no_audit: Annotated[bool, flag("--no-audit", "Skip the checks.")] = False,
     allow_empty: Annotated[
-        bool, _flag("--allow-empty", "Write inputs in which nobody was found.")
+        bool, flag("--allow-empty", "Write inputs in which nobody was found.")
     ] = False,
-    accept_licence: AcceptLicence = False,
+    accept_licence: flags.AcceptLicence = False,
     seed: Annotated[
-        int | None, _valued("--seed", "N", "Repeatable output. Whoever knows N can replay it.")
+        int | None, valued("--seed", "N", "Repeatable output. Whoever knows N can replay it.")
     ] = None,
-    force: Annotated[
-        bool, _flag("--force", "Overwrite files that are not privkit's earlier outputs.")
-    ] = False,
-    device: Device = "auto",
-    offline: Offline = False,
-    quiet: Annotated[bool, _flag("--quiet", "Print only what went wrong.")] = False,
+    force: flags.Force = False,
+    device: flags.Device = "auto",
+    offline: flags.Offline = False,
+    quiet: flags.Quiet = False,
 ) -> None:
     from privkit._cli.summary import Summary
     from privkit._engine.api import protect
@@ -96,6 +73,7 @@ def _run(
             inputs,
             output,
             kind=Kind(request.kind),
+            plan=request.plan,
             report=report,
             preview=request.preview,
             force=force,
@@ -135,9 +113,9 @@ def _given_options(method: Method) -> dict[str, dict[str, object]]:
 def _select(
     method: Method,
     only: Annotated[
-        list[int] | None, _valued("--only", "N", "Treat this person, and keep everyone else.")
+        list[int] | None, valued("--only", "N", "Treat this person, and keep everyone else.")
     ] = None,
-    except_: Annotated[list[int] | None, _valued("--except", "N", "Keep this person.")] = None,
+    except_: Annotated[list[int] | None, valued("--except", "N", "Keep this person.")] = None,
 ) -> Request:
     if only and except_:
         raise UsageError("Give either --only or --except, not both.")
@@ -151,7 +129,7 @@ def _on_sequences(
     method: Method,
     preview: Annotated[
         Path | None,
-        _valued("--preview", "FILE.gif", "Animate the first source, result and difference."),
+        valued("--preview", "FILE.gif", "Animate the first source, result and difference."),
     ] = None,
 ) -> Request:
     return Request(method.protector, {}, _given_options(method), "silhouettes", preview)

@@ -13,22 +13,24 @@ class Summary:
         self._caveats: dict[str, None] = {}
 
     def show_result(self, result: Result) -> None:
-        headline = f"{result.input}: {result.verdict}"
+        is_compared = result.status in (Status.PASSED, Status.NOT_PASSED)
+        headline = f"{result.output if is_compared else result.input}: {result.verdict}"
         if result.status in (Status.FAILED, Status.REFUSED):
             say_error(headline)
             return
-        is_published = result.status == Status.PUBLISHED
-        if is_published and self._quiet:
+        is_good = not result.exit_code
+        if is_good and self._quiet:
             return
-        say(headline, "bold" if is_published else "bold yellow")
+        say(headline, "bold" if is_good else "bold yellow")
         if not self._quiet:
             for line in _details(result):
                 say(f"  {line}")
         for notice in result.notices:
             say(f"  Note: {notice}")
-        if result.output:
-            say(f"  Saved {result.output}", "green")
+        if is_good:
             self._caveats |= dict.fromkeys(result.caveats)
+        if result.status == Status.PUBLISHED:
+            say(f"  Saved {result.output}", "green")
         elif result.failed_output:
             say(f"  The failed output is at {result.failed_output}. Do not publish it.")
         elif result.status == Status.WITHHELD:
@@ -61,13 +63,13 @@ def _details(result: Result) -> Iterator[str]:
 
 def _person_row(person: PersonRecord) -> list[str]:
     left, top, right, bottom = person.box
-    found = ["Found by the second search."] if person.found_by == "sweep" else []
+    origins = {"sweep": ["Found by the second search."], "plan": ["The box is the plan's."]}
     return [
         f"person {person.number}",
         "+".join(person.treated_by) or "kept",
         f"x {left}-{right}, y {top}-{bottom}",
         f"score {person.score:.2f}",
-        " ".join(found + person.notes),
+        " ".join(origins.get(person.found_by, []) + person.notes),
     ]
 
 

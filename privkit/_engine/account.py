@@ -26,7 +26,7 @@ def account_for(
     failed = [check for check in checks if check.required and not check.passed]
     protectors = [promise.protector for promise in treatment.promises]
     backends = _backends(making, auditing)
-    notices = treatment.notices + [
+    notices = [*sorted(making.notices), *treatment.notices, *dismissals(cast)] + [
         f"The files of model '{model.name}' are not the published ones."
         for backend in backends
         for model in backend.models
@@ -43,6 +43,14 @@ def account_for(
         caveats=list(dict.fromkeys(each.caveat for each in protectors if each.caveat)),
         notices=list(dict.fromkeys(notices)),
     )
+
+
+def dismissals(cast: Cast) -> list[str]:
+    return [
+        f"Person {each.number} (score {each.sightings[0].score:.2f}) was deleted from the plan "
+        "as a false find, and is neither treated nor checked."
+        for each in cast.dismissed
+    ]
 
 
 def _verdict(cast: Cast, *, audited: bool) -> str:
@@ -78,7 +86,7 @@ def _person(person: Person, cast: Cast, treatment: Treatment) -> PersonRecord:
         number=number,
         choice=spell(cast.choices[number]),
         treated_by=[protector.name for protector in treatment.treated_by[number]],
-        found_by="sweep" if number in cast.found_by_sweep else "search",
+        found_by=cast.found_by[number],
         score=round(float(max(seen.score for seen in person.sightings.values())), 3),
         box=[int(edge) for edge in person.sightings[first].box],
         first_frame=first,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from privkit._engine.destinations import Destination, plan_photos, real, refuse_clashes, sibling
 from privkit._engine.files import Files
 from privkit._engine.pipeline import Pipeline
+from privkit._engine.plans import match_inputs, open_plan, plan_file
 from privkit._engine.publish import publish, require_state_folder, require_writable
 from privkit._engine.sequence_destinations import plan_sequences
 from privkit._media.medium import ArrayMedium
@@ -21,6 +22,7 @@ from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
 from privkit._types.errors import PrivkitError, UsageError
+from privkit._types.plan import Plan
 from privkit._types.report import Report, Result, Status
 from privkit._types.settings import Progress, Settings, SettingsKeywords, no_progress
 
@@ -34,6 +36,7 @@ def protect(
     output: StrPath | None = None,
     *,
     kind: Kind = Kind.PHOTO,
+    plan: Plan | StrPath | None = None,
     report: StrPath | None = None,
     preview: StrPath | None = None,
     force: bool = False,
@@ -46,12 +49,14 @@ def protect(
     A request that cannot be right raises `UsageError` before any work. Trouble with one input
     raises nothing: it is in that input's result, and the others go on.
     """
+    opened = None if plan is None else open_plan(plan)
+    if opened and settings.get("others") is None:
+        settings["others"] = opened.others
     pipeline = Pipeline(Settings(**settings), progress)
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    paths = list(dict.fromkeys(map(Path, given)))
     output = None if output is None else os.fspath(output)
-    if not paths or output == "":
-        raise UsageError("The output's name is empty." if paths else "No input was given.")
+    paths = as_paths(inputs, output)
+    if opened and kind != Kind.PHOTO:
+        raise UsageError("A plan is for photos only.")
     if kind not in _PLANNERS:
         raise UsageError(f"Files can be of the kinds {' and '.join(_PLANNERS)}, not {kind}.")
     pipeline.choices.require_kind(kind)
@@ -60,13 +65,16 @@ def protect(
     if preview_path:
         roots = [Path(output)] if output else [sibling(path, "protected") for path in paths]
         _refuse_bad_preview(preview_path, kind, roots)
-    _refuse_bad_plan(destinations, report_path, preview_path, pipeline, force)
+    also_read = [*pipeline.choices.named_paths(), *plan_file(plan)]
+    _refuse_bad_files(destinations, also_read, report_path, preview_path, pipeline, force)
+    sources = [each.source for each in destinations]
+    planned = match_inputs(opened, sources, pipeline.choices) if opened else {}
     require_state_folder()
 
     files = Files(pipeline, kind, force=force, preview=preview_path)
     results = []
     for destination in destinations:
-        results.append(files.protect(destination))
+        results.append(files.protect(destination, planned.get(destination.source)))
         if on_result:
             on_result(results[-1])
     account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
@@ -112,6 +120,14 @@ def load_backends(
     return Usage(Loader(Settings(**settings), progress))
 
 
+def as_paths(inputs: StrPath | Sequence[StrPath], output: str | None) -> list[Path]:
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    paths = list(dict.fromkeys(map(Path, given)))
+    if not paths or output == "":
+        raise UsageError("The output's name is empty." if paths else "No input was given.")
+    return paths
+
+
 def _refuse_bad_preview(preview: Path, kind: Kind, roots: Sequence[Path]) -> None:
     if kind != Kind.SILHOUETTES:
         raise UsageError("A preview can be made of silhouettes only.")
@@ -122,8 +138,9 @@ def _refuse_bad_preview(preview: Path, kind: Kind, roots: Sequence[Path]) -> Non
             raise UsageError(f"The preview shows the source, so keep it out of the folder {root}.")
 
 
-def _refuse_bad_plan(
+def _refuse_bad_files(
     destinations: Sequence[Destination],
+    also_read: Sequence[Path],
     report: Path | None,
     preview: Path | None,
     pipeline: Pipeline,
@@ -131,14 +148,22 @@ def _refuse_bad_plan(
 ) -> None:
     settings = pipeline.settings
     if settings.people and len(destinations) > 1:
-        raise UsageError("People's numbers belong to one photo. Give a single input.")
+        raise UsageError(
+            "People's numbers belong to one photo. Give a single input, or use a plan."
+        )
     written = [(each.output, f"the output of {each.source}") for each in destinations]
     if settings.keep_failed:
         written += [(each.failed_output, "a failed output") for each in destinations]
     extras = [(path, f"the {n}") for path, n in ((report, "report"), (preview, "preview")) if path]
     sources = [each.source for each in destinations]
-    refuse_clashes(sources, pipeline.choices.named_paths(), written + extras)
-    if report and report.suffix.lower() != ".json":
+    refuse_clashes(sources, also_read, written + extras)
+    if report:
+        refuse_bad_report(report, force=force)
+    if preview:
+        require_writable(preview, force=force)
+
+
+def refuse_bad_report(report: Path, *, force: bool) -> None:
+    if report.suffix.lower() != ".json":
         raise UsageError(f"The report is JSON, so give {report} the suffix .json.")
-    for path, _ in extras:
-        require_writable(path, force=force)
+    require_writable(report, force=force)

@@ -9,7 +9,7 @@ from privkit._media.medium import Saved
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backends
 from privkit._types.check import Evidence, Measurement
-from privkit._types.clip import Kind
+from privkit._types.clip import Clip, Kind
 from privkit._types.errors import PrivkitError, blamed_on
 from privkit._types.settings import Progress
 
@@ -18,13 +18,19 @@ Finding = tuple[str, Measurement]
 
 
 def audit(
-    cast: Cast, treatment: Treatment, saved: Saved, backends: Backends, progress: Progress
+    cast: Cast,
+    treatment: Treatment,
+    saved: Saved,
+    visible: Clip | None,
+    backends: Backends,
+    progress: Progress,
 ) -> list[Finding]:
     findings: list[Finding] = []
     for promise in treatment.promises:
         evidence = Evidence(
             original=cast.clip,
             saved=saved.clip,
+            visible=visible,
             people=cast.numbered(promise.numbers),
             everyone=cast.numbered(cast.people),
             treated_by=treatment.treated_by,

@@ -24,13 +24,20 @@ class Cast:
         self.origin = origin
         self.people: dict[int, Person] = {}
         self.choices: dict[int, Choice] = {}
-        self.found_by_sweep: set[int] = set()
+        self.found_by: dict[int, str] = {}
+        self.dismissed: list[Person] = []
+        """Finds that the user deleted from a plan, as not being people."""
         self._backends = backends
         self._progress = progress
 
-    def add(self, person: Person, choice: Choice) -> None:
+    def add(self, person: Person, choice: Choice, found_by: str) -> None:
         self.people[person.number] = person
         self.choices[person.number] = choice
+        self.found_by[person.number] = found_by
+
+    @property
+    def next_number(self) -> int:
+        return 1 + max([0, *self.people, *(each.number for each in self.dismissed)])
 
     def numbered(self, numbers: Iterable[int]) -> list[Person]:
         return [self.people[number] for number in sorted(numbers)]

@@ -1,7 +1,7 @@
 """From what the user typed to configured protectors. Every mistake is caught before any work."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,8 +10,9 @@ from pydantic import ValidationError
 from privkit._plugins.registry import registry
 from privkit._types.clip import Kind
 from privkit._types.errors import UsageError, blamed_on, unknown
+from privkit._types.plan import PlannedInput
 from privkit._types.protector import Protector, Stage
-from privkit._types.settings import KEEP, Settings
+from privkit._types.settings import DEFAULT_CHOICE, KEEP, Settings
 
 Choice: TypeAlias = tuple[str, ...]
 """Protectors' names in running order. Empty for `keep`."""
@@ -22,13 +23,19 @@ def spell(choice: Choice) -> str:
 
 
 class Choices:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, default: type[Protector] | None = None) -> None:
+        """`default` takes the place of `redact` for people without a choice."""
         if settings.preset not in (None, "paper"):
             raise unknown("preset", str(settings.preset), ["paper"])
         self._settings = settings
+        self._default = default
         for name in settings.options:
             self.protector(name)
-        self.others = self._parse(settings.others)
+        self.others: Choice
+        if settings.others is not None:
+            self.others = self._parse(settings.others)
+        else:
+            self.others = (default.name,) if default else self._parse(DEFAULT_CHOICE)
         self._numbered = {number: self._parse(text) for number, text in settings.people.items()}
         for number in self._numbered:
             if not isinstance(number, int) or number < 1:
@@ -36,9 +43,21 @@ class Choices:
 
     def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
         if absent := sorted(self._numbered.keys() - set(numbers)):
-            found = f"The numbers run from 1 to {len(numbers)}" if numbers else "Nobody was found"
-            raise UsageError(f"There is no person {absent[0]}. {found}.")
+            raise UsageError(f"There is no person {absent[0]}. {_valid_numbers(numbers)}.")
         return {number: self._numbered.get(number, self.others) for number in numbers}
+
+    def assign_planned(self, entry: PlannedInput) -> dict[int, Choice]:
+        """A choice given by number outranks the plan's."""
+        people, planned = entry.numbered(), {}
+        for number, person in people.items():
+            try:
+                if person.choice.strip():
+                    planned[number] = self._parse(person.choice)
+            except UsageError as error:
+                raise UsageError(
+                    f"In the plan, person {number} of {entry.file}: {error}"
+                ) from error
+        return self.assign(list(people)) | planned | self._numbered
 
     def require_kind(self, kind: Kind) -> None:
         choices = [self.others, *self._numbered.values()]
@@ -56,6 +75,8 @@ class Choices:
 
     def protector(self, name: str) -> Protector:
         """A new instance each time, so that nothing carries over from one input to the next."""
+        if self._default and name == self._default.name:
+            return self._default()
         protector = registry().protectors[name]
         preset = protector.paper_options if self._settings.preset == "paper" else {}
         given = self._settings.options.get(name, {})
@@ -79,7 +100,22 @@ class Choices:
                     f"'{first}' and '{second}' do not combine: both work at the stage "
                     f"'{Stage(stage).name.lower()}', so one would undo the other."
                 )
+        visible = [name for stage, name in order if stage != Stage.PERTURB]
+        for first, second in permutations(visible, 2):
+            if self.protector(first).leaves_nobody:
+                raise UsageError(
+                    f"'{first}' and '{second}' do not combine: '{first}' leaves nobody to treat. "
+                    "Choose one of them."
+                )
         return tuple(name for _, name in order)
+
+
+def _valid_numbers(numbers: Sequence[int]) -> str:
+    if not numbers:
+        return "Nobody was found"
+    if max(numbers) == len(numbers):
+        return f"The numbers run from 1 to {len(numbers)}"
+    return f"The numbers are {', '.join(map(str, numbers))}"
 
 
 def require_kind(protector: Protector, kind: Kind) -> None:

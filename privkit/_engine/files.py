@@ -13,6 +13,7 @@ from privkit._media.read_photo import read_photo
 from privkit._media.sequence import open_sequence
 from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError, UsageError, describe, wants_tracebacks
+from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
 
 
@@ -27,9 +28,9 @@ class Files:
         self._force = force
         self._preview = preview
 
-    def protect(self, destination: Destination) -> Result:
+    def protect(self, destination: Destination, planned: PlannedInput | None) -> Result:
         try:
-            result = self._protect(destination)
+            result = self._protect(destination, planned)
         except Exception as error:  # Whatever it is, the rest of the batch goes on.
             if wants_tracebacks():
                 raise
@@ -38,7 +39,7 @@ class Files:
         result.input = str(destination.source)
         return result
 
-    def _protect(self, destination: Destination) -> Result:
+    def _protect(self, destination: Destination, planned: PlannedInput | None) -> Result:
         source, output = destination.source, destination.output
         suffix = output.suffix.lower()
         medium: Medium
@@ -59,7 +60,7 @@ class Files:
         if self._pipeline.settings.keep_failed:
             require_writable(destination.failed_output, force=self._force, frames=frames)
 
-        outcome = self._pipeline.run(medium, destination.origin)
+        outcome = self._pipeline.run(medium, destination.origin, planned)
         result = self._publish(outcome, destination)
         if result.output and self._kind == Kind.PHOTO and source.suffix.lower() not in WRITTEN:
             result.notices.append(f"Written as {WRITTEN[suffix].name}.")

@@ -60,10 +60,18 @@ def walker(silhouettes: Iterable[Frame]) -> Person:
 
 
 def _left_to_right(sightings: Sequence[Sighting], frame: Frame) -> list[Sighting]:
+    def inside(box: Box) -> Box:
+        return Box.around(*box).intersection(frame.box)
+
     clipped = [
-        replace(found, box=box, mask=found.mask and usable_mask(found.mask, box, frame.box))
+        replace(
+            found,
+            box=box,
+            mask=found.mask and usable_mask(found.mask, box, frame.box),
+            carried=tuple(thing for thing in map(inside, found.carried) if thing.area),
+        )
         for found in sightings
-        if (box := Box.around(*found.box).intersection(frame.box)).area
+        if (box := inside(found.box)).area
     ]
     return sorted(clipped, key=lambda found: (found.box.left + found.box.right, found.box))
 

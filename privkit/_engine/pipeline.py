@@ -5,19 +5,18 @@ import secrets
 from dataclasses import dataclass, replace
 
 from privkit._engine.account import account_for, nobody_found
-from privkit._engine.audit import Finding, audit
-from privkit._engine.cast import Cast
+from privkit._engine.audit import audit
+from privkit._engine.casting import gather_cast
 from privkit._engine.choices import Choices
-from privkit._engine.linking import link, walker
-from privkit._engine.sweep import sweep
+from privkit._engine.sweep import sweep, sweep_finding
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Medium, Saved
 from privkit._models.loader import Loader, Usage
-from privkit._types.check import Measurement
-from privkit._types.clip import Clip, Frame, Kind
+from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
 from privkit._types.errors import blamed_on
-from privkit._types.person import Person, Sighting
+from privkit._types.person import Person
+from privkit._types.plan import PlannedInput
 from privkit._types.protector import Stage
 from privkit._types.report import Result, Status
 from privkit._types.roles import PERSON_FINDER
@@ -40,9 +39,9 @@ class Pipeline:
         self.loader = Loader(settings, progress)
         self._seed = secrets.randbits(128) if settings.seed is None else settings.seed
 
-    def run(self, medium: Medium, origin: Origin) -> Outcome:
+    def run(self, medium: Medium, origin: Origin, planned: PlannedInput | None = None) -> Outcome:
         seeds = Seeds(self._derive(origin.name), self._derive(f"/{origin.subject}"))
-        return _Job(self, medium, origin, seeds).run()
+        return _Job(self, medium, origin, planned, seeds).run()
 
     def _derive(self, name: str) -> int:
         text = f"{self._seed}/{name}"
@@ -50,20 +49,28 @@ class Pipeline:
 
 
 class _Job:
-    def __init__(self, pipeline: Pipeline, medium: Medium, origin: Origin, seeds: Seeds) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        medium: Medium,
+        origin: Origin,
+        planned: PlannedInput | None,
+        seeds: Seeds,
+    ) -> None:
         self._settings, self._progress = pipeline.settings, pipeline.progress
         self._choices = pipeline.choices
         self._medium = medium
         self._seeds = seeds
         self._making, self._auditing = Usage(pipeline.loader), Usage(pipeline.loader)
         self._finder_name = self._making.name(PERSON_FINDER)
-        self._cast = Cast(medium.clip, origin, self._making, self._progress)
-        self._searches = medium.clip.kind != Kind.SILHOUETTES
+        self._cast = gather_cast(
+            medium.clip, origin, planned, self._choices, self._making, self._progress
+        )
+        searches = medium.clip.kind != Kind.SILHOUETTES
         # Where everyone else is kept, a find would change nothing.
-        self._sweeps = self._searches and self._settings.audit and bool(self._choices.others)
+        self._sweeps = searches and self._settings.audit and bool(self._choices.others)
 
     def run(self) -> Outcome:
-        self._find_people()
         chosen = {name for choice in self._cast.choices.values() for name in choice}
         attempts = max((self._choices.protector(name).attempts for name in chosen), default=1)
         outcome = self._attempt()
@@ -80,44 +87,25 @@ class _Job:
         treatment, saved, strays = self._treat_visibly()
         if strays:
             for person in strays:
-                self._cast.add(person, self._choices.others)
-                self._cast.found_by_sweep.add(person.number)
+                self._cast.add(person, self._choices.others, "sweep")
             treatment, saved, strays = self._treat_visibly()
         if not self._cast.people and not self._settings.allow_empty:
             return Outcome(nobody_found(self._making, self._auditing), None)
 
-        findings = self._sweep_findings(strays, is_saved=saved is not None)
+        visible = None
         if saved is None:
             visible = treatment.clip
             treatment.run(through=Stage.PERTURB)
             saved = self._medium.save(treatment.clip, visible)
+        findings = None
         if self._settings.audit:
-            findings[:0] = audit(self._cast, treatment, saved, self._auditing, self._progress)
-        result = account_for(
-            self._cast,
-            treatment,
-            findings if self._settings.audit else None,
-            self._making,
-            self._auditing,
-        )
+            findings = audit(self._cast, treatment, saved, visible, self._auditing, self._progress)
+            if self._sweeps:
+                where = "before the perturbation" if visible else "in the output"
+                findings.append(sweep_finding(strays, where, self._finder_name))
+        result = account_for(self._cast, treatment, findings, self._making, self._auditing)
         result.notices += saved.notices
         return Outcome(result, saved)
-
-    def _find_people(self) -> None:
-        people = self._search() if self._searches else [walker(self._medium.clip)]
-        choices = self._choices.assign([person.number for person in people])
-        for person in people:
-            self._cast.add(person, choices[person.number])
-
-    def _search(self) -> list[Person]:
-        finder, clip = self._making.get(PERSON_FINDER), self._medium.clip
-
-        def search(frame: Frame) -> list[Sighting]:
-            self._progress("Finding people", frame.index / len(clip))
-            return list(finder.find(frame.pixels))
-
-        with blamed_on(f"Finder '{self._finder_name}'"):
-            return link(clip, search)
 
     def _treat_visibly(self) -> tuple[Treatment, Saved | None, list[Person]]:
         """Run all but the perturbation, and sweep the result.
@@ -139,11 +127,3 @@ class _Job:
         self._progress("Searching again for anyone missed", None)
         with blamed_on(f"Finder '{self._finder_name}'"):
             return sweep(self._auditing.get(PERSON_FINDER), output, self._cast)
-
-    def _sweep_findings(self, strays: list[Person], *, is_saved: bool) -> list[Finding]:
-        if not self._sweeps:
-            return []
-        where = "in the output" if is_saved else "before the perturbation"
-        what = f"people unaccounted for in a second search {where}"
-        count = Measurement(what=what, value=len(strays), limit=0, backend=self._finder_name)
-        return [("sweep", count)]

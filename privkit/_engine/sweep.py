@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from privkit._engine.audit import Finding
 from privkit._engine.cast import Cast
 from privkit._engine.linking import link
+from privkit._types.check import Measurement
 from privkit._types.clip import Clip, Frame
 from privkit._types.geometry import Box, Mask, union_within
 from privkit._types.person import Person, Sighting, sightings_in
@@ -27,10 +29,16 @@ def sweep(finder: PersonFinder, output: Clip, cast: Cast) -> list[Person]:
         # A kept person whose mask is only their box might have anyone else inside it.
         kept = sightings_in(cast.kept, frame.index)
         claims = [seen.region for seen in known if not (seen in kept and seen.region.pixels.all())]
-        finds = _unmatched(finder.sweep(frame.pixels), known)
+        dismissed = sightings_in(cast.dismissed, frame.index)
+        finds = _unmatched(finder.sweep(frame.pixels), known + dismissed)
         return [find for find in finds if not _is_covered(find.box, claims, original, frame)]
 
-    return link(output, search, first_number=len(cast.people) + 1)
+    return link(output, search, first_number=cast.next_number)
+
+
+def sweep_finding(strays: Sequence[Person], where: str, finder: str) -> Finding:
+    what = f"people unaccounted for in a second search {where}"
+    return "sweep", Measurement(what=what, value=len(strays), limit=0, backend=finder)
 
 
 def _unmatched(finds: Sequence[Sighting], known: Sequence[Sighting]) -> list[Sighting]:

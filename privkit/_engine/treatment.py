@@ -99,6 +99,18 @@ class Treatment:
                 return
             self._run(protector, self._waiting.pop(protector.name))
 
+    def take_as_done(self) -> None:
+        """For an output that was made elsewhere: only the promises are wanted."""
+        waiting = map(self._choices.protector, self._waiting)
+        for protector in sorted(waiting, key=lambda each: (each.stage, each.name)):
+            self._promise(protector, self._waiting.pop(protector.name))
+
+    def _promise(self, protector: Protector, numbers: set[int]) -> None:
+        for number in numbers:
+            self.treated_by[number].append(protector)
+        if numbers:
+            self.promises.append(Promise(protector, frozenset(numbers)))
+
     def _run(self, protector: Protector, numbers: set[int]) -> None:
         cast, name = self._cast, protector.name
         require_kind(protector, cast.clip.kind)
@@ -127,11 +139,8 @@ class Treatment:
         self._visited |= {(number, name) for number in numbers}
         for number, to, reason, _ in dict.fromkeys(task.handed_on):
             self._hand_on(protector, number, to, reason)
-        promised = numbers - {number for number, _, _, also in task.handed_on if not also}
-        for number in promised:
-            self.treated_by[number].append(protector)
-        if promised:
-            self.promises.append(Promise(protector, frozenset(promised)))
+        replaced = {number for number, _, _, also in task.handed_on if not also}
+        self._promise(protector, numbers - replaced)
         self.notices += task.notices
 
     def _checked_frames(self, protector: Protector, task: _Task) -> Iterator[Frame]:

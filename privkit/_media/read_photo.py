@@ -25,6 +25,8 @@ _GREY_MODES = ("1", "L", "LA", "I;16", "I;16B", "I;16L")
 _PLAIN_INFO = {
     *("icc_profile", "jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "resolution"),
     *("compression", "loop", "background", "timestamp", "duration"),
+    *("gamma", "srgb", "chromaticity", "interlace", "aspect", "transparency"),
+    *("progressive", "progression", "adobe", "adobe_transform"),
 }
 _PLAIN_TIFF_TAGS = {256, 257, 258, 259, 262, 273, 277, 278, 279, 284, 338, 34675}
 

@@ -52,10 +52,23 @@ class Loader:
         self._store = Store(settings.offline, settings.accept_licence, progress)
         self._named = {role: _valid_names(role, names) for role, names in settings.use.items()}
         self._failures: dict[str, ModelError] = {}
+        self.stand_ins: dict[str, str] = {}
+        """By role, a notice that its default could not be had."""
 
     def names(self, role: Role[Any]) -> Sequence[str]:
         preset = role.paper if self._settings.preset == "paper" else None
-        return self._named.get(role.name) or (preset or role.default).split(",")
+        return self._named.get(role.name) or (preset or self._default(role)).split(",")
+
+    def _default(self, role: Role[Any]) -> str:
+        if role.fallback:
+            try:
+                self.load(role.default)
+            except ModelError as error:
+                self.stand_ins[role.name] = (
+                    f"{role.fallback} stood in as the {role.name}, and may look worse. {error}"
+                )
+                return role.fallback
+        return role.default
 
     def load(self, name: str) -> Loaded:
         # A dead download is not tried again for each file of a batch.
@@ -90,15 +103,22 @@ class Usage:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         self.used: dict[str, Loaded] = {}
+        self.notices: set[str] = set()
 
     def get(self, role: Role[T]) -> T:
         return cast(T, self._use(self.name(role)))
 
     def name(self, role: Role[Any]) -> str:
-        return self._loader.names(role)[0]
+        return self._names(role)[0]
 
     def all(self, role: Role[T]) -> dict[str, T]:
-        return {name: cast(T, self._use(name)) for name in self._loader.names(role)}
+        return {name: cast(T, self._use(name)) for name in self._names(role)}
+
+    def _names(self, role: Role[Any]) -> Sequence[str]:
+        names = self._loader.names(role)
+        if notice := self._loader.stand_ins.get(role.name):
+            self.notices.add(notice)
+        return names
 
     def _use(self, name: str) -> object:
         self.used[name] = self._loader.load(name)

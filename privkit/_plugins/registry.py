@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from privkit._plugins.discovery import CORE, Plugins, plugins
+from privkit._plugins.resemblance import UNLIKE
 from privkit._plugins.standard_checks import DETAIL_REMOVED
 from privkit._types.backend import Backend, Model, Role
 from privkit._types.check import Check
 from privkit._types.errors import unknown
 from privkit._types.protector import Options, Protector, Stage
-from privkit._types.roles import DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
+from privkit._types.roles import DETECTOR, EMBEDDER, INPAINTER, PERSON_FINDER, PERSON_SEGMENTER
 from privkit._types.settings import KEEP
 
 T = TypeVar("T")
@@ -50,8 +51,9 @@ class Registry:
         self.models: Table[Model] = Table("model")
 
         self.protectors.owners[KEEP] = CORE
-        self.checks.add(DETAIL_REMOVED.name, DETAIL_REMOVED, CORE)
-        for role in (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR):
+        for check in (DETAIL_REMOVED, UNLIKE):
+            self.checks.add(check.name, check, CORE)
+        for role in (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, EMBEDDER):
             self.roles.add(role.name, role, CORE)
 
         adders: dict[str, Callable[..., None]] = {

@@ -72,14 +72,17 @@ def surviving_share(original: Pixels, saved: Pixels, mask: Mask, side: int) -> f
     return float(counts[showing].sum() / counts[textured].sum())
 
 
+def edges_left(original: Pixels, saved: Pixels, mask: Mask) -> float:
+    return max(surviving_share(original, saved, mask, side) for side in _JUDGED_SIDES)
+
+
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
     worst = {person.number: 0.0 for person in evidence.people}
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         for person in evidence.people:
             if sighting := person.sightings.get(original.index):
-                for side in _JUDGED_SIDES:
-                    share = surviving_share(original.pixels, saved.pixels, sighting.region, side)
-                    worst[person.number] = max(worst[person.number], share)
+                share = edges_left(original.pixels, saved.pixels, sighting.region)
+                worst[person.number] = max(worst[person.number], share)
     for number, share in worst.items():
         yield Measurement(
             what="share of patches with the original edges",

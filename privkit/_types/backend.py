@@ -66,6 +66,8 @@ class Role(Generic[T]):
     """A backend's name, or for a role with `many` several, joined by commas."""
     paper: str | None = None
     """The backend under `--preset paper`, if it is not the default."""
+    fallback: str | None = None
+    """Stands in, with a notice, if the default cannot be had. Only for roles that affect looks."""
     many: bool = False
     """Whether the user may name several backends at once."""
     probe: Callable[[T, Pixels], str] | None = None

@@ -20,6 +20,8 @@ class Evidence:
     original: Clip
     saved: Clip
     """Decoded from the bytes that would be published."""
+    visible: Clip | None = None
+    """Where a perturbation was added, the frames before it."""
     people: Sequence[Person]
     """The people to judge. Each needs at least one required measurement from the promise."""
     everyone: Sequence[Person]

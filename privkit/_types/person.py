@@ -24,6 +24,8 @@ class Sighting:
     mask: Mask | None = None
     """The tight outline, which protectors widen. None until a protector needs masks."""
     face: Face | None = None
+    carried: tuple[Box, ...] = ()
+    """Bags and other things that they carry, if the finder knows of any."""
 
     @property
     def region(self) -> Mask:

@@ -104,6 +104,8 @@ class Protector(ABC):
     stage: Stage = Stage.BODY
     kinds: Set[Kind] = frozenset({Kind.PHOTO, Kind.VIDEO})
     needs_masks: bool = True
+    leaves_nobody: bool = False
+    """True if nothing is left for another protector to work on. Only a perturbation may join it."""
     promise: Sequence[str] = ("detail-removed",)
     """The names of the checks that the audit runs on this protector's people."""
     attempts: int = 1

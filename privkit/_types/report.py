@@ -23,6 +23,9 @@ class Status(StrEnum):
     REFUSED = "refused"
     WITHHELD = "withheld"
     NOBODY_FOUND = "nobody-found"
+    PASSED = "passed"
+    """With `NOT_PASSED`, for an audit of a file that is already there."""
+    NOT_PASSED = "not-passed"
 
 
 _EXIT_CODES = {
@@ -31,6 +34,8 @@ _EXIT_CODES = {
     Status.REFUSED: 2,
     Status.WITHHELD: 3,
     Status.NOBODY_FOUND: 4,
+    Status.PASSED: 0,
+    Status.NOT_PASSED: 3,
 }
 
 

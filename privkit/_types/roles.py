@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from privkit._types.backend import Role
 from privkit._types.clip import Pixels
@@ -46,6 +49,29 @@ class Detector(Protocol):
         """
 
 
+class Inpainter(Protocol):
+    @property
+    def side(self) -> int:
+        """The longest side that it takes. Larger crops are shrunk for it."""
+
+    def inpaint(
+        self, pixels: Pixels, hole: NDArray[np.bool_], seed: int, progress: Callable[[float], None]
+    ) -> Pixels:
+        """A picture of the same size, of which only the hole is used. The hole arrives black.
+
+        A slow backend calls `progress` with how much is done, from 0 to 1.
+        """
+
+
+class Embedder(Protocol):
+    @property
+    def threshold(self) -> float:
+        """The cosine above which two embeddings are taken to show the same thing."""
+
+    def embed(self, pixels: Pixels, inside: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """A unit vector for how the crop looks where `inside` is true."""
+
+
 def _describe_finds(finds: Sequence[Sighting]) -> str:
     if not finds:
         raise ValueError("found nobody in a photo of one person")
@@ -58,10 +84,38 @@ def _probe_segmenter(segmenter: PersonSegmenter, pixels: Pixels) -> str:
     return f"its mask covers {mask.area / whole.area:.0%} of the photo"
 
 
+def _probe_inpainter(inpainter: Inpainter, pixels: Pixels) -> str:
+    step = -(-max(pixels.shape) // inpainter.side)
+    truth = pixels[::step, ::step]
+    hole = np.zeros(truth.shape[:2], bool)
+    hole[len(hole) // 8 : len(hole) // 4, -len(hole) // 4 : -len(hole) // 8] = True
+    filled = inpainter.inpaint(truth * ~hole[..., None], hole, 0, lambda fraction: None)
+    error = np.abs(filled[hole].astype(np.int16) - truth[hole]).mean()
+    return f"it fills a hole in the backdrop to within {error:.0f} of 255 levels"
+
+
+def _probe_embedder(embedder: Embedder, pixels: Pixels) -> str:
+    everywhere = np.ones(pixels.shape[:2], bool)
+    own, mirrored, blank = (
+        embedder.embed(np.ascontiguousarray(picture), everywhere)
+        for picture in (pixels, pixels[:, ::-1], pixels * 0)
+    )
+    return f"similarity {own @ mirrored:.2f} to its mirror image, {own @ blank:.2f} to a blank"
+
+
 PERSON_FINDER: Role[PersonFinder] = Role(
-    "finder", default="detr", probe=lambda finder, pixels: _describe_finds(finder.find(pixels))
+    "finder",
+    default="detr",
+    paper="yolov8x-seg",
+    probe=lambda finder, pixels: _describe_finds(finder.find(pixels)),
 )
-PERSON_SEGMENTER: Role[PersonSegmenter] = Role("segmenter", default="sam", probe=_probe_segmenter)
+PERSON_SEGMENTER: Role[PersonSegmenter] = Role(
+    "segmenter", default="sam", paper="yolov8x-seg", probe=_probe_segmenter
+)
+INPAINTER: Role[Inpainter] = Role(
+    "inpainter", default="lama", paper="controlnet", fallback="patchmatch", probe=_probe_inpainter
+)
+EMBEDDER: Role[Embedder] = Role("embedder", default="dinov2", probe=_probe_embedder)
 DETECTOR: Role[Detector] = Role(
     "detector",
     default="detr",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias, TypedDict
 
 KEEP = "keep"
+DEFAULT_CHOICE = "redact"
 
 Progress: TypeAlias = Callable[[str, float | None], None]
 """Called with what is going on and, if known, how much of it is done, from 0 to 1."""
@@ -16,7 +17,8 @@ def no_progress(text: str, fraction: float | None) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    others: str = "redact"
+    others: str | None = None
+    """None for the default: a plan's, or else `redact`."""
     people: Mapping[int, str] = field(default_factory=dict)
     use: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
@@ -30,18 +32,24 @@ class Settings:
     offline: bool = False
 
 
-class SettingsKeywords(TypedDict, total=False):
-    """The fields of `Settings`, as keyword arguments of the Python API."""
+class ModelKeywords(TypedDict, total=False):
+    """Fields of `Settings`, as keyword arguments of the Python API."""
 
-    others: str
-    people: Mapping[int, str]
     use: Mapping[str, str | Sequence[str]]
-    options: Mapping[str, Mapping[str, object]]
     preset: str | None
+    accept_licence: bool
+    device: str
+    offline: bool
+
+
+class ChoiceKeywords(ModelKeywords, total=False):
+    others: str | None
+    people: Mapping[int, str]
+    options: Mapping[str, Mapping[str, object]]
+
+
+class SettingsKeywords(ChoiceKeywords, total=False):
     audit: bool
     keep_failed: bool
     allow_empty: bool
-    accept_licence: bool
     seed: int | None
-    device: str
-    offline: bool

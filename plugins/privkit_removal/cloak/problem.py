@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from privkit import Detector, Frame, Pixels
-from privkit_removal.cloak.targets import Targets, as_fractions
+from privkit_removal.targets import Targets, as_fractions
 from privkit_removal.cloak.upload import shrink
 
 # Detectors shrink a photo to about this size, so finer noise would never reach them.

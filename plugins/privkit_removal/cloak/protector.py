@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from privkit import DETECTOR, Frame, Protector, Stage, Task
 from privkit_removal.cloak.options import CloakOptions
-from privkit_removal.cloak.targets import Targets
+from privkit_removal.targets import Targets
 
 
 class Cloak(Protector):

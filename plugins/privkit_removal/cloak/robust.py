@@ -41,7 +41,7 @@ def robust_attack(
     progress: Callable[[str, float | None], None],
 ) -> Pixels:
     hiding = torch.from_numpy(masking(problem.pixels))
-    near = torch.from_numpy(nearness(problem.targets.cloaked, *hiding.shape))
+    near = torch.from_numpy(nearness(problem.targets.chosen, *hiding.shape))
     noise, momentum = torch.zeros_like(problem.image), torch.zeros_like(problem.image)
     readings = dict.fromkeys(_SCALES, np.inf)
     for step in range(options.steps):

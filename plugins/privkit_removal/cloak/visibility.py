@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Pixels
-from privkit_removal.cloak.targets import Boxes
+from privkit_removal.targets import Boxes
 
 # The mean difference from the local average at which texture hides the whole budget.
 _FULL_TEXTURE = 6

@@ -1,4 +1,4 @@
-"""Whose a detector's box is. The attack and its check share this, so they agree on the goal."""
+"""Whose a detector's box is. The cloak's attack and its check share this, so they agree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _SAME_PERSON_IOU = 0.5
 @dataclass(frozen=True)
 class Targets:
     numbers: Sequence[int]
-    cloaked: Boxes
+    chosen: Boxes
     others: Boxes
 
     @classmethod
@@ -32,12 +32,12 @@ class Targets:
             if frame.index in person.sightings
         }
         numbers = sorted(person.number for person in people if person.number in boxes)
-        cloaked = [boxes.pop(number) for number in numbers]
-        return cls(numbers, as_fractions(cloaked, frame), as_fractions([*boxes.values()], frame))
+        chosen = [boxes.pop(number) for number in numbers]
+        return cls(numbers, as_fractions(chosen, frame), as_fractions([*boxes.values()], frame))
 
     def counts(self, boxes: Boxes) -> NDArray[np.bool_]:
-        """Every box has to go, except those around people who did not choose the cloak."""
-        our_iou, in_ours = (x.max(axis=1, initial=0) for x in _overlaps(boxes, self.cloaked))
+        """Every box has to go, except those around people with another choice."""
+        our_iou, in_ours = (x.max(axis=1, initial=0) for x in _overlaps(boxes, self.chosen))
         their_iou, in_theirs = (x.max(axis=1, initial=0) for x in _overlaps(boxes, self.others))
         is_theirs = (their_iou > our_iou) & (
             (their_iou >= _SAME_PERSON_IOU) | (in_theirs >= in_ours)
@@ -46,8 +46,8 @@ class Targets:
         return counted
 
     def hits(self, boxes: Boxes) -> NDArray[np.bool_]:
-        """For each box and cloaked person, whether it gives them away. Part of them is enough."""
-        iou, inside = _overlaps(boxes, self.cloaked)
+        """For each box and chosen person, whether it gives them away. Part of them is enough."""
+        iou, inside = _overlaps(boxes, self.chosen)
         return ((iou >= _TOUCHING_IOU) | (inside >= _INSIDE_SHARE)) & self.counts(boxes)[:, None]
 
 

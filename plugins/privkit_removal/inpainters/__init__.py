@@ -1,0 +1,1 @@
+"""The backends that fill a hole."""

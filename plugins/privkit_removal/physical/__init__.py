@@ -1,0 +1,1 @@
+"""Physical removal: erasing people and filling in the background."""

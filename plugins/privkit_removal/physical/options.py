@@ -1,0 +1,14 @@
+"""What users can set with --set remove.OPTION=VALUE."""
+
+from pydantic import Field
+
+from privkit import Options
+
+
+class RemoveOptions(Options):
+    margin: float = Field(default=0.03, ge=0, le=1)
+    """The least to erase beyond the outline, as a share of the person's size, plus 3 pixels."""
+    carried: bool = True
+    """Also erase bags and other things that the finder saw them carry."""
+    shadow: bool = True
+    """Also erase the shadow at their feet."""

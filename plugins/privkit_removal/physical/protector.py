@@ -1,0 +1,80 @@
+"""The protector `remove`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit import INPAINTER, Box, Frame, Mask, Person, Pixels, Protector, Sighting, Stage, Task
+from privkit_removal.physical.options import RemoveOptions
+
+_NEIGHBOUR_MARGIN = 0.02
+_MORE_MARGIN_PER_ATTEMPT = 0.04
+
+
+class Remove(Protector):
+    """Erase people, and fill in the background."""
+
+    name = "remove"
+    Options = RemoveOptions
+    stage = Stage.ERASE
+    leaves_nobody = True
+    promise = ("nobody-there", "unlike")
+    attempts = 3
+    caveat = (
+        "Reflections, long shadows, setting, companions and anyone who was not found remain "
+        "visible. The fill is made up, and can show that somebody stood there."
+    )
+    options: RemoveOptions
+
+    def protect(self, task: Task) -> Iterator[Frame]:
+        chosen = {person.number for person in task.people}
+        others = [person for person in task.everyone if person.number not in chosen]
+        for frame in task.clip:
+            if leaving := _seen(task.people, frame):
+                frame = frame.with_pixels(self._erase(frame, leaving, _seen(others, frame), task))
+            yield frame
+
+    def _erase(
+        self, frame: Frame, leaving: Sequence[Sighting], staying: Sequence[Sighting], task: Task
+    ) -> Pixels:
+        from privkit_removal.physical.filling import fill, has_background
+        from privkit_removal.physical.holes import joined, shapeless, size_of, with_margin
+        from privkit_removal.physical.shadow import contact_shadow
+
+        bounds, options = frame.box, self.options
+        margin = options.margin + _MORE_MARGIN_PER_ATTEMPT * task.attempt
+        bodies = [with_margin(seen, margin, bounds, carried=options.carried) for seen in leaving]
+        neighbours = [with_margin(seen, _NEIGHBOUR_MARGIN, bounds) for seen in staying]
+        people = _union([*bodies, *neighbours], bounds)
+        shapes = []
+        for seen, body in zip(leaving, bodies, strict=True):
+            shadow = (
+                [contact_shadow(frame.pixels, people, seen.box, body)] if options.shadow else []
+            )
+            shapes.append(shapeless(joined([body, *shadow]), size_of(seen), bounds, task.rng))
+        erased = _union(shapes, bounds)
+        unknown = erased | people
+        if not has_background(unknown):
+            task.notice("People fill the picture, so there is no background, and the fill is grey.")
+
+        # A whole box is no outline, and may hold the hair of someone who is leaving.
+        outlined = [seen.region for seen in staying if not seen.region.pixels.all()]
+        holes = erased & ~_union(outlined, bounds) | _union((s.region for s in leaving), bounds)
+        inpainter, seed = task.backends.get(INPAINTER), int(task.rng.integers(2**31))
+        return fill(
+            frame.pixels, holes, unknown, inpainter, seed, partial(task.progress, "Filling in")
+        )
+
+
+def _seen(people: Iterable[Person], frame: Frame) -> list[Sighting]:
+    ordered = sorted(people, key=lambda person: person.number)
+    return [seen for person in ordered if (seen := person.sightings.get(frame.index))]
+
+
+def _union(masks: Iterable[Mask], bounds: Box) -> NDArray[np.bool_]:
+    union = np.zeros((bounds.height, bounds.width), bool)
+    for mask in masks:
+        union[mask.box.slices] |= mask.pixels
+    return union

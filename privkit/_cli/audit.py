@@ -1,0 +1,58 @@
+"""`privkit audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from privkit._cli import flags, parsing
+from privkit._cli.terminal import progress_display
+
+
+def audit(
+    original: Annotated[Path, typer.Argument(metavar="ORIGINAL", readable=False)],
+    protected: Annotated[Path, typer.Argument(metavar="PROTECTED", readable=False)],
+    person: flags.PersonChoices = None,
+    others: Annotated[
+        str | None, flags.valued("--others", "CHOICE", "What was done to everyone else.")
+    ] = None,
+    plan: flags.PlanFile = None,
+    use: flags.Use = None,
+    set_: flags.Set = None,
+    preset: flags.Preset = None,
+    report: flags.ReportFile = None,
+    accept_licence: flags.AcceptLicence = False,
+    force: flags.Force = False,
+    device: flags.Device = "auto",
+    offline: flags.Offline = False,
+    quiet: flags.Quiet = False,
+) -> None:
+    """Check a protected photo, from any tool, against its original.
+
+    Each person is held to the promise of their choice. Without one, the place must no longer
+    resemble them.
+    """
+    from privkit._cli.summary import Summary
+    from privkit._engine import comparison
+
+    with progress_display(quiet=quiet) as progress:
+        account = comparison.audit(
+            original,
+            protected,
+            plan=plan,
+            report=report,
+            force=force,
+            progress=progress,
+            others=others,
+            people=parsing.people(person or []),
+            use=parsing.backends(use or []),
+            options=parsing.options(set_ or [], {}),
+            preset=preset,
+            accept_licence=accept_licence,
+            device=device,
+            offline=offline,
+        )
+    summary = Summary(quiet=quiet)
+    summary.show_result(account.results[0])
+    summary.show_totals(account)
+    raise typer.Exit(account.exit_code)

@@ -1,0 +1,142 @@
+"""`audit`: the checks on a pair of files, whoever made the second."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Unpack
+
+from privkit._engine.account import account_for, nobody_found
+from privkit._engine.api import StrPath, refuse_bad_report
+from privkit._engine.audit import audit as run_checks
+from privkit._engine.cast import Cast
+from privkit._engine.casting import gather_cast
+from privkit._engine.choices import Choices
+from privkit._engine.destinations import refuse_clashes
+from privkit._engine.lining_up import at_one_size, require_same_scene
+from privkit._engine.plans import match_inputs, open_plan, plan_file
+from privkit._engine.publish import publish, require_state_folder
+from privkit._engine.sweep import sweep, sweep_finding
+from privkit._engine.treatment import Seeds, Treatment
+from privkit._media.medium import Saved
+from privkit._media.read_photo import Photo, read_photo
+from privkit._models.loader import Loader, Usage
+from privkit._types.clip import Clip, Frame, Kind
+from privkit._types.dataset import Origin
+from privkit._types.errors import PrivkitError, blamed_on
+from privkit._types.plan import Plan
+from privkit._types.protector import Protector, Task
+from privkit._types.report import Report, Result, Status
+from privkit._types.roles import PERSON_FINDER
+from privkit._types.settings import ChoiceKeywords, Progress, Settings, no_progress
+
+_LOSSLESS = (".png", ".tif", ".tiff")
+
+
+class AnyMethod(Protector):
+    """Stands for whatever hid the people who have no choice given."""
+
+    name = "(any)"
+    promise = ("unlike",)
+    caveat = (
+        "This compares each person with the same place in the result. Outline, pose, setting and "
+        "companions can still identify someone, and whoever was not found was not checked."
+    )
+
+    def protect(self, task: Task) -> Iterable[Frame]:
+        raise NotImplementedError("it only has a promise")
+
+
+def audit(
+    original: StrPath,
+    protected: StrPath,
+    *,
+    plan: Plan | StrPath | None = None,
+    report: StrPath | None = None,
+    force: bool = False,
+    progress: Progress = no_progress,
+    **settings: Unpack[ChoiceKeywords],
+) -> Report:
+    """Check a protected photo against its original, as `privkit audit` does.
+
+    Each person is held to the promise of their choice. Without one, the place must no longer
+    resemble them. Neither file is changed.
+    """
+    source, result_path = Path(original), Path(protected)
+    opened = None if plan is None else open_plan(plan)
+    if opened and settings.get("others") is None:
+        settings["others"] = opened.others
+    choices = Choices(Settings(**settings), default=AnyMethod)
+    choices.require_kind(Kind.PHOTO)
+    loader = Loader(Settings(**settings), progress)
+    if report is not None:
+        refuse_clashes([source, result_path], plan_file(plan), [(Path(report), "the report")])
+        refuse_bad_report(Path(report), force=force)
+        require_state_folder()
+    before, after = _read(source), _read(result_path)
+    comparable, saved_pixels = at_one_size(before.pixels, after.pixels)
+    planned = match_inputs(opened, [source], choices)[source] if opened else None
+
+    backends = Usage(loader)
+    cast = gather_cast(
+        Clip.from_array(before.pixels), Origin(), planned, choices, backends, progress
+    )
+    require_same_scene(comparable, saved_pixels, [p.sightings[0].box for p in cast.people.values()])
+    cast.outline()
+    cast.clip = Clip.from_array(comparable)
+    is_resized = before.pixels.shape != after.pixels.shape
+    is_exact = result_path.suffix.lower() in _LOSSLESS and not is_resized
+    saved = Saved(Clip.from_array(saved_pixels), b"", is_exact, after.metadata)
+
+    result = _judge(cast, saved, choices, backends, Usage(loader), progress)
+    result.input, result.output = str(source), str(result_path)
+    if is_resized:
+        result.notices.append("The sizes differ, so the two were compared at the smaller one.")
+    if after.metadata:
+        result.notices.append(f"The protected file holds: {', '.join(after.metadata)}.")
+    account = Report(privkit_version=version("privkit"), results=[result])
+    if report is not None:
+        publish(Path(report), account.to_json().encode(), force=force)
+    return account
+
+
+def _read(path: Path) -> Photo:
+    try:
+        return read_photo(path)
+    except PrivkitError as error:
+        raise PrivkitError(f"{path}: {error}") from error
+
+
+def _judge(
+    cast: Cast, saved: Saved, choices: Choices, backends: Usage, unused: Usage, progress: Progress
+) -> Result:
+    treatment = Treatment(cast, choices, unused, Seeds(0, 0), progress)
+    treatment.take_as_done()
+    findings = [
+        # Another tool's decoder can differ from ours by a level, which harms nobody.
+        (name, replace(measured, required=False) if name == "kept" else measured)
+        for name, measured in run_checks(cast, treatment, saved, None, backends, progress)
+    ]
+    strays = []
+    if choices.others:
+        progress("Searching again for anyone missed", None)
+        finder = backends.name(PERSON_FINDER)
+        with blamed_on(f"Finder '{finder}'"):
+            strays = sweep(backends.get(PERSON_FINDER), saved.clip, cast)
+        findings.append(sweep_finding(strays, "in the output", finder))
+    if not cast.people and not strays:
+        return replace(nobody_found(unused, backends), verdict="Nobody was found to compare.")
+
+    result = account_for(cast, treatment, findings, unused, backends)
+    for check in result.checks:
+        check.backend_took_part = None
+    result.notices += [
+        "Someone whom the first search missed is visible at x {0}-{2}, y {1}-{3}.".format(*box)
+        for box in (person.sightings[0].box for person in strays)
+    ]
+    if result.status == Status.WITHHELD:
+        verdict = result.verdict.replace("Withheld", "Not passed", 1)
+        return replace(result, status=Status.NOT_PASSED, verdict=verdict)
+    count = len(cast.people)
+    found = f"{count} {'person' if count == 1 else 'people'} found and compared"
+    return replace(result, status=Status.PASSED, verdict=f"{found}; every required check passed.")

@@ -1,0 +1,181 @@
+"""A plan: who is in each photo and what each chose, as a JSON file that people edit by hand."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from privkit._types.errors import PrivkitError, UsageError, describe
+from privkit._types.geometry import Box
+from privkit._types.settings import DEFAULT_CHOICE
+
+FORMAT = "privkit-plan"
+VERSION = 1
+
+_HELP = [
+    "Edit 'others' and the lines under 'people'. Leave 'found' as it is.",
+    "A choice is keep, or a protector such as remove, redact or cloak. An empty one is 'others'.",
+    "Delete the line of a false find. Add a line with a box for someone who was missed.",
+    "A box is left, top, right and bottom, in the pixels that the preview's rulers show.",
+]
+# Deleting a list's last line leaves one. Strings are matched so that their commas stay.
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(\s*+[\]}])')
+
+_Number = Annotated[int, Field(ge=1, le=10**6)]
+_Corners = tuple[int, int, int, int]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class PlannedPerson(_Part):
+    number: _Number | None = None
+    """Someone added without one gets the next that is free."""
+    choice: str = ""
+    box: tuple[float, float, float, float]
+    outline: bool = False
+    """For a box that was added or changed: hide the person in it, not all of it."""
+
+
+class Find(_Part):
+    """What the finder saw. It stays when a person's line goes, which marks a false find."""
+
+    number: _Number
+    box: _Corners
+    score: float
+    carried: list[_Corners] = []
+    mask_box: _Corners
+    mask: str
+    """A PNG of one bit, in base64, with the size of `mask_box`."""
+
+
+class PlannedInput(_Part):
+    file: str
+    sha256: str
+    size: tuple[int, int]
+    people: list[PlannedPerson]
+    found: list[Find] = []
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        numbers = Counter(person.number for person in self.people if person.number)
+        for number in (number for number, count in numbers.items() if count > 1):
+            raise ValueError(f"two people have the number {number}; leave it out of a new line")
+        boxes = [person.box for person in self.people]
+        boxes += [box for find in self.found for box in (find.box, find.mask_box, *find.carried)]
+        width, height = self.size
+        for left, top, right, bottom in boxes:
+            if not (0 <= left < right <= width and 0 <= top < bottom <= height):
+                raise ValueError(
+                    f"the box [{left:g}, {top:g}, {right:g}, {bottom:g}] is empty or not inside "
+                    f"the picture. A box is [left, top, right, bottom], with 0 <= left < right <= "
+                    f"{width} and 0 <= top < bottom <= {height}"
+                )
+        return self
+
+    def numbered(self) -> dict[int, PlannedPerson]:
+        """Everyone by number. New numbers run left to right, whatever the order of the lines."""
+        people = {person.number: person for person in self.people if person.number}
+        last = max([0, *people, *(find.number for find in self.found)])
+        added = sorted(
+            (person for person in self.people if not person.number),
+            key=lambda person: (person.box[0] + person.box[2], person.box, person.choice),
+        )
+        return dict(sorted(people.items())) | dict(enumerate(added, last + 1))
+
+
+class Plan(_Part):
+    """Who is in each input, and what each chose. Change its fields, or edit its file."""
+
+    others: str = DEFAULT_CHOICE
+    inputs: list[PlannedInput] = []
+    failed: dict[str, str] = {}
+    """Inputs that could not be searched, each with the reason."""
+
+    def to_json(self) -> str:
+        """In ASCII, which survives whatever encoding an editor saves it in."""
+        fields = self.model_dump(mode="json", exclude=None if self.failed else {"failed"})
+        for planned, written in zip(self.inputs, fields["inputs"], strict=True):
+            for person, line in zip(planned.people, written["people"], strict=True):
+                line["box"] = Box.around(*person.box)
+                if not person.outline:
+                    del line["outline"]
+        return _lay_out({"format": FORMAT, "version": VERSION, "help": _HELP, **fields}) + "\n"
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Plan:
+        document = _read_json(Path(path))
+        if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
+            raise UsageError(f"{path} is not a plan. 'privkit people --plan' writes one.")
+        if (version := document.pop("version", None)) != VERSION:
+            raise UsageError(
+                f"{path}: plan version {version} is not known to this privkit, which reads "
+                f"version {VERSION}. Upgrade privkit."
+            )
+        document.pop("help", None)
+        return checked_plan(document, str(path))
+
+
+def checked_plan(document: dict[str, Any], name: str) -> Plan:
+    try:
+        return Plan.model_validate(document)
+    except ValidationError as error:
+        problems = error.errors()
+        # A misspelt name also shows as a missing one, which is the less helpful half.
+        problem = next(
+            (each for each in problems if each["type"] == "extra_forbidden"), problems[0]
+        )
+        steps = [f"entry {step + 1}" if isinstance(step, int) else step for step in problem["loc"]]
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            parts = {"people": PlannedPerson, "found": Find, "inputs": PlannedInput}
+            part = next((parts[step] for step in steps[-2::-1] if step in parts), Plan)
+            message = f"unknown name. Known: {', '.join(part.model_fields)}"
+        raise UsageError(f"{name}, at {' > '.join(steps)}: {message}.") from error
+
+
+def _read_json(path: Path) -> object:
+    try:
+        data = path.read_bytes()
+        text = _TRAILING_COMMA.sub(r"\1\2", data.decode(json.detect_encoding(data)))
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except OSError as error:
+        raise PrivkitError(f"Cannot read the plan {path}: {describe(error)}.") from error
+    except json.JSONDecodeError as error:
+        raise UsageError(
+            f"{path}, line {error.lineno}: not valid JSON at {text[error.pos :][:20]!r} "
+            f"({error.msg}). Lines need a comma between them, and text needs straight quotes."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not a plan in UTF-8 or UTF-16 text.") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} cannot be a plan: {error}.") from error
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Letting the last one win could turn someone's choice into `keep`."""
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"'{name}' is given twice in one entry")
+    return dict(pairs)
+
+
+def _lay_out(value: Any, indent: str = "") -> str:
+    """Indented JSON with each person on one line, so that a person is easy to delete or copy."""
+    inner = indent + "  "
+    if isinstance(value, dict) and value and "box" not in value:
+        lines = [f"{json.dumps(key)}: {_lay_out(each, inner)}" for key, each in value.items()]
+        start, end = "{}"
+    elif isinstance(value, list) and value and not isinstance(value[0], int):
+        lines = [_lay_out(each, inner) for each in value]
+        start, end = "[]"
+    else:
+        return json.dumps(value)
+    return f"{start}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{end}"
