@@ -18,7 +18,7 @@ _PATCHES = 64
 
 
 class Dinov2:
-    threshold = 0.7
+    threshold = 0.8
 
     def __init__(self, folder: Path, setup: Setup) -> None:
         self._device = setup.device

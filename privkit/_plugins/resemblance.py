@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 
 import numpy as np
+from PIL import Image
 
-from privkit._plugins.standard_checks import edges_left
+from privkit._plugins.standard_checks import EDGES_LIMIT, EDGES_MEASURED, edges_left
 from privkit._types.check import Check, Evidence, Measurement
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box, Mask
-from privkit._types.roles import EMBEDDER, Embedder
+from privkit._types.roles import EMBEDDER
 
 _RIM = 0.03
-_EDGES_LIMIT = 0.03
-_JUDGED_FROM = 48
+# Any two smaller crops are blurs, which look alike to an embedder.
+_EMBEDDED_FROM = 32
+_COLOUR_CELLS = 8
+_SAME_COLOUR_LEVELS = 24
+_COLOURS_LIMIT = 0.8
 
 
 def core_of(region: Mask) -> Mask:
@@ -29,19 +33,57 @@ def core_of(region: Mask) -> Mask:
     return Mask(box, inside) if inside.any() else region
 
 
-def similarity(embedder: Embedder, original: Pixels, saved: Pixels, mask: Mask) -> float:
-    """Everything around the mask is greyed, since it is the same in both."""
-    before, after = (
-        embedder.embed(
-            np.where(mask.pixels[..., None], pixels[mask.box.slices], np.uint8(128)), mask.pixels
-        )
-        for pixels in (original, saved)
+def colours_left(original: Pixels, saved: Pixels, mask: Mask) -> float:
+    """The share of the mask whose colours, averaged over large cells, are the original's."""
+    cell = max(mask.box.width, mask.box.height) / _COLOUR_CELLS
+    grid = (max(1, round(mask.box.width / cell)), max(1, round(mask.box.height / cell)))
+
+    def by_cell(plane: np.ndarray) -> np.ndarray:
+        inside = Image.fromarray((plane * mask.pixels).astype(np.float32))
+        return np.asarray(inside.resize(grid, Image.Resampling.BOX))
+
+    change = saved[mask.box.slices].astype(np.int16) - original[mask.box.slices]
+    weights = by_cell(mask.pixels)
+    largest = np.max([np.abs(by_cell(change[..., channel])) for channel in range(3)], axis=0)
+    return float(weights[largest <= _SAME_COLOUR_LEVELS * weights].sum() / weights.sum())
+
+
+def _compare(
+    original: Pixels, saved: Pixels, core: Mask, number: int, evidence: Evidence
+) -> Iterator[Measurement]:
+    edges = edges_left(original, saved, core)
+    yield Measurement(what=EDGES_MEASURED, value=edges, limit=EDGES_LIMIT, person=number)
+    if max(core.box.width, core.box.height) < _EMBEDDED_FROM:
+        return
+    embedder = evidence.backends.get(EMBEDDER)
+    before, after = (embedder.embed(each[core.box.slices], core.pixels) for each in (original, saved))
+    yield Measurement(
+        what="similarity of the place to the person",
+        value=float(before @ after),
+        limit=embedder.threshold,
+        person=number,
+        backend=evidence.backends.name(EMBEDDER),
     )
-    return float(before @ after)
+    yield Measurement(
+        what="share with the original colours, which a blur leaves",
+        value=colours_left(original, saved, core),
+        limit=_COLOURS_LIMIT,
+        person=number,
+        # Someone dressed like the wall behind them fails this however well they are removed.
+        required=False,
+    )
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    yield from ()
+    worst: dict[tuple[int, str], Measurement] = {}
+    for original, saved in zip(evidence.original, evidence.saved, strict=True):
+        for person in evidence.people:
+            if seen := person.sightings.get(original.index):
+                core = core_of(seen.region)
+                for new in _compare(original.pixels, saved.pixels, core, person.number, evidence):
+                    key = (person.number, new.what)
+                    worst[key] = max(worst.get(key, new), new, key=lambda each: each.value)
+    yield from worst.values()
 
 
 UNLIKE = Check("unlike", _measure, summary="The place no longer resembles the person.")

@@ -18,7 +18,8 @@ _ROUNDING_STRENGTH = 0.2
 _SAME_DETAIL_CORRELATION = 0.65
 _UNCHANGED_LEVELS = 4
 # Patches can agree by chance. A face is about three times this share of a standing body.
-_LIMIT = 0.01
+EDGES_LIMIT = 0.01
+EDGES_MEASURED = "share of patches with the original edges"
 
 Floats = NDArray[np.float32]
 
@@ -84,12 +85,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 share = edges_left(original.pixels, saved.pixels, sighting.region)
                 worst[person.number] = max(worst[person.number], share)
     for number, share in worst.items():
-        yield Measurement(
-            what="share of patches with the original edges",
-            value=share,
-            limit=_LIMIT,
-            person=number,
-        )
+        yield Measurement(what=EDGES_MEASURED, value=share, limit=EDGES_LIMIT, person=number)
 
 
 DETAIL_REMOVED = Check(
