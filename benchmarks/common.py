@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from privkit import Pixels
+import privkit
+from privkit import Box, Pixels
 
 RESULTS = Path("out/benchmarks")
 SETS = ("pennfudan", "coco")
+SMALL_BELOW = 32 * 32
+_SAME_PERSON_IOU = 0.5
 
 Record = dict[str, Any]
 
@@ -31,6 +34,11 @@ def tuning_photos() -> list[Path]:
     return [path for name in SETS for i, path in enumerate(photos(name)) if i % 5 in (1, 3)]
 
 
+def held_out_photos() -> list[Path]:
+    tuning = tuning_photos()
+    return [path for name in SETS for path in photos(name) if path not in tuning]
+
+
 def cloak_photos() -> list[Path]:
     """Twelve from each set, none of them tuning photos."""
     return [path for name in SETS for path in photos(name)[::5][:12]]
@@ -45,6 +53,24 @@ def labels(photo: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
     people = np.asarray(Image.open(photo.with_suffix(".mask.png")))
     crowd = photo.with_suffix(".crowd.png")
     return people, (people == 0) & (np.asarray(Image.open(crowd)) == 0 if crowd.exists() else True)
+
+
+def labelled_people(photo: Path) -> list[tuple[Box, NDArray[np.bool_]]]:
+    people, _ = labels(photo)
+    masks = [people == number for number in np.unique(people) if number]
+    return [(Box(*Image.fromarray(mask).getbbox() or ()), mask) for mask in masks]
+
+
+def plan_for(photo: Path) -> privkit.Plan:
+    """What `privkit people` finds, kept so that several runs share one search."""
+    file = RESULTS / "plans" / f"{photo.stem}.json"
+    return privkit.Plan.load(file) if file.exists() else privkit.find_people(photo, plan=file)
+
+
+def number_of(box: Box, plan: privkit.Plan) -> int | None:
+    """The found person who matches a labelled one."""
+    best = max(plan.inputs[0].found, key=lambda find: box.iou(Box(*find.box)), default=None)
+    return best.number if best and box.iou(Box(*best.box)) >= _SAME_PERSON_IOU else None
 
 
 def recorded(run: str, photo: Path, measure: Callable[[Path, Path], Record]) -> Record:

@@ -11,9 +11,10 @@ from PIL import Image
 
 import privkit
 from benchmarks.common import (
-    SETS,
+    SMALL_BELOW,
     Record,
     cloak_photos,
+    held_out_photos,
     labels,
     load,
     photos,
@@ -25,7 +26,6 @@ from benchmarks.common import (
 from privkit_redact.options import RedactOptions
 
 COVERED_FROM = 0.9
-SMALL_BELOW = 32 * 32
 RUNS = ("held-out", "tuning", "turned", "no-person")
 
 
@@ -83,9 +83,11 @@ def run(name: str) -> list[Record]:
             recorded("find-people-turned", photo, partial(measure, turns=1 + index % 3))
             for index, photo in enumerate(cloak_photos())
         ]
-    tuning = tuning_photos()
-    held_out = [photo for each in SETS for photo in photos(each) if photo not in tuning]
-    splits = {"held-out": held_out, "tuning": tuning, "no-person": photos("no-person")}
+    splits = {
+        "held-out": held_out_photos(),
+        "tuning": tuning_photos(),
+        "no-person": photos("no-person"),
+    }
     return [recorded("find-people", photo, measure) for photo in splits[name]]
 
 

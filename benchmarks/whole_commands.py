@@ -1,4 +1,4 @@
-"""Time and memory of whole commands: --help, and both methods on 12 MP photos. Linux only."""
+"""Time and memory of whole commands: --help, and each method on 12 MP photos. Linux only."""
 
 import os
 import statistics
@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks.common import RESULTS, cloak_photos, labels, photos, print_table, share
-from benchmarks.find_people import COVERED_FROM, SMALL_BELOW, covered_pixels
+from benchmarks.common import RESULTS, SMALL_BELOW, cloak_photos, labels, photos, print_table, share
+from benchmarks.find_people import COVERED_FROM, covered_pixels
 from privkit import Report
 
 FOLDER = RESULTS / "whole-commands"
@@ -67,7 +67,11 @@ def main() -> None:
     ImageOps.fit(Image.open(small), LARGE).save(enlarged, quality=92)
     placed = make_mosaic(mosaic)
     cloak, redact = ("body", "remove", "--mode", "adversarial"), ("body", "redact")
+    remove = ("body", "remove")
     rows += [
+        protect("remove, 640x480", small, FOLDER / "small-remove.jpg", *remove),
+        protect("remove, the same at 12 MP", enlarged, FOLDER / "large-remove.jpg", *remove),
+        protect("remove, 12 MP mosaic", mosaic, FOLDER / "mosaic-remove.jpg", *remove),
         protect("cloak, 640x480", small, FOLDER / "small-cloak.jpg", *cloak),
         protect("cloak, the same at 12 MP", enlarged, FOLDER / "large-cloak.jpg", *cloak),
         protect("redact, the same at 12 MP", enlarged, FOLDER / "large-redact.jpg", *redact),

@@ -29,12 +29,13 @@ _SURE = 0.7
 
 
 def find(look: Look, pixels: Pixels) -> list[Sighting]:
-    people = _find_upright(look, pixels)
+    people = _with_small_people(look(pixels, 1, _THRESHOLD), look, pixels)
     turns = _turns_to_upright(look, pixels)
-    turned = _find_upright(look, _turned(pixels, turns)) if turns else []
+    turned = look(_turned(pixels, turns), 1, _THRESHOLD) if turns else []
     # A glance often mistakes a close portrait for a turned one.
     if _best_score(turned) <= _best_score(people):
         return people
+    turned = _with_small_people(turned, look, _turned(pixels, turns))
     # They get whole boxes for masks, since a segmenter would see them on their heads.
     back = [_mapped(find, lambda box: _turned_back(box, turns, pixels)) for find in turned]
     return _joined([replace(find, mask=Mask.filled(find.box)) for find in back], people)
@@ -48,10 +49,10 @@ def _best_score(finds: Iterable[Sighting]) -> float:
     return max((find.score for find in finds), default=0)
 
 
-def _find_upright(look: Look, pixels: Pixels) -> list[Sighting]:
+def _with_small_people(finds: Sequence[Sighting], look: Look, pixels: Pixels) -> list[Sighting]:
     picture = Box(0, 0, pixels.shape[1], pixels.shape[0])
     small = distinct(find for tile in tiles(picture) for find in _small_people(look, pixels, tile))
-    return _joined(distinct(look(pixels, 1, _THRESHOLD)), small)
+    return _joined(distinct(finds), small)
 
 
 def _joined(first: list[Sighting], second: list[Sighting]) -> list[Sighting]:

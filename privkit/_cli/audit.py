@@ -14,7 +14,10 @@ def audit(
     protected: Annotated[Path, typer.Argument(metavar="PROTECTED", readable=False)],
     person: flags.PersonChoices = None,
     others: Annotated[
-        str | None, flags.valued("--others", "CHOICE", "What was done to everyone else.")
+        str | None,
+        flags.valued(
+            "--others", "CHOICE", "What was done to everyone else. Default: the plan's, or any."
+        ),
     ] = None,
     plan: flags.PlanFile = None,
     use: flags.Use = None,
@@ -29,8 +32,8 @@ def audit(
 ) -> None:
     """Check a protected photo, from any tool, against its original.
 
-    Each person is held to the promise of their choice. Without one, the place must no longer
-    resemble them.
+    Each person is held to the promise of their choice. The choice 'any' stands for any method:
+    the place must no longer resemble them.
     """
     from privkit._cli.summary import Summary
     from privkit._engine import comparison

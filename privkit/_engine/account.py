@@ -26,7 +26,7 @@ def account_for(
     failed = [check for check in checks if check.required and not check.passed]
     protectors = [promise.protector for promise in treatment.promises]
     backends = _backends(making, auditing)
-    notices = [*sorted(making.notices), *treatment.notices, *dismissals(cast)] + [
+    notices = [*sorted(making.notices), *treatment.notices, *_dismissals(cast), *_lost(cast)] + [
         f"The files of model '{model.name}' are not the published ones."
         for backend in backends
         for model in backend.models
@@ -45,11 +45,21 @@ def account_for(
     )
 
 
-def dismissals(cast: Cast) -> list[str]:
+def _dismissals(cast: Cast) -> list[str]:
     return [
         f"Person {each.number} (score {each.sightings[0].score:.2f}) was deleted from the plan "
         "as a false find, and is neither treated nor checked."
         for each in cast.dismissed
+    ]
+
+
+def _lost(cast: Cast) -> list[str]:
+    return [
+        f"Most of person {person.number}, who is kept, is treated as part of person {other}. "
+        "If they are one person, keep both numbers."
+        for person in cast.kept
+        for other, share in cast.overlaps(person).items()
+        if share >= 0.5
     ]
 
 
@@ -66,10 +76,10 @@ def _verdict(cast: Cast, *, audited: bool) -> str:
 
 
 def _withheld(failed: list[CheckRecord]) -> str:
-    names = ", ".join(dict.fromkeys(f"'{check.check}'" for check in failed))
+    names = dict.fromkeys(f"'{check.check}'" for check in failed)
     numbers = sorted({check.person for check in failed if check.person})
     whom = f" for person {', '.join(map(str, numbers))}" if numbers else ""
-    return f"Withheld: the required check {names} failed{whom}."
+    return f"Withheld: the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}."
 
 
 def _person(person: Person, cast: Cast, treatment: Treatment) -> PersonRecord:
@@ -77,8 +87,8 @@ def _person(person: Person, cast: Cast, treatment: Treatment) -> PersonRecord:
     notes = list(treatment.notes[number])
     if not cast.choices[number]:
         notes += [
-            f"Overlaps person {other}; the shared pixels are treated, not kept."
-            for other in cast.overlaps(person)
+            f"Overlaps person {other}; the shared {max(share, 0.01):.0%} is treated, not kept."
+            for other, share in cast.overlaps(person).items()
         ]
         if any(seen.mask and seen.mask.pixels.all() for seen in person.sightings.values()):
             notes.append("No outline could be made, so the whole box is kept.")

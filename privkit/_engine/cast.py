@@ -74,16 +74,20 @@ class Cast:
             kept &= ~union_within(_claims(self.hidden, index), self.clip.box)
         return kept
 
-    def overlaps(self, kept: Person) -> list[int]:
-        """The hidden people who took some of this person's pixels."""
-        return [
-            other.number
-            for other in self.hidden
-            if any(
-                (seen.region.pixels & union_within(_claims([other], index), seen.region.box)).any()
+    def overlaps(self, kept: Person) -> dict[int, float]:
+        """The hidden people who took some of this person's pixels, each with their largest share."""
+        shares = {
+            other.number: max(
+                float(
+                    union_within(_claims([other], index), seen.region.box)[
+                        seen.region.pixels
+                    ].mean()
+                )
                 for index, seen in kept.sightings.items()
             )
-        ]
+            for other in self.hidden
+        }
+        return {number: share for number, share in shares.items() if share}
 
 
 def _claims(people: Sequence[Person], index: int, *, faces: bool = True) -> list[Mask]:

@@ -28,14 +28,11 @@ class Choices:
         if settings.preset not in (None, "paper"):
             raise unknown("preset", str(settings.preset), ["paper"])
         self._settings = settings
-        self._default = default
+        self._extra = {default.name: default} if default else {}
         for name in settings.options:
             self.protector(name)
-        self.others: Choice
-        if settings.others is not None:
-            self.others = self._parse(settings.others)
-        else:
-            self.others = (default.name,) if default else self._parse(DEFAULT_CHOICE)
+        others = default.name if default else DEFAULT_CHOICE
+        self.others = self._parse(others if settings.others is None else settings.others)
         self._numbered = {number: self._parse(text) for number, text in settings.people.items()}
         for number in self._numbered:
             if not isinstance(number, int) or number < 1:
@@ -75,9 +72,7 @@ class Choices:
 
     def protector(self, name: str) -> Protector:
         """A new instance each time, so that nothing carries over from one input to the next."""
-        if self._default and name == self._default.name:
-            return self._default()
-        protector = registry().protectors[name]
+        protector = self._extra.get(name) or registry().protectors[name]
         preset = protector.paper_options if self._settings.preset == "paper" else {}
         given = self._settings.options.get(name, {})
         values = {**preset, **{key.replace("-", "_"): value for key, value in given.items()}}
@@ -91,8 +86,9 @@ class Choices:
             return ()
         if KEEP in names:
             raise UsageError(f"'{text}' cannot be: keep does not combine with anything.")
-        for name in sorted(names - registry().protectors.keys()):
-            raise unknown("choice", name, [KEEP, *registry().protectors])
+        known = {KEEP, *self._extra, *registry().protectors}
+        for name in sorted(names - known):
+            raise unknown("choice", name, known)
         order = sorted((self.protector(name).stage, name) for name in names)
         for (stage, first), (next_stage, second) in pairwise(order):
             if stage == next_stage:

@@ -34,9 +34,9 @@ _LOSSLESS = (".png", ".tif", ".tiff")
 
 
 class AnyMethod(Protector):
-    """Stands for whatever hid the people who have no choice given."""
+    """Stands for whatever hid someone. It is the default choice here, and no choice elsewhere."""
 
-    name = "(any)"
+    name = "any"
     promise = ("unlike",)
     caveat = (
         "This compares each person with the same place in the result. Outline, pose, setting and "

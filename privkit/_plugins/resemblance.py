@@ -56,7 +56,9 @@ def _compare(
     if max(core.box.width, core.box.height) < _EMBEDDED_FROM:
         return
     embedder = evidence.backends.get(EMBEDDER)
-    before, after = (embedder.embed(each[core.box.slices], core.pixels) for each in (original, saved))
+    before, after = (
+        embedder.embed(each[core.box.slices], core.pixels) for each in (original, saved)
+    )
     yield Measurement(
         what="similarity of the place to the person",
         value=float(before @ after),

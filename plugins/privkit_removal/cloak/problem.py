@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from privkit import Detector, Frame, Pixels
-from privkit_removal.targets import Targets, as_fractions
 from privkit_removal.cloak.upload import shrink
+from privkit_removal.targets import Targets, as_fractions
 
 # Detectors shrink a photo to about this size, so finer noise would never reach them.
 _WORKING_SIDE = 1280
