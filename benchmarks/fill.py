@@ -126,8 +126,8 @@ def main() -> None:
     print_columns(
         {
             name: {
-                "DINOv2 distance, mean": f"{statistics.mean(c[name]['distance'] for c in cases):.2f}",
-                "PSNR in the hole, mean": f"{statistics.mean(c[name]['psnr'] for c in cases):.1f}",
+                "DINOv2 distance": f"{statistics.mean(c[name]['distance'] for c in cases):.2f}",
+                "PSNR in the hole": f"{statistics.mean(c[name]['psnr'] for c in cases):.1f}",
                 "Nearer than cv2.inpaint": share(
                     sum(c[name]["distance"] < c["cv2.inpaint"]["distance"] for c in cases),
                     len(cases),

@@ -41,7 +41,7 @@ def cli():
     """Runs a command line. Protecting commands get the fake models unless `fakes=False`."""
 
     def run(*arguments, fakes=True):
-        extra = FAKE_FLAGS if fakes and arguments[0] in ("body", "apply") else []
+        extra = FAKE_FLAGS if fakes and arguments[0] in ("body", "apply", "people", "audit") else []
         words = [*map(str, arguments), *extra]
         return CliRunner().invoke(build_app(), words, catch_exceptions=False)
 

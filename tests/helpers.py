@@ -10,15 +10,17 @@ from privkit.testing import USE_FAKES
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "privkit" / "sample.jpg"
 TWO_PEOPLE = [(10, 20, 50, 110), (90, 10, 130, 100)]
-FAKE_FLAGS = [f"--use={role}={backend}" for role, backend in USE_FAKES.items()]
+# The default inpainter would be downloaded.
+USE = {**USE_FAKES, "inpainter": "patchmatch"}
+FAKE_FLAGS = [f"--use={role}={backend}" for role, backend in USE.items()]
 
 
 def protect_array(pixels, use=None, **settings):
-    return privkit.protect_array(pixels, use={**USE_FAKES, **(use or {})}, **settings)
+    return privkit.protect_array(pixels, use={**USE, **(use or {})}, **settings)
 
 
 def protect(inputs, output=None, use=None, **settings):
-    return privkit.protect(inputs, output, use={**USE_FAKES, **(use or {})}, **settings)
+    return privkit.protect(inputs, output, use={**USE, **(use or {})}, **settings)
 
 
 def read(path):

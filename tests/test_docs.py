@@ -26,7 +26,13 @@ def test_links_lead_somewhere(path):
 
 
 @pytest.mark.parametrize(
-    ("name", "where"), [("cloak", "methods.md"), ("redact", "methods.md"), ("gait", "gait.md")]
+    ("name", "where"),
+    [
+        ("remove", "methods.md"),
+        ("cloak", "methods.md"),
+        ("redact", "methods.md"),
+        ("gait", "gait.md"),
+    ],
 )
 def test_every_option_is_listed_with_its_default(name, where):
     for option, field in registry().protectors[name].Options.model_fields.items():

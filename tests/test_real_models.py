@@ -1,4 +1,4 @@
-"""DETR and SAM with their published weights."""
+"""DETR, SAM and DINOv2 with their published weights."""
 
 import json
 import os
@@ -14,7 +14,8 @@ from PIL import Image
 from safetensors.torch import save_file
 
 import privkit
-from benchmarks.common import labels
+from benchmarks.common import labelled_people, labels
+from benchmarks.stock_detr import stock_detr
 from privkit._models.loader import Loader
 from privkit._models.store import Store
 from privkit._types.settings import Settings, no_progress
@@ -43,8 +44,6 @@ def test_our_quick_detr_gives_the_stock_models_answers(detr):
 
 
 def test_the_cloak_hides_a_real_photo_from_stock_detr(cli):
-    from benchmarks.stock_detr import stock_detr
-
     arguments = ["body", "remove", SAMPLE, "--mode", "adversarial", "-o", "o.jpg", "--seed", 0]
     run = cli(*arguments, fakes=False)
     assert run.exit_code == 0, run.stderr
@@ -63,6 +62,30 @@ def test_redaction_covers_labelled_people(data, name):
     covered, (people, background) = (output == 0x60).all(axis=2), labels(photo)
     assert covered[people > 0].mean() > 0.97
     assert covered[background].mean() < 0.15
+
+
+def test_one_of_a_real_group_is_kept_and_the_rest_removed(cli, data):
+    photo = data / "people/coco/000000252219.jpg"
+    assert cli("people", photo, "--plan", "plan.json", fakes=False).exit_code == 0
+    plan = privkit.Plan.load("plan.json")
+    plan.others, plan.inputs[0].people[0].choice = "remove", "keep"
+    use = {"inpainter": "patchmatch"}
+    assert privkit.protect(photo, "out.png", plan=plan, use=use, seed=0).exit_code == 0
+
+    same = (read("out.png") == read(photo)).all(axis=2)
+    (_, left), *rest = sorted(labelled_people(photo), key=lambda person: person[0])
+    assert same[left].mean() > 0.9
+    assert max(same[mask].mean() for _, mask in rest) < 0.02
+    assert len(stock_detr().detect(read("out.png"), 0.5)) == 1
+
+
+def test_the_audit_knows_a_shifted_copy_of_a_real_person():
+    pixels = read(SAMPLE)
+    shifted = pixels.copy()
+    shifted[20:, 30:360] = pixels[10:-10, 20:350]
+    Image.fromarray(shifted).save("shifted.png")
+    (result,) = privkit.audit(SAMPLE, "shifted.png").results
+    assert any(check.backend == "dinov2" and not check.passed for check in result.checks)
 
 
 def test_a_small_person_in_a_large_photo_is_found_and_outlined(data, detr):

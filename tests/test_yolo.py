@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import privkit
 from privkit import ModelError
@@ -13,7 +14,7 @@ from privkit._models.loader import Loader
 from privkit._types.settings import Settings, no_progress
 from privkit_people.yolo import _import_ultralytics
 from privkit_removal.cloak.problem import to_tensor
-from tests.helpers import SAMPLE, read
+from tests.helpers import SAMPLE, read, whole
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +22,7 @@ def _models_here(tmp_path, monkeypatch):
     monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path))
 
 
-def save_random(architecture, name):
+def save_random(architecture, name, sure=False):
     torch.manual_seed(0)
     model = _import_ultralytics().YOLO(f"{architecture}.yaml")
     # Fresh batch-norm statistics let the signal die out, and the output ignore the input.
@@ -33,6 +34,13 @@ def save_random(architecture, name):
         for head in model.model.model[-1].cv3:
             head[-1].bias[1:] = -30
     model.model.eval()
+    if sure:
+        # Lifts the few best places over the threshold.
+        image = torch.nn.functional.interpolate(to_tensor(read(SAMPLE)), 640)
+        with torch.no_grad():
+            lift = -model.model(image)[1]["scores"][0, 0].topk(12).values[-1]
+            for head in model.model.model[-1].cv3:
+                head[-1].bias[0] += lift
     model.save(f"{name}.pt")
 
 
@@ -67,6 +75,41 @@ def test_the_papers_preset_attacks_yolov3(photo):
     (result,) = privkit.protect(photo, accept_licence=True, keep_failed=True, **settings).results
     assert {check.backend for check in result.checks if check.person} == {"yolov3u"}
     assert result.backends[-1].models[0].published_weights is None
+
+
+def test_the_papers_preset_finds_and_outlines_with_yolov8_seg():
+    save_random("yolov8n-seg", "yolov8x-seg", sure=True)
+    pixels = np.ascontiguousarray(read(SAMPLE)[:340])
+    finder = load("yolov8x-seg")
+    finds = finder.find(pixels)
+    (stock,) = _import_ultralytics().YOLO("yolov8x-seg.pt")(
+        pixels[..., ::-1].copy(), retina_masks=True
+    )
+    assert len(finds) == len(stock) > 0
+    assert np.array_equal(finds[0].region.within(whole(pixels)), stock.masks.data[0].numpy() > 0)
+    nowhere = privkit.Box(0, 0, 2, 300)
+    own, unseen = finder.segment(pixels, [finds[0].box, nowhere])
+    assert (own.area, unseen.area) == (finds[0].region.area, nowhere.area)
+
+    _, result = privkit.protect_array(pixels, preset="paper", accept_licence=True, offline=True)
+    assert [backend.name for backend in result.backends] == ["yolov8x-seg"]
+    assert len(result.people) >= len(finds)
+
+
+def test_yolos_masks_are_scaled_up_to_a_large_photo():
+    save_random("yolov8n-seg", "yolov8n-seg", sure=True)
+    finder = load("yolov8n-seg")
+    small = np.asarray(Image.open(SAMPLE).resize((1280, 1280)))
+    large = small.repeat(2, 0).repeat(2, 1)
+    first, second = (finder.find(pixels)[0] for pixels in (small, large))
+    assert np.abs(np.subtract(second.box, np.multiply(first.box, 2))).max() <= 2
+    assert second.region.area == pytest.approx(4 * first.region.area, rel=0.2)
+
+
+def test_a_model_without_masks_is_no_finder():
+    save_random("yolov8n", "yolov8n-seg")
+    with pytest.raises(ModelError, match="makes no masks"):
+        load("yolov8n-seg")
 
 
 def test_a_checkpoint_cannot_run_code():

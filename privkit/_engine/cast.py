@@ -75,7 +75,7 @@ class Cast:
         return kept
 
     def overlaps(self, kept: Person) -> dict[int, float]:
-        """The hidden people who took some of this person's pixels, each with their largest share."""
+        """The hidden people who took some of this person's pixels, each with the share."""
         shares = {
             other.number: max(
                 float(

@@ -13,7 +13,7 @@ from privkit._types.backend import Backend
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Sighting
-from privkit._types.roles import DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
+from privkit._types.roles import DETECTOR, EMBEDDER, PERSON_FINDER, PERSON_SEGMENTER
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -60,7 +60,7 @@ def _reddish(pixels: Pixels) -> NDArray[np.uint8]:
 
 
 class FakeModel:
-    """A finder, segmenter and detector for `draw_people`'s scenes. Subclass it to add faults."""
+    """Finds, outlines, detects and embeds `draw_people`'s people. Subclass it to add faults."""
 
     threshold = 0.5
 
@@ -97,6 +97,12 @@ class FakeModel:
         boxes = torch.cat([cells, cells + 1], dim=1) / torch.tensor([columns, rows] * 2)
         return redness.flatten() * 255 - _PERSON_FROM, boxes
 
+    def embed(self, pixels: Pixels, inside: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """The texture itself, which is different at every place of a scene."""
+        texture = pixels[inside, 1].astype(np.float32)
+        texture -= texture.mean()
+        return np.asarray(texture / max(float(np.linalg.norm(texture)), 1e-6), np.float32)
+
     def _blobs(self, pixels: Pixels) -> list[Sighting]:
         stats = cv2.connectedComponentsWithStats(_reddish(pixels))[2][1:].tolist()
         return [
@@ -106,7 +112,7 @@ class FakeModel:
         ]
 
 
-_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR)
+_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, EMBEDDER)
 
 FAKE_BACKEND = Backend(
     "fake", roles=_ROLES, load=lambda setup: FakeModel(), summary="Finds drawn people, for tests"

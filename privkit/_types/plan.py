@@ -123,6 +123,9 @@ class Plan(_Part):
         return checked_plan(document, str(path))
 
 
+_LISTS: dict[str, type[_Part]] = {"inputs": PlannedInput, "people": PlannedPerson, "found": Find}
+
+
 def checked_plan(document: dict[str, Any], name: str) -> Plan:
     try:
         return Plan.model_validate(document)
@@ -135,8 +138,7 @@ def checked_plan(document: dict[str, Any], name: str) -> Plan:
         steps = [f"entry {step + 1}" if isinstance(step, int) else step for step in problem["loc"]]
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
-            parts = {"people": PlannedPerson, "found": Find, "inputs": PlannedInput}
-            part = next((parts[step] for step in steps[-2::-1] if step in parts), Plan)
+            part = next((_LISTS[step] for step in steps[-2::-1] if step in _LISTS), Plan)
             message = f"unknown name. Known: {', '.join(part.model_fields)}"
         raise UsageError(f"{name}, at {' > '.join(steps)}: {message}.") from error
 

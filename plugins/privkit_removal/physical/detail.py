@@ -23,7 +23,7 @@ def enlarge_with_detail(
 ) -> Pixels:
     """Each patch of the fill takes what shrinking cost the real patch that is most like it."""
     height, width = hole.shape
-    smooth = np.asarray(cv2.resize(small, (width, height), interpolation=cv2.INTER_CUBIC))
+    smooth = np.asarray(cv2.resize(small, (width, height), interpolation=cv2.INTER_CUBIC), np.uint8)
     if min(made_up.shape) < _PATCH:
         return smooth
     small_hole = cv2.resize(
@@ -74,4 +74,4 @@ def _most_alike(picture: Pixels, targets: Corners, sources: Corners) -> Corners:
         (half_norms - wanted[start : start + _BATCH] @ offered.T).argmin(axis=1)
         for start in range(0, len(wanted), _BATCH)
     ]
-    return sources[np.concatenate(best)]
+    return sources.take(np.concatenate(best), axis=0)

@@ -100,7 +100,8 @@ def _inpaint(
     small_unknown = cv2.resize(unknown.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
     if not has_background(small_unknown):
         return np.full_like(known, _GREY)
-    small = cv2.resize(known, size, interpolation=cv2.INTER_AREA) * ~small_unknown[..., None]
+    small = np.asarray(cv2.resize(known, size, interpolation=cv2.INTER_AREA), np.uint8)
+    small[small_unknown] = 0
     painted = np.asarray(inpainter.inpaint(small.copy(), small_unknown.copy(), seed, progress))
     if painted.shape != small.shape or painted.dtype != np.uint8:
         raise ValueError(

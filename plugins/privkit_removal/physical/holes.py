@@ -7,7 +7,7 @@ from privkit import Box, Mask, Sighting
 
 _MARGIN_PIXELS = 3
 # Shares of the person's size: the radius of the hollows that are filled, and the height of bumps.
-_HOLLOWS = 0.3
+_HOLLOWS = 0.5
 _BUMPS = 0.03
 _BUMPS_ALONG = 6
 # The shape is worked out with the person at about this size, whatever the photo's.

@@ -31,7 +31,7 @@ def contact_shadow(pixels: Pixels, people: NDArray[np.bool_], person: Box, own: 
         return Mask(window, shadow)
 
     dark = _is_shaded(pixels[window.slices], ground)
-    labels = cv2.connectedComponents(dark.view(np.uint8), connectivity=4)[1]
+    labels = np.asarray(cv2.connectedComponents(dark.view(np.uint8), connectivity=4)[1], np.int32)
     feet = Mask(window, own.within(window)).widened(1 + round(_CONTACT * height), window)
     rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
     on_rim = np.bincount(rim, minlength=labels.max() + 1) / len(rim)

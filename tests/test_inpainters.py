@@ -1,0 +1,149 @@
+"""Each inpainter through its real loading code. LaMa and ControlNet are tiny stand-ins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
+
+import privkit
+from privkit import INPAINTER, PERSON_FINDER, Box, Mask, ModelError, Sighting
+from privkit._plugins.registry import registry
+from privkit.testing import USE_FAKES, draw_people, installed
+from tests.helpers import TWO_PEOPLE, backend, protect_array, whole
+from tests.tiny_models import save_controlnet, save_lama
+
+SCENE = draw_people(TWO_PEOPLE)
+
+
+@pytest.fixture(scope="module")
+def tiny_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    save_lama(folder)
+    save_controlnet(folder)
+    return folder
+
+
+@pytest.fixture
+def tiny_models(tiny_folder, monkeypatch):
+    monkeypatch.setenv("PRIVKIT_MODELS", str(tiny_folder))
+
+
+@pytest.fixture
+def no_models(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+
+
+def load(name):
+    return privkit.load_backends(use={"inpainter": name}, offline=True, device="cpu").get(INPAINTER)
+
+
+@dataclass
+class Fixed:
+    people: list
+
+    def find(self, pixels):
+        return self.people
+
+
+@pytest.mark.parametrize("name", registry().filling("inpainter"))
+@settings(max_examples=6)
+@given(seed=st.integers(0, 2**32), width=st.sampled_from([45, 130, 600]), count=st.integers(1, 3))
+def test_the_output_does_not_depend_on_anyones_pixels(
+    tiny_models, monkeypatch, name, seed, width, count
+):
+    """Wide pictures are shrunk for the inpainter. Of several people, the first is kept."""
+    monkeypatch.setattr("privkit_removal.inpainters.controlnet.STEPS", 2)
+    rng = np.random.default_rng(seed)
+    first = rng.integers(0, 256, (40, width, 3), np.uint8)
+    people = []
+    for left in sorted(rng.choice(width // 2, count, replace=False).tolist()):
+        box = Box(left, 5, left + width // 2, int(rng.integers(10, 25)))
+        people.append(Sighting(box, mask=Mask(box, rng.random((box.height, box.width)) < 0.8)))
+    masks = [seen.region.within(whole(first)) for seen in people]
+    second = np.where(np.any(masks, axis=0)[..., None], 255 - first, first)
+
+    with installed(backend("fixed", Fixed(people), PERSON_FINDER)):
+        one, other = (
+            protect_array(
+                pixels,
+                use={"finder": "fixed", "inpainter": name},
+                others="remove",
+                people={1: "keep"} if count > 1 else {},
+                seed=1,
+                audit=False,
+                offline=True,
+            )[0]
+            for pixels in (first, second)
+        )
+    kept = masks[0] & ~np.any(masks[1:], axis=0) if count > 1 else np.zeros_like(masks[0])
+    assert np.array_equal(one[~kept], other[~kept])
+    assert np.array_equal(one[kept], first[kept])
+    assert (one != first).any(axis=2)[masks[-1] & ~kept].mean() > 0.99
+
+
+def test_lama_gets_rgb_from_0_to_1_and_a_mask_of_ones(tiny_models):
+    pixels, hole = np.full((40, 70, 3), (200, 100, 10), np.uint8), np.zeros((40, 70), bool)
+    hole[30:, 60:] = True
+    painted = load("lama").inpaint(pixels, hole, 0, print)
+    assert painted.shape == pixels.shape
+    assert painted[20, 20].tolist() == [200, 100, 10]
+    assert painted[-1, -1].tolist() == [240, 140, 50]
+
+
+def test_another_network_is_not_taken_for_lama(no_models, tmp_path):
+    save_lama(tmp_path, inputs=("x", "y"))
+    with pytest.raises(ModelError, match="is not LaMa"):
+        load("lama")
+
+
+def test_the_papers_inpainter_runs_60_dpm_steps_with_the_hole_at_minus_one(tiny_models):
+    inpainter = privkit.load_backends(preset="paper", offline=True, device="cpu").get(INPAINTER)
+    pipeline, controls, done = inpainter._pipeline, [], []
+    hole = np.zeros((16, 64), bool)
+    hole[5:8, 8:16] = True
+    with pipeline.controlnet.register_forward_pre_hook(
+        lambda module, args, named: controls.append(named["controlnet_cond"]), with_kwargs=True
+    ):
+        painted = inpainter.inpaint(SCENE[:16, :64] * ~hole[..., None], hole, 0, done.append)
+    assert painted.shape == (16, 64, 3)
+    assert type(pipeline.scheduler).__name__ == "DPMSolverMultistepScheduler"
+    assert (len(controls), done[-1]) == (60, 1)
+    is_marked = controls[0][0, 0].float().numpy() == -1
+    assert is_marked[:8, 8:16].all()
+    assert is_marked.sum() == 8 * 8
+    assert 0 <= controls[0][0, 0][~is_marked].min() < controls[0].max() <= 1
+
+
+def test_an_incomplete_diffusion_model_is_refused(no_models, tmp_path):
+    save_controlnet(tmp_path)
+    file = tmp_path / "sd-vae-ft-mse/diffusion_pytorch_model.safetensors"
+    save_file({key: each.clone() for key, each in [*load_file(file).items()][1:]}, file)
+    with pytest.raises(ModelError, match="whole AutoencoderKL"):
+        load("controlnet")
+
+
+def test_lama_is_the_first_choice(tiny_models):
+    _, result = privkit.protect_array(SCENE, others="remove", use=USE_FAKES, offline=True)
+    assert "lama" in [each.name for each in result.backends]
+    assert not any("stood in" in notice for notice in result.notices)
+
+
+def test_without_lama_patchmatch_stands_in_and_says_so(no_models):
+    output, result = privkit.protect_array(SCENE, others="remove", use=USE_FAKES, offline=True)
+    assert output is not None
+    assert [each.name for each in result.backends] == ["fake", "patchmatch"]
+    (notice,) = result.notices
+    assert "patchmatch stood in" in notice
+    assert "privkit models pull lama" in notice
+
+
+@pytest.mark.parametrize(
+    "asked", [{"use": {**USE_FAKES, "inpainter": "lama"}}, {"use": USE_FAKES, "preset": "paper"}]
+)
+def test_nothing_stands_in_for_an_inpainter_that_was_asked_for(no_models, asked):
+    with pytest.raises(ModelError, match="cannot be had"):
+        privkit.protect_array(SCENE, others="remove", offline=True, **asked)
