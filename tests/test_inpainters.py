@@ -1,6 +1,7 @@
 """Each inpainter through its real loading code. LaMa and ControlNet are tiny stand-ins."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from safetensors.torch import load_file, save_file
 
 import privkit
 from privkit import INPAINTER, PERSON_FINDER, Box, Mask, ModelError, Sighting
+from privkit._models.store import Store, Stored
 from privkit._plugins.registry import registry
 from privkit.testing import USE_FAKES, draw_people, installed
 from tests.helpers import TWO_PEOPLE, backend, protect_array, whole
@@ -139,6 +141,18 @@ def test_without_lama_patchmatch_stands_in_and_says_so(no_models):
     (notice,) = result.notices
     assert "patchmatch stood in" in notice
     assert "privkit models pull lama" in notice
+
+
+def test_pulling_the_defaults_only_warns_of_one_that_has_a_stand_in(cli, monkeypatch):
+    def fetch(store, model):
+        if model.name == "lama":
+            raise ModelError("No LaMa.")
+        return Stored(Path(), True)
+
+    monkeypatch.setattr(Store, "fetch", fetch)
+    run = cli("models", "pull")
+    assert (run.exit_code, "patchmatch stands in" in run.stderr) == (0, True)
+    assert cli("models", "pull", "lama").exit_code == 1
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def test_a_plugin_can_add_a_command_with_the_shared_options(photo):
 
 @pytest.mark.parametrize("name", sorted(registry().protectors))
 def test_every_installed_protector_keeps_the_contract(name):
-    check_protector(registry().protectors[name])
+    check_protector(registry().protectors[name], use={"inpainter": "patchmatch"})
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from privkit import INPAINTER, Box, Mask, PrivkitError, Sighting, Status
-from privkit.testing import FakeModel, check_protector, draw_people, draw_walk, installed
+from privkit.testing import FakeModel, draw_people, draw_walk, installed
 from privkit_people import carried
 from privkit_removal.physical.filling import fill
 from privkit_removal.physical.holes import shapeless
-from privkit_removal.physical.protector import Remove
 from privkit_removal.physical.shadow import contact_shadow
 from tests.helpers import TWO_PEOPLE, backend, person_pixels, protect_array, read, whole
 
@@ -40,10 +39,6 @@ def remove_with(inpainter, pixels=SCENE, use=None, **settings):
 
 def is_reddish(pixels):
     return pixels[..., 0] > pixels[..., 1]
-
-
-def test_it_keeps_the_contract():
-    check_protector(Remove, use={"inpainter": "patchmatch"})
 
 
 def test_body_remove_erases_by_default(cli, photo):
