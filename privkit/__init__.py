@@ -28,12 +28,12 @@ _EXPORTS = {
     "_types.errors": ("ModelError", "PrivkitError", "UsageError"),
     "_types.geometry": ("Box", "Mask"),
     "_types.person": ("Face", "Person", "Sighting"),
-    "_types.plan": ("Plan",),
+    "_types.plan": ("Plan", "PlannedPerson"),
     "_types.protector": ("FrameProtector", "Options", "Protector", "Stage", "Task"),
     "_types.report": ("Report", "Result", "Status"),
     "_types.roles": (
         "DETECTOR",
-        "EMBEDDER",
+        "BODY_EMBEDDER",
         "INPAINTER",
         "PERSON_FINDER",
         "PERSON_SEGMENTER",
@@ -46,8 +46,8 @@ _EXPORTS = {
 }
 
 __all__ = [
+    "BODY_EMBEDDER",
     "DETECTOR",
-    "EMBEDDER",
     "INPAINTER",
     "PERSON_FINDER",
     "PERSON_SEGMENTER",
@@ -77,6 +77,7 @@ __all__ = [
     "PersonSegmenter",
     "Pixels",
     "Plan",
+    "PlannedPerson",
     "PrivkitError",
     "Protector",
     "Report",
@@ -119,12 +120,12 @@ if TYPE_CHECKING:
     from privkit._types.errors import ModelError, PrivkitError, UsageError
     from privkit._types.geometry import Box, Mask
     from privkit._types.person import Face, Person, Sighting
-    from privkit._types.plan import Plan
+    from privkit._types.plan import Plan, PlannedPerson
     from privkit._types.protector import FrameProtector, Options, Protector, Stage, Task
     from privkit._types.report import Report, Result, Status
     from privkit._types.roles import (
+        BODY_EMBEDDER,
         DETECTOR,
-        EMBEDDER,
         INPAINTER,
         PERSON_FINDER,
         PERSON_SEGMENTER,

@@ -56,6 +56,7 @@ def test_each_person_is_judged_and_a_head_is_enough_to_fail(photo):
 def test_a_kept_person_is_not_held_to_being_hidden(photo):
     result = audit(covered(TWO_PEOPLE[0]), people={2: "keep"})
     assert (result.exit_code, [person.choice for person in result.people]) == (0, ["any", "keep"])
+    assert "1 compared, 1 kept" in result.verdict
 
 
 def test_a_new_person_passes_for_any_method_but_not_for_removal(photo):
@@ -73,13 +74,15 @@ def test_our_own_output_passes_with_its_plan(photo, choice):
     assert privkit.audit(photo, photo, plan=plan, use=USE).exit_code == 3
 
 
-def test_someone_whom_the_first_search_missed_fails_it(photo):
+@pytest.mark.parametrize("brighter", [0, 25])
+def test_someone_whom_the_first_search_missed_fails_it(photo, brighter):
     class MissesOne(FakeModel):
         def find(self, pixels):
             return [seen for seen in super().find(pixels) if seen.box.left < 60]
 
     with installed(backend("poor", MissesOne())):
-        result = audit(covered(TWO_PEOPLE[0]), use={"finder": "poor"})
+        edited = covered(TWO_PEOPLE[0]).point(lambda level: level + brighter)
+        result = audit(edited, use={"finder": "poor"})
     assert failures(result) == {("sweep", None)}
     assert "visible at x 90-130" in result.notices[0]
 
@@ -91,6 +94,27 @@ def test_metadata_that_rode_along_fails_it(photo):
     (result,) = privkit.audit(photo, "other.jpg", use=USE).results
     assert failures(result) == {("no-metadata", None)}
     assert result.notices == ["The protected file holds: exif."]
+
+
+@pytest.mark.parametrize("name", ["other.jpg", "other.png", "other.webp"])
+def test_an_original_left_after_the_pictures_end_fails_it(photo, name):
+    assert audit(covered(*TWO_PEOPLE), name).exit_code == 0
+    Path(name).write_bytes(Path(name).read_bytes() + photo.read_bytes())
+    assert failures(privkit.audit(photo, name, use=USE).results[0]) == {("no-metadata", None)}
+
+
+def test_on_a_plain_background_a_mirror_is_still_refused_and_a_pass_says_what_is_unsure():
+    plain = np.where((SCENE[..., :1] > SCENE[..., 1:2]), SCENE, np.uint8(255))
+    Image.fromarray(plain).save("photo.png")
+    with pytest.raises(privkit.UsageError, match="do not line up"):
+        audit(Image.fromarray(plain[:, ::-1]))
+    assert "too plain" in audit(Image.new("RGB", (160, 120), "white")).notices[0]
+
+
+def test_the_top_of_a_wide_box_is_judged(photo):
+    plan = privkit.find_people(photo, use=USE)
+    plan.inputs[0].people = [privkit.PlannedPerson(box=(5, 10, 140, 110))]
+    assert failures(audit(covered((0, 35, 160, 120)), plan=plan, others="any")) == {("unlike", 3)}
 
 
 @pytest.mark.parametrize("size", [(80, 60), (320, 240)])

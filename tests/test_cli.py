@@ -108,7 +108,11 @@ def test_wrong_usage_exits_2_and_writes_nothing(cli, photo, arguments, message):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["redact --only 1 --except 2", "redact --style blur --set redact.style=solid", "remove --mode x"],
+    [
+        "redact --only 1 --except 2",
+        "redact --style blur --set redact.style=solid",
+        "remove --mode x",
+    ],
 )
 def test_flags_that_conflict_or_are_unknown(cli, photo, arguments):
     assert cli("body", *arguments.split(), photo).exit_code == 2

@@ -16,7 +16,7 @@ from PIL import Image
 import privkit
 from privkit import Plan, UsageError
 from privkit.testing import FakeModel, draw_people, installed
-from tests.helpers import ROOT, TWO_PEOPLE, USE, backend, files, person_pixels, protect, read
+from tests.helpers import ROOT, TWO_PEOPLE, USE, Idle, backend, files, person_pixels, protect, read
 
 PLAN = Path("plan.json")
 COVER = 0x60
@@ -168,12 +168,13 @@ def test_any_file_name_survives_the_plan(planned, name):
             "left < right <= 160 and 0 <= top < bottom <= 120",
         ),
         (lambda t: add(t, '{"box": [100, 10, 20, 50]}'), "empty or not inside"),
-        (lambda t: add(t, '{"box": [1, 2, 3]}'), "people > entry 1 > box"),
-        (lambda t: add(t, '{"box": [1, 2, 3, NaN]}'), "finite"),
+        (lambda t: add(t, '{"box": [1, 2, 3]}'), "people > entry 1 > box: a box is four numbers"),
+        (lambda t: add(t, '{"box": [1, 2, 3, NaN]}'), "four numbers"),
+        (lambda t: add(t, '{"box": [0.1, 0.1, 0.5, 0.9]}'), "not in fractions"),
         (lambda t: add(t, '{"number": 2, "box": [1, 2, 30, 40]}'), "two people have the number 2"),
         (lambda t: add(t, '{"bbox": [1, 2, 30, 40]}'), "Known: number, choice, box, outline"),
         (lambda t: choose(t, 1, 'remove", "choice": "keep'), "'choice' is given twice"),
-        (lambda t: t.replace('"redact"', "\u201credact\u201d"), "line 10: not valid JSON"),
+        (lambda t: t.replace('"redact"', "\u201credact\u201d"), "line 11: not valid JSON"),
         (lambda t: t.replace('"version": 1', '"version": 2'), "Upgrade privkit"),
         (lambda t: t.replace('"sha256": "', '"sha256": "0'), "not made for photo.png"),
         (lambda t: "[]", "is not a plan"),
@@ -207,13 +208,52 @@ def test_an_edited_plan_is_not_written_over(cli, planned):
     assert PLAN.read_text() == edited
 
 
+def test_a_preview_never_passes_for_an_output(cli, photo):
+    cli("body", "redact", photo, "-o", "out.png")
+    assert "is an earlier output" in cli("people", photo, "--preview", "out.png").stderr
+    assert cli("people", photo, "--preview", "out.png", "--force").exit_code == 0
+    with installed(Idle):
+        assert cli("apply", photo, "--others", "idle", "-o", "out.png").exit_code == 3
+    assert not Path("out.png").exists()
+
+
+def test_a_report_does_not_replace_a_plan(cli, planned):
+    assert "is a plan" in cli("apply", "photo.png", "--report", PLAN).stderr
+    assert PLAN.read_text() == planned
+
+
+def test_previews_inside_the_input_folder_are_no_inputs(cli, photo):
+    for _ in range(2):
+        assert cli("people", ".", "--plan", PLAN, "--preview", "previews").exit_code == 0
+    report = protect(".", "protected", plan=PLAN)
+    assert [(each.input, each.exit_code) for each in report.results] == [("photo.png", 0)]
+
+
+def test_deleting_every_line_is_not_taken_for_an_empty_photo(planned):
+    result = apply(delete(delete(planned, 1), 2))
+    assert (result.exit_code, len(result.notices)) == (4, 2)
+    assert "deleted from the plan" in result.verdict
+
+
+def test_a_changed_box_keeps_its_bag(photo):
+    plan = privkit.find_people(photo, use=USE)
+    (entry,), bag = plan.inputs, privkit.Box(140, 50, 158, 70)
+    entry.found[1].carried = [bag]
+    entry.people[1] = privkit.PlannedPerson(number=2, box=(88, 8, 132, 102))
+    protect(photo, "out.png", plan=plan, others="remove", seed=0)
+    assert (read("out.png") != read(photo))[bag.slices].mean() > 0.9
+
+
 def test_one_plan_serves_a_folder_that_moves_and_has_a_bad_file(cli, photo):
     Path("in").mkdir()
     photo.rename("in/two.png")
     Image.fromarray(draw_people(TWO_PEOPLE[:1])).save("in/one.png")
     Path("in/broken.png").write_bytes(b"no")
     assert cli("people", "in", "--plan", PLAN, "--preview", "previews").exit_code == 1
-    assert sorted(path.name for path in Path("previews").iterdir()) == ["one.png", "two.png"]
+    assert sorted(path.name for path in Path("previews").iterdir()) == [
+        "one.preview.png",
+        "two.preview.png",
+    ]
     PLAN.write_text(choose(PLAN.read_text(), 2, "keep"))
     report = protect(Path("in").rename("moved"), plan=PLAN)
     assert [choices(each) for each in report.results] == [

@@ -3,8 +3,8 @@
 from functools import partial
 
 from privkit import (
+    BODY_EMBEDDER,
     DETECTOR,
-    EMBEDDER,
     PERSON_FINDER,
     PERSON_SEGMENTER,
     Backend,
@@ -132,7 +132,7 @@ BACKENDS = (
     ),
     Backend(
         "dinov2",
-        roles=(EMBEDDER,),
+        roles=(BODY_EMBEDDER,),
         load=_load_dinov2,
         models=(DINOV2,),
         summary="DINOv2, ViT-S",

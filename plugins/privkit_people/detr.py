@@ -33,7 +33,9 @@ class Detr:
         # A copy, or the whole file would stay mapped beside the weights that replace its own.
         model = deepcopy(load_pretrained(DetrForObjectDetection, folder))
         self._person = int(model.config.label2id["person"])
-        self._things = [int(model.config.label2id[name]) for name in carried.CLASSES]
+        self._things = [
+            int(i) for name, i in model.config.label2id.items() if name in carried.CLASSES
+        ]
         self._fast = FastDetr(model, setup.fast_dtype).to(self._device)
 
     @cached_property

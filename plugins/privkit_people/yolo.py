@@ -1,4 +1,4 @@
-"""ultralytics' YOLO models as detectors for the cloak. ultralytics is under the AGPL."""
+"""ultralytics' YOLO models: loading them, and as detectors. ultralytics is under the AGPL."""
 
 import contextlib
 import copy

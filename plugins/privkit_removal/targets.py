@@ -1,4 +1,4 @@
-"""Whose a detector's box is. The cloak's attack and its check share this, so they agree."""
+"""Whose a detector's box is. The cloak's attack and the checks share this, so they agree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

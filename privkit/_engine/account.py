@@ -9,10 +9,12 @@ from privkit._types.person import Person
 from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
 
 
-def nobody_found(making: Usage, auditing: Usage) -> Result:
+def nobody_found(cast: Cast, making: Usage, auditing: Usage) -> Result:
+    cause = "Every find was deleted from the plan" if cast.dismissed else "Nobody was found"
     return Result(
         status=Status.NOBODY_FOUND,
-        verdict="Nobody was found, so nothing was written. "
+        notices=_dismissals(cast),
+        verdict=f"{cause}, so nothing was written. "
         "If the picture really shows nobody, add --allow-empty.",
         backends=_backends(making, auditing),
     )
@@ -23,7 +25,7 @@ def account_for(
 ) -> Result:
     """`findings` is None where the audit was switched off."""
     checks = [_check(finding, making, auditing) for finding in findings or []]
-    failed = [check for check in checks if check.required and not check.passed]
+    failed = any(check.required and not check.passed for check in checks)
     protectors = [promise.protector for promise in treatment.promises]
     backends = _backends(making, auditing)
     notices = [*sorted(making.notices), *treatment.notices, *_dismissals(cast), *_lost(cast)] + [
@@ -34,7 +36,9 @@ def account_for(
     ]
     return Result(
         status=Status.WITHHELD if failed else Status.PUBLISHED,
-        verdict=_withheld(failed) if failed else _verdict(cast, audited=findings is not None),
+        verdict=f"Withheld: {what_failed(checks)}."
+        if failed
+        else _verdict(cast, audited=findings is not None),
         audited=findings is not None,
         people=[_person(person, cast, treatment) for person in cast.people.values()],
         checks=checks,
@@ -48,7 +52,7 @@ def account_for(
 def _dismissals(cast: Cast) -> list[str]:
     return [
         f"Person {each.number} (score {each.sightings[0].score:.2f}) was deleted from the plan "
-        "as a false find, and is neither treated nor checked."
+        "as a false find, so that place is neither treated nor checked."
         for each in cast.dismissed
     ]
 
@@ -75,11 +79,12 @@ def _verdict(cast: Cast, *, audited: bool) -> str:
     return verdict if audited else f"{verdict} Not audited."
 
 
-def _withheld(failed: list[CheckRecord]) -> str:
+def what_failed(checks: list[CheckRecord]) -> str:
+    failed = [check for check in checks if check.required and not check.passed]
     names = dict.fromkeys(f"'{check.check}'" for check in failed)
     numbers = sorted({check.person for check in failed if check.person})
     whom = f" for person {', '.join(map(str, numbers))}" if numbers else ""
-    return f"Withheld: the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}."
+    return f"the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}"
 
 
 def _person(person: Person, cast: Cast, treatment: Treatment) -> PersonRecord:

@@ -13,7 +13,7 @@ from privkit._engine.destinations import Destination, plan_photos, real, refuse_
 from privkit._engine.files import Files
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.plans import match_inputs, open_plan, plan_file
-from privkit._engine.publish import publish, require_state_folder, require_writable
+from privkit._engine.publish import is_aid, publish, require_state_folder, require_writable
 from privkit._engine.sequence_destinations import plan_sequences
 from privkit._media.medium import ArrayMedium
 from privkit._media.sequence import SequenceMedium
@@ -49,10 +49,8 @@ def protect(
     A request that cannot be right raises `UsageError` before any work. Trouble with one input
     raises nothing: it is in that input's result, and the others go on.
     """
-    opened = None if plan is None else open_plan(plan)
-    if opened and settings.get("others") is None:
-        settings["others"] = opened.others
-    pipeline = Pipeline(Settings(**settings), progress)
+    opened, asked = open_plan(plan, Settings(**settings))
+    pipeline = Pipeline(asked, progress)
     output = None if output is None else os.fspath(output)
     paths = as_paths(inputs, output)
     if opened and kind != Kind.PHOTO:
@@ -61,6 +59,11 @@ def protect(
         raise UsageError(f"Files can be of the kinds {' and '.join(_PLANNERS)}, not {kind}.")
     pipeline.choices.require_kind(kind)
     destinations, skipped = _PLANNERS[kind](paths, output)
+    if opened:
+        skipped |= {str(each.source): "a preview" for each in destinations if is_aid(each.source)}
+        destinations = [each for each in destinations if str(each.source) not in skipped]
+        if not destinations:
+            raise UsageError("That is the preview. Give the photo that the plan was made for.")
     report_path, preview_path = (None if path is None else Path(path) for path in (report, preview))
     if preview_path:
         roots = [Path(output)] if output else [sibling(path, "protected") for path in paths]
@@ -167,3 +170,7 @@ def refuse_bad_report(report: Path, *, force: bool) -> None:
     if report.suffix.lower() != ".json":
         raise UsageError(f"The report is JSON, so give {report} the suffix .json.")
     require_writable(report, force=force)
+    if is_aid(report) and not force:
+        raise PrivkitError(
+            f"{report} is a plan. Choose another name, or add --force to replace it."
+        )

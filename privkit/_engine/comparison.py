@@ -6,20 +6,21 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Unpack
 
-from privkit._engine.account import account_for, nobody_found
+from privkit._engine.account import account_for, nobody_found, what_failed
 from privkit._engine.api import StrPath, refuse_bad_report
 from privkit._engine.audit import audit as run_checks
 from privkit._engine.cast import Cast
 from privkit._engine.casting import gather_cast
 from privkit._engine.choices import Choices
 from privkit._engine.destinations import refuse_clashes
-from privkit._engine.lining_up import at_one_size, require_same_scene
+from privkit._engine.lining_up import at_one_size, confirm_same_scene
 from privkit._engine.plans import match_inputs, open_plan, plan_file
 from privkit._engine.publish import publish, require_state_folder
 from privkit._engine.sweep import sweep, sweep_finding
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Saved
 from privkit._media.read_photo import Photo, read_photo
+from privkit._media.trailer import has_trailer
 from privkit._models.loader import Loader, Usage
 from privkit._types.clip import Clip, Frame, Kind
 from privkit._types.dataset import Origin
@@ -30,7 +31,7 @@ from privkit._types.report import Report, Result, Status
 from privkit._types.roles import PERSON_FINDER
 from privkit._types.settings import ChoiceKeywords, Progress, Settings, no_progress
 
-_LOSSLESS = (".png", ".tif", ".tiff")
+_LOSSLESS = (".png", ".tif", ".tiff", ".bmp")
 
 
 class AnyMethod(Protector):
@@ -63,12 +64,10 @@ def audit(
     resemble them. Neither file is changed.
     """
     source, result_path = Path(original), Path(protected)
-    opened = None if plan is None else open_plan(plan)
-    if opened and settings.get("others") is None:
-        settings["others"] = opened.others
-    choices = Choices(Settings(**settings), default=AnyMethod)
+    opened, asked = open_plan(plan, Settings(**settings))
+    choices = Choices(asked, default=AnyMethod)
     choices.require_kind(Kind.PHOTO)
-    loader = Loader(Settings(**settings), progress)
+    loader = Loader(asked, progress)
     if report is not None:
         refuse_clashes([source, result_path], plan_file(plan), [(Path(report), "the report")])
         refuse_bad_report(Path(report), force=force)
@@ -81,19 +80,29 @@ def audit(
     cast = gather_cast(
         Clip.from_array(before.pixels), Origin(), planned, choices, backends, progress
     )
-    require_same_scene(comparable, saved_pixels, [p.sightings[0].box for p in cast.people.values()])
+    is_lined_up = confirm_same_scene(
+        comparable, saved_pixels, [p.sightings[0].box for p in cast.people.values()]
+    )
     cast.outline()
     cast.clip = Clip.from_array(comparable)
     is_resized = before.pixels.shape != after.pixels.shape
     is_exact = result_path.suffix.lower() in _LOSSLESS and not is_resized
-    saved = Saved(Clip.from_array(saved_pixels), b"", is_exact, after.metadata)
+    metadata = after.metadata + ("data after the picture's end",) * has_trailer(
+        result_path.read_bytes()
+    )
+    saved = Saved(Clip.from_array(saved_pixels), b"", is_exact, metadata)
 
     result = _judge(cast, saved, choices, backends, Usage(loader), progress)
     result.input, result.output = str(source), str(result_path)
     if is_resized:
         result.notices.append("The sizes differ, so the two were compared at the smaller one.")
-    if after.metadata:
-        result.notices.append(f"The protected file holds: {', '.join(after.metadata)}.")
+    if not is_lined_up:
+        result.notices.append(
+            "The background is too plain to confirm that the two line up. "
+            "If one was cropped or shifted, the checks compared the wrong places."
+        )
+    if metadata:
+        result.notices.append(f"The protected file holds: {', '.join(metadata)}.")
     account = Report(privkit_version=version("privkit"), results=[result])
     if report is not None:
         publish(Path(report), account.to_json().encode(), force=force)
@@ -110,6 +119,7 @@ def _read(path: Path) -> Photo:
 def _judge(
     cast: Cast, saved: Saved, choices: Choices, backends: Usage, unused: Usage, progress: Progress
 ) -> Result:
+    """`unused` stands for the backends that made the output, which are not known."""
     treatment = Treatment(cast, choices, unused, Seeds(0, 0), progress)
     treatment.take_as_done()
     findings = [
@@ -122,10 +132,10 @@ def _judge(
         progress("Searching again for anyone missed", None)
         finder = backends.name(PERSON_FINDER)
         with blamed_on(f"Finder '{finder}'"):
-            strays = sweep(backends.get(PERSON_FINDER), saved.clip, cast)
+            strays = sweep(backends.get(PERSON_FINDER), saved.clip, cast, is_ours=False)
         findings.append(sweep_finding(strays, "in the output", finder))
     if not cast.people and not strays:
-        return replace(nobody_found(unused, backends), verdict="Nobody was found to compare.")
+        return replace(nobody_found(cast, unused, backends), verdict="There is nobody to compare.")
 
     result = account_for(cast, treatment, findings, unused, backends)
     for check in result.checks:
@@ -135,8 +145,11 @@ def _judge(
         for box in (person.sightings[0].box for person in strays)
     ]
     if result.status == Status.WITHHELD:
-        verdict = result.verdict.replace("Withheld", "Not passed", 1)
+        verdict = f"Not passed: {what_failed(result.checks)}."
         return replace(result, status=Status.NOT_PASSED, verdict=verdict)
     count = len(cast.people)
-    found = f"{count} {'person' if count == 1 else 'people'} found and compared"
+    found = f"{count} {'person' if count == 1 else 'people'} found"
+    found += (
+        f": {len(cast.hidden)} compared, {len(cast.kept)} kept" if cast.kept else " and compared"
+    )
     return replace(result, status=Status.PASSED, verdict=f"{found}; every required check passed.")

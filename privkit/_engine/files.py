@@ -4,7 +4,7 @@ from pathlib import Path
 
 from privkit._engine.destinations import Destination
 from privkit._engine.pipeline import Outcome, Pipeline
-from privkit._engine.publish import is_ours, publish, require_writable, withdraw
+from privkit._engine.publish import is_aid, is_ours, publish, require_writable, withdraw
 from privkit._media.find_sequences import ARRAY_SUFFIXES, frame_files
 from privkit._media.formats import WRITTEN
 from privkit._media.medium import Medium, PhotoMedium
@@ -82,9 +82,10 @@ class Files:
             result.output = str(output)
             return result
         # Left there, it would pass for the result of this run's choices.
-        if is_earlier_version:
+        if is_earlier_version or is_aid(output):
             withdraw(output)
-            result.notices.append(f"Removed the earlier output {output}.")
+            what = "earlier output" if is_earlier_version else "preview"
+            result.notices.append(f"Removed the {what} {output}.")
         if content and self._pipeline.settings.keep_failed:
             publish(destination.failed_output, content, force=self._force)
             result.failed_output = str(destination.failed_output)

@@ -31,8 +31,11 @@ def at_one_size(original: Pixels, protected: Pixels) -> tuple[Pixels, Pixels]:
     return np.asarray(reduced.resize(before.size)), np.asarray(after.resize(before.size))
 
 
-def require_same_scene(original: Pixels, protected: Pixels, people: Sequence[Box]) -> None:
-    """A mirrored copy differs at every person's place, and would pass with everyone in view."""
+def confirm_same_scene(original: Pixels, protected: Pixels, people: Sequence[Box]) -> bool:
+    """False if the background is too plain to tell. Raises if the pictures do not line up.
+
+    A mirrored copy differs at every person's place, and would pass with everyone in view.
+    """
     background = np.full(original.shape[:2], 255, np.uint8)
     for box in people:
         background[box.grown(max(box.width, box.height) // 20).slices] = 0
@@ -41,13 +44,24 @@ def require_same_scene(original: Pixels, protected: Pixels, people: Sequence[Box
     agrees = []
     for first, second in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
         old, new = before[first] - before[second], after[first] - after[second]
-        agrees.append((old * new > 0)[clear[first] & clear[second] & (np.abs(old) >= _MIN_STEP)])
+        # A flat cover, however large, is no sign either way.
+        telling = clear[first] & clear[second] & (np.abs(old) >= _MIN_STEP) & (new != 0)
+        agrees.append((old * new > 0)[telling])
     votes = np.concatenate(agrees)
-    if len(votes) >= _MIN_BACKGROUND_CELLS and votes.mean() < _MIN_AGREEMENT:
+    can_tell = len(votes) >= _MIN_BACKGROUND_CELLS
+    if (can_tell and votes.mean() < _MIN_AGREEMENT) or _fits_better_flipped(before, after):
         raise UsageError(
             "The two files' backgrounds do not line up, so places cannot be compared. "
             "One is another photo, or is mirrored, turned or cropped."
         )
+    return can_tell
+
+
+def _fits_better_flipped(before: NDArray[np.int32], after: NDArray[np.int32]) -> bool:
+    as_it_is, *flipped = (
+        np.abs(before - np.flip(after, axes)).mean() for axes in ((), 0, 1, (0, 1))
+    )
+    return bool(min(flipped) < as_it_is / 2)
 
 
 def _coarse(pixels: NDArray[np.uint8]) -> NDArray[np.int32]:

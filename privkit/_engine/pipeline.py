@@ -90,7 +90,7 @@ class _Job:
                 self._cast.add(person, self._choices.others, "sweep")
             treatment, saved, strays = self._treat_visibly()
         if not self._cast.people and not self._settings.allow_empty:
-            return Outcome(nobody_found(self._making, self._auditing), None)
+            return Outcome(nobody_found(self._cast, self._making, self._auditing), None)
 
         visible = None
         if saved is None:

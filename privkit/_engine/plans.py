@@ -7,6 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +21,24 @@ from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Person, Sighting
 from privkit._types.plan import Find, Plan, PlannedInput, PlannedPerson, checked_plan
+from privkit._types.settings import Settings
 
 _NAMES_SHOWN = 5
 
 
-def open_plan(plan: Plan | str | os.PathLike[str]) -> Plan:
-    if isinstance(plan, Plan):
-        return checked_plan(plan.model_dump(warnings=False), "The plan")
-    return Plan.load(plan)
+def open_plan(
+    plan: Plan | str | os.PathLike[str] | None, settings: Settings
+) -> tuple[Plan | None, Settings]:
+    """The settings come back with the plan's `others`, unless they have their own."""
+    if plan is None:
+        return None, settings
+    opened = (
+        checked_plan(plan.model_dump(warnings=False), "The plan")
+        if isinstance(plan, Plan)
+        else Plan.load(plan)
+    )
+    others = opened.others.strip() or None
+    return opened, replace(settings, others=others) if settings.others is None else settings
 
 
 def plan_file(plan: Plan | str | os.PathLike[str] | None) -> list[Path]:
@@ -80,7 +91,9 @@ def cast_from(entry: PlannedInput, cast: Cast, choices: Choices) -> None:
         else:
             # A segmenter might outline a neighbour instead of the one whom the finder missed.
             is_whole = bool(assigned[number]) and not person.outline
-            sighting, found_by = Sighting(box, mask=Mask.filled(box) if is_whole else None), "plan"
+            carried = tuple(Box(*each) for each in find.carried) if find else ()
+            sighting = Sighting(box, mask=Mask.filled(box) if is_whole else None, carried=carried)
+            found_by = "plan"
         cast.add(Person(number, {0: sighting}), assigned[number], found_by)
     cast.dismissed = [Person(n, {0: _as_sighting(find, bounds)}) for n, find in finds.items()]
 

@@ -12,6 +12,8 @@ from privkit._media.medium import Content
 from privkit._models import folders
 from privkit._types.errors import PrivkitError, describe
 
+_AID = b"aid"
+
 
 def require_writable(path: Path, *, force: bool, frames: Collection[str] = ()) -> None:
     """`frames` names the files of an output that is a folder."""
@@ -44,7 +46,10 @@ def require_state_folder() -> None:
         ) from error
 
 
-def publish(path: Path, content: Content, *, force: bool, source: Path | None = None) -> None:
+def publish(
+    path: Path, content: Content, *, force: bool, source: Path | None = None, as_aid: bool = False
+) -> None:
+    """An aid is a plan or a numbered preview. It shows people, so is never taken for output."""
     # Minutes may have passed since the first look.
     require_writable(path, force=force, frames=() if isinstance(content, bytes) else content)
     if path.is_dir():
@@ -53,7 +58,7 @@ def publish(path: Path, content: Content, *, force: bool, source: Path | None = 
     try:
         receipt = _receipt(path, _digest(content))
         receipt.parent.mkdir(parents=True, exist_ok=True)
-        receipt.write_bytes(_place_digest(source) if source else b"")
+        receipt.write_bytes(_place_digest(source) if source else _AID if as_aid else b"")
         path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, bytes):
             _write(partial, content)
@@ -82,19 +87,28 @@ def withdraw(path: Path) -> None:
 
 def is_ours(path: Path, source: Path | None = None) -> bool:
     """Whether privkit wrote exactly these bytes under this name, and from `source` if given."""
+    record = _record_of(path)
+    return record is not None and (source is None or record == _place_digest(source))
+
+
+def is_aid(path: Path) -> bool:
+    return os.access(path, os.R_OK) and _record_of(path) == _AID
+
+
+def _record_of(path: Path) -> bytes | None:
     if path.is_dir():
         entries = _visible(path)
         if not all(entry.is_file() for entry in entries):
-            return False
+            return None
         path = Path(os.path.realpath(path))
         digest = _digest({entry.name: entry.read_bytes() for entry in entries})
     elif path.is_symlink() or not path.is_file():
-        return False
+        return None
     else:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").digest()
     receipt = _receipt(path, digest)
-    return receipt.exists() and (source is None or receipt.read_bytes() == _place_digest(source))
+    return receipt.read_bytes() if receipt.exists() else None
 
 
 def _visible(folder: Path) -> list[Path]:

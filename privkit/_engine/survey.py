@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from privkit._engine.api import StrPath, as_paths
 from privkit._engine.casting import gather_cast
-from privkit._engine.destinations import Destination, plan_photos, refuse_clashes
+from privkit._engine.destinations import Destination, marked, plan_photos, refuse_clashes
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.plans import entry_for
-from privkit._engine.publish import publish, require_state_folder, require_writable
+from privkit._engine.publish import is_aid, is_ours, publish, require_state_folder, require_writable
 from privkit._media.formats import WRITTEN
 from privkit._media.numbered import numbered_preview
 from privkit._media.read_photo import read_photo
@@ -39,6 +40,16 @@ def find_people(
     pipeline = Pipeline(Settings(**settings), progress)
     preview = None if preview is None else os.fspath(preview)
     destinations, _ = plan_photos(as_paths(inputs, preview), preview)
+    # In a folder they would otherwise have the very names of the protected photos.
+    destinations = [
+        each
+        if each.output == Path(preview or "")
+        else replace(each, output=marked(each.output, "preview"))
+        for each in destinations
+        if not is_aid(each.source)
+    ]
+    if not destinations:
+        raise UsageError("That is a preview. Give the photo itself.")
     plan_path = None if plan is None else Path(plan)
     written = [(each.output, f"the preview of {each.source}") for each in destinations if preview]
     written += [(plan_path, "the plan")] if plan_path else []
@@ -47,6 +58,10 @@ def find_people(
         raise UsageError(f"The plan is JSON, so give {plan_path} the suffix .json.")
     for path, _ in written:
         require_writable(path, force=force)
+        if is_ours(path) and not is_aid(path) and not force:
+            raise PrivkitError(
+                f"{path} is an earlier output. Choose another name, or add --force to replace it."
+            )
         require_state_folder()
 
     result = Plan()
@@ -61,7 +76,7 @@ def find_people(
         if on_found:
             on_found(result.inputs[-1])
     if plan_path and result.inputs:
-        publish(plan_path, result.to_json().encode(), force=force)
+        publish(plan_path, result.to_json().encode(), force=force, as_aid=True)
     return result
 
 
@@ -73,5 +88,5 @@ def _survey(place: Destination, pipeline: Pipeline, *, draws: bool, force: bool)
     if draws:
         people = {number: person.sightings[0] for number, person in cast.people.items()}
         picture = numbered_preview(photo.pixels, people, WRITTEN[place.output.suffix.lower()])
-        publish(place.output, picture, force=force)
+        publish(place.output, picture, force=force, as_aid=True)
     return entry_for(place.source, cast)

@@ -19,8 +19,11 @@ _ACCOUNTED_SHARE = 0.5
 _REPAINTED_LEVELS = 16
 
 
-def sweep(finder: PersonFinder, output: Clip, cast: Cast) -> list[Person]:
-    """People in the output whom nobody in the cast accounts for, numbered on from the cast."""
+def sweep(finder: PersonFinder, output: Clip, cast: Cast, *, is_ours: bool = True) -> list[Person]:
+    """People in the output whom nobody in the cast accounts for, numbered on from the cast.
+
+    Another tool may have changed every pixel, by a filter, so its repainting counts only on people.
+    """
     originals = iter(cast.clip)
 
     def search(frame: Frame) -> list[Sighting]:
@@ -31,7 +34,11 @@ def sweep(finder: PersonFinder, output: Clip, cast: Cast) -> list[Person]:
         claims = [seen.region for seen in known if not (seen in kept and seen.region.pixels.all())]
         dismissed = sightings_in(cast.dismissed, frame.index)
         finds = _unmatched(finder.sweep(frame.pixels), known + dismissed)
-        return [find for find in finds if not _is_covered(find.box, claims, original, frame)]
+        places = [frame.box] if is_ours else [seen.box for seen in known if seen not in kept]
+        painted = [Mask.filled(box) for box in places]
+        return [
+            each for each in finds if not _is_covered(each.box, claims, painted, original, frame)
+        ]
 
     return link(output, search, first_number=cast.next_number)
 
@@ -51,11 +58,13 @@ def _unmatched(finds: Sequence[Sighting], known: Sequence[Sighting]) -> list[Sig
     return left
 
 
-def _is_covered(box: Box, claims: Sequence[Mask], original: Frame, saved: Frame) -> bool:
+def _is_covered(
+    box: Box, claims: Sequence[Mask], painted: Sequence[Mask], original: Frame, saved: Frame
+) -> bool:
     """A filled outline still looks like a person to a finder, and a group of them like one."""
     box = Box.around(*box).intersection(saved.box)
     if not box.area:
         return True
     change = np.abs(saved.pixels[box.slices].astype(np.int16) - original.pixels[box.slices])
-    repainted = change.max(axis=2) > _REPAINTED_LEVELS
+    repainted = (change.max(axis=2) > _REPAINTED_LEVELS) & union_within(painted, box)
     return bool((union_within(claims, box) | repainted).mean() >= _ACCOUNTED_SHARE)

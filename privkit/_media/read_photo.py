@@ -28,7 +28,25 @@ _PLAIN_INFO = {
     *("gamma", "srgb", "chromaticity", "interlace", "aspect", "transparency"),
     *("progressive", "progression", "adobe", "adobe_transform"),
 }
-_PLAIN_TIFF_TAGS = {256, 257, 258, 259, 262, 273, 277, 278, 279, 284, 338, 34675}
+_PLAIN_TIFF_TAGS = {
+    256,
+    257,
+    258,
+    259,
+    262,
+    273,
+    277,
+    278,
+    279,
+    282,
+    283,
+    284,
+    296,
+    317,
+    338,
+    339,
+    34675,
+}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from privkit._types.backend import Backend, Model, Role
 from privkit._types.check import Check
 from privkit._types.errors import unknown
 from privkit._types.protector import Options, Protector, Stage
-from privkit._types.roles import DETECTOR, EMBEDDER, INPAINTER, PERSON_FINDER, PERSON_SEGMENTER
+from privkit._types.roles import BODY_EMBEDDER, DETECTOR, INPAINTER, PERSON_FINDER, PERSON_SEGMENTER
 from privkit._types.settings import KEEP
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class Registry:
         self.protectors.owners[KEEP] = CORE
         for check in (DETAIL_REMOVED, UNLIKE):
             self.checks.add(check.name, check, CORE)
-        for role in (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, EMBEDDER):
+        for role in (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER):
             self.roles.add(role.name, role, CORE)
 
         adders: dict[str, Callable[..., None]] = {

@@ -8,10 +8,11 @@ from PIL import Image
 from privkit._plugins.standard_checks import EDGES_LIMIT, EDGES_MEASURED, edges_left
 from privkit._types.check import Check, Evidence, Measurement
 from privkit._types.clip import Pixels
-from privkit._types.geometry import Box, Mask
-from privkit._types.roles import EMBEDDER
+from privkit._types.geometry import Mask, union_within
+from privkit._types.roles import BODY_EMBEDDER
 
-_RIM = 0.03
+# Of the person's size. Any more would take much of a head with it.
+_RIM = 0.008
 # Any two smaller crops are blurs, which look alike to an embedder.
 _EMBEDDED_FROM = 32
 _COLOUR_CELLS = 8
@@ -23,10 +24,11 @@ def core_of(region: Mask) -> Mask:
     """The part of a mask that is surely the person. The rest may rightly stay as it was."""
     box = region.box
     if region.pixels.all():
-        across, down = (box.width // 4, 0) if box.width <= box.height else (0, box.height // 4)
-        return Mask.filled(
-            Box(box.left + across, box.top + down, box.right - across, box.bottom - down)
-        )
+        upright = box._replace(left=box.left + box.width // 4, right=box.right - box.width // 4)
+        if box.width <= box.height:
+            return Mask.filled(upright)
+        lying = box._replace(top=box.top + box.height // 4, bottom=box.bottom - box.height // 4)
+        return Mask(box, union_within(map(Mask.filled, (upright, lying)), box))
     around = box.grown(1)
     outside = Mask(around, ~region.within(around))
     inside = ~outside.widened(round(_RIM * max(box.width, box.height)), around).within(box)
@@ -55,7 +57,7 @@ def _compare(
     yield Measurement(what=EDGES_MEASURED, value=edges, limit=EDGES_LIMIT, person=number)
     if max(core.box.width, core.box.height) < _EMBEDDED_FROM:
         return
-    embedder = evidence.backends.get(EMBEDDER)
+    embedder = evidence.backends.get(BODY_EMBEDDER)
     before, after = (
         embedder.embed(each[core.box.slices], core.pixels) for each in (original, saved)
     )
@@ -64,7 +66,7 @@ def _compare(
         value=float(before @ after),
         limit=embedder.threshold,
         person=number,
-        backend=evidence.backends.name(EMBEDDER),
+        backend=evidence.backends.name(BODY_EMBEDDER),
     )
     yield Measurement(
         what="share with the original colours, which a blur leaves",

@@ -13,7 +13,7 @@ from privkit._types.backend import Backend
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Sighting
-from privkit._types.roles import DETECTOR, EMBEDDER, PERSON_FINDER, PERSON_SEGMENTER
+from privkit._types.roles import BODY_EMBEDDER, DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -112,7 +112,7 @@ class FakeModel:
         ]
 
 
-_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, EMBEDDER)
+_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, BODY_EMBEDDER)
 
 FAKE_BACKEND = Backend(
     "fake", roles=_ROLES, load=lambda setup: FakeModel(), summary="Finds drawn people, for tests"

@@ -21,12 +21,14 @@ VERSION = 1
 _HELP = [
     "Edit 'others' and the lines under 'people'. Leave 'found' as it is.",
     "A choice is keep, or a protector such as remove, redact or cloak. An empty one is 'others'.",
-    "Delete the line of a false find. Add a line with a box for someone who was missed.",
+    "Delete the line of a false find: that place then stays as it is, and is not hidden.",
+    "Add a line with a box for someone who was missed.",
     "A box is left, top, right and bottom, in the pixels that the preview's rulers show.",
 ]
 # Deleting a list's last line leaves one. Strings are matched so that their commas stay.
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(\s*+[\]}])')
 
+_SMALLEST_BOX = 2
 _Number = Annotated[int, Field(ge=1, le=10**6)]
 _Corners = tuple[int, int, int, int]
 
@@ -78,6 +80,13 @@ class PlannedInput(_Part):
                     f"the picture. A box is [left, top, right, bottom], with 0 <= left < right <= "
                     f"{width} and 0 <= top < bottom <= {height}"
                 )
+        found = {find.box for find in self.found}
+        for box in (person.box for person in self.people if person.box not in found):
+            if min(box[2] - box[0], box[3] - box[1]) < _SMALLEST_BOX:
+                raise ValueError(
+                    f"the box {list(box)} is under {_SMALLEST_BOX} pixels across. "
+                    "Boxes are in pixels, not in fractions of the picture"
+                )
         return self
 
     def numbered(self) -> dict[int, PlannedPerson]:
@@ -116,7 +125,7 @@ class Plan(_Part):
             raise UsageError(f"{path} is not a plan. 'privkit people --plan' writes one.")
         if (version := document.pop("version", None)) != VERSION:
             raise UsageError(
-                f"{path}: plan version {version} is not known to this privkit, which reads "
+                f"{path}: plan version {version!r} is not known to this privkit, which reads "
                 f"version {VERSION}. Upgrade privkit."
             )
         document.pop("help", None)
@@ -140,6 +149,9 @@ def checked_plan(document: dict[str, Any], name: str) -> Plan:
         if problem["type"] == "extra_forbidden":
             part = next((_LISTS[step] for step in steps[-2::-1] if step in _LISTS), Plan)
             message = f"unknown name. Known: {', '.join(part.model_fields)}"
+        elif "box" in steps:
+            steps = steps[: steps.index("box") + 1]
+            message = "a box is four numbers, as in [left, top, right, bottom]"
         raise UsageError(f"{name}, at {' > '.join(steps)}: {message}.") from error
 
 

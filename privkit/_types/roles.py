@@ -115,7 +115,7 @@ PERSON_SEGMENTER: Role[PersonSegmenter] = Role(
 INPAINTER: Role[Inpainter] = Role(
     "inpainter", default="lama", paper="controlnet", fallback="patchmatch", probe=_probe_inpainter
 )
-EMBEDDER: Role[Embedder] = Role("embedder", default="dinov2", probe=_probe_embedder)
+BODY_EMBEDDER: Role[Embedder] = Role("body-embedder", default="dinov2", probe=_probe_embedder)
 DETECTOR: Role[Detector] = Role(
     "detector",
     default="detr",

@@ -36,7 +36,7 @@ class ControlNet:
                 scheduler=diffusers.DPMSolverMultistepScheduler.from_pretrained(
                     base / "scheduler", algorithm_type="dpmsolver++", solver_type="midpoint"
                 ),
-                # It would blacken a fill. The audit withholds any painted person instead.
+                # It would blacken a fill. The audit looks for painted people instead.
                 safety_checker=None,
                 feature_extractor=None,
                 requires_safety_checker=False,
