@@ -84,7 +84,7 @@ def test_someone_whom_the_first_search_missed_fails_it(photo, brighter):
         edited = covered(TWO_PEOPLE[0]).point(lambda level: level + brighter)
         result = audit(edited, use={"finder": "poor"})
     assert failures(result) == {("sweep", None)}
-    assert "visible at x 90-130" in result.notices[0]
+    assert "seen at x 90-130" in result.notices[0]
 
 
 def test_metadata_that_rode_along_fails_it(photo):

@@ -77,19 +77,18 @@ def audit(
     planned = match_inputs(opened, [source], choices)[source] if opened else None
 
     backends = Usage(loader)
-    cast = gather_cast(
-        Clip.from_array(before.pixels), Origin(), planned, choices, backends, progress
-    )
-    is_lined_up = confirm_same_scene(
-        comparable, saved_pixels, [p.sightings[0].box for p in cast.people.values()]
-    )
+    clip = Clip.from_array(before.pixels)
+    cast = gather_cast(clip, Origin(), planned, choices, backends, progress)
+    boxes = [person.sightings[0].box for person in cast.people.values()]
+    is_lined_up = confirm_same_scene(comparable, saved_pixels, boxes)
+    # People are outlined in the sharp original, and then compared in the reduced one.
     cast.outline()
     cast.clip = Clip.from_array(comparable)
     is_resized = before.pixels.shape != after.pixels.shape
     is_exact = result_path.suffix.lower() in _LOSSLESS and not is_resized
-    metadata = after.metadata + ("data after the picture's end",) * has_trailer(
-        result_path.read_bytes()
-    )
+    metadata = after.metadata
+    if has_trailer(result_path.read_bytes()):
+        metadata += ("data after the picture's end",)
     saved = Saved(Clip.from_array(saved_pixels), b"", is_exact, metadata)
 
     result = _judge(cast, saved, choices, backends, Usage(loader), progress)
@@ -141,7 +140,7 @@ def _judge(
     for check in result.checks:
         check.backend_took_part = None
     result.notices += [
-        "Someone whom the first search missed is visible at x {0}-{2}, y {1}-{3}.".format(*box)
+        "Someone who was not found in the original is seen at x {0}-{2}, y {1}-{3}.".format(*box)
         for box in (person.sightings[0].box for person in strays)
     ]
     if result.status == Status.WITHHELD:
