@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import privkit
 from benchmarks.common import (
@@ -63,14 +64,19 @@ def measure_keeping(photo: Path, folder: Path) -> Record:
     """Each labelled person in turn is kept. The engine settles overlaps alike for any method."""
     plan, original, output = plan_for(photo), load(photo), folder / "kept.png"
     people = [(box, mask) for box, mask in labelled_people(photo) if mask.sum() >= SMALL_BELOW]
-    kept = []
+    if len(plan.inputs[0].people) < 2:
+        return {"kept": []}
+
+    def unchanged(choices: dict[int, str]) -> NDArray[np.bool_]:
+        privkit.protect(photo, output, plan=plan, people=choices, audit=False, force=True)
+        return np.asarray((load(output) == original).all(axis=2))
+
+    kept, missed_anyway = [], unchanged({})
     for box, mask in people:
-        if len(plan.inputs[0].people) > 1 and (number := number_of(box, plan)):
-            privkit.protect(
-                photo, output, plan=plan, people={number: "keep"}, audit=False, force=True
-            )
-            same = (load(output) == original).all(axis=2)
-            others = [float(same[other].mean()) for _, other in people if other is not mask]
+        if number := number_of(box, plan):
+            same = unchanged({number: "keep"})
+            exposed = same & ~missed_anyway
+            others = [float(exposed[other].mean()) for _, other in people if other is not mask]
             kept.append({"own": float(same[mask].mean()), "others": max(others, default=0)})
     return {"kept": kept}
 
@@ -91,7 +97,7 @@ def column(photos: list[Path]) -> dict[str, str]:
         "Photos tried again": share(sum(run["retried"] for run in runs), len(runs)),
         "Kept people with 90% of their pixels left": share((own >= 0.9).sum(), len(kept)),
         "Kept people with under half left": share((own < 0.5).sum(), len(kept)),
-        "Kept people who leave over 10% of another in view": share((others > 0.1).sum(), len(kept)),
+        "Kept people who expose over 10% of another": share((others > 0.1).sum(), len(kept)),
     }
 
 

@@ -40,8 +40,9 @@ class AnyMethod(Protector):
     name = "any"
     promise = ("unlike",)
     caveat = (
-        "This compares each person with the same place in the result. Outline, pose, setting and "
-        "companions can still identify someone, and whoever was not found was not checked."
+        "This compares each person with the same place in the result. A heavy blur passes. That, "
+        "outline, setting and companions can still identify someone, and whoever was not found "
+        "was not checked."
     )
 
     def protect(self, task: Task) -> Iterable[Frame]:
