@@ -42,21 +42,25 @@ def timed(photo: Path, plan: privkit.Plan | None = None) -> dict[str, float]:
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     small = [photo for photo in held_out_photos() if Image.open(photo).size == (640, 480)]
-    large = [FOLDER / photo.name for photo in small[:3]]
-    for photo, path in zip(small, large, strict=False):
+    large = [FOLDER / photo.name for photo in small]
+    for photo, path in zip(small, large, strict=True):
         ImageOps.fit(Image.open(photo), (4000, 3000)).save(path, quality=92)
     timed(small[0])
     runs = {
         f"{len(small)} photos of 640x480": [timed(photo) for photo in small],
         "The same, from a plan": [timed(photo, plan_for(photo)) for photo in small],
-        f"{len(large)} of them at 12 MP": [timed(photo) for photo in large],
+        "The same, enlarged to 12 MP": [timed(photo) for photo in large],
     }
     steps = ["Total", *dict.fromkeys(STEPS.values())]
     medians = (
-        [label, *(f"{statistics.median(run[step] for run in times):.1f}" for step in steps)]
+        [
+            label,
+            *(f"{statistics.median(run[step] for run in times):.1f}" for step in steps),
+            ", ".join(f"{total:.0f}" for total in sorted(run["Total"] for run in times)),
+        ]
         for label, times in runs.items()
     )
-    print_table([["Median seconds", *steps], *medians])
+    print_table([["Median seconds", *steps, "Each photo"], *medians])
 
 
 if __name__ == "__main__":
