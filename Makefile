@@ -13,7 +13,7 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/privkit gait protect examples/walk -o out/walk --preview out/walk.gif --force
 	$(BIN)/privkit body redact privkit/sample.jpg -o out/redacted.jpg --force
-	$(BIN)/privkit body remove privkit/sample.jpg -o out/removed.jpg --force
+	$(BIN)/privkit body remove privkit/sample.jpg -o out/removed.jpg --seed 0 --force
 	$(BIN)/privkit body remove privkit/sample.jpg --mode adversarial -o out/cloaked.jpg \
 		--report out/cloaked.json --force
 
