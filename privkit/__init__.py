@@ -26,7 +26,7 @@ _EXPORTS = {
     "_types.clip": ("Clip", "Frame", "Kind", "Pixels"),
     "_types.dataset": ("Dataset",),
     "_types.errors": ("ModelError", "PrivkitError", "UsageError"),
-    "_types.geometry": ("Box", "Mask"),
+    "_types.geometry": ("Box", "Mask", "union_within"),
     "_types.person": ("Face", "Person", "Sighting"),
     "_types.plan": ("Plan", "PlannedPerson"),
     "_types.protector": ("FrameProtector", "Options", "Protector", "Stage", "Task"),
@@ -101,6 +101,7 @@ __all__ = [
     "protect_array",
     "read_sequence",
     "sequence_command",
+    "union_within",
 ]
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ if TYPE_CHECKING:
     from privkit._types.clip import Clip, Frame, Kind, Pixels
     from privkit._types.dataset import Dataset
     from privkit._types.errors import ModelError, PrivkitError, UsageError
-    from privkit._types.geometry import Box, Mask
+    from privkit._types.geometry import Box, Mask, union_within
     from privkit._types.person import Face, Person, Sighting
     from privkit._types.plan import Plan, PlannedPerson
     from privkit._types.protector import FrameProtector, Options, Protector, Stage, Task

@@ -9,11 +9,11 @@ from PIL import Image
 from torch.nn import functional
 from torchvision.transforms.functional import normalize, to_tensor
 from transformers import Dinov2Model
+from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
 from privkit import Pixels, Setup
 from privkit_people.pretrained import load_pretrained
 
-_MEAN, _STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 _PATCHES = 64
 
 
@@ -31,7 +31,9 @@ class Dinov2:
         rows, columns = (round((_PATCHES * ratio) ** 0.5) for ratio in (aspect, 1 / aspect))
         patch = self._model.config.patch_size
         resized = Image.fromarray(pixels).resize((columns * patch, rows * patch))
-        image = normalize(to_tensor(resized), _MEAN, _STD)[None].to(self._device)
+        image = normalize(to_tensor(resized), IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)[None].to(
+            self._device
+        )
         patches = self._model(image).last_hidden_state[0, 1:].cpu()
         weights = functional.adaptive_avg_pool2d(
             torch.tensor(inside)[None].float(), (rows, columns)

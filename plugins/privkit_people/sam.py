@@ -11,13 +11,13 @@ from PIL import Image
 from torch.nn import functional
 from torchvision.transforms.functional import normalize, to_tensor
 from transformers import SamModel
+from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
 from privkit import Box, Mask, Pixels, Setup
 from privkit_people.pretrained import load_pretrained
 
 # Three of the encoder's 14-token windows, so none is padding. The native 1024 costs 3 times more.
 SIDE = 672
-_MEAN, _STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 _BOXES_PER_BATCH = 16
 
 # Sizes of a box's longer side in the model's input.
@@ -73,7 +73,7 @@ class Sam:
     def _embed(self, pixels: Pixels, scale: float) -> torch.Tensor:
         height, width = (max(1, round(side * scale)) for side in pixels.shape[:2])
         resized = Image.fromarray(pixels).resize((width, height), Image.Resampling.BILINEAR)
-        image = normalize(to_tensor(resized), _MEAN, _STD)
+        image = normalize(to_tensor(resized), IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)
         image = functional.pad(image, (0, SIDE - width, 0, SIDE - height))
         embedding: torch.Tensor = self._model.get_image_embeddings(
             image[None].to(self._device, self._dtype)

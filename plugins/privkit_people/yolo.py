@@ -19,7 +19,7 @@ from privkit import Box, ModelError, Pixels, Setup, Sighting
 
 PERSON = 0
 INPUT_SIDE = 640
-_STRIDE = 32
+STRIDE = 32
 _LETTERBOX_GREY = 114 / 255
 
 # ultralytics writes a settings file when imported. This keeps it away from the user's own.
@@ -82,7 +82,7 @@ class Yolo:
         scale = INPUT_SIDE * zoom / max(image.shape[2:])
         height, width = (max(1, round(side * scale)) for side in image.shape[2:])
         resized = functional.interpolate(image.to(self._device), (height, width), mode="bilinear")
-        across, down = -width % _STRIDE, -height % _STRIDE
+        across, down = -width % STRIDE, -height % STRIDE
         left, top = across // 2, down // 2
         padding = (left, across - left, top, down - top)
         decoded, raw = self._network(functional.pad(resized, padding, value=_LETTERBOX_GREY))

@@ -8,10 +8,9 @@ import numpy as np
 
 from privkit import Box, Mask, ModelError, Pixels, Setup, Sighting
 from privkit_people import carried, search
-from privkit_people.yolo import INPUT_SIDE, PERSON, load_yolo, predict
+from privkit_people.yolo import INPUT_SIDE, PERSON, STRIDE, load_yolo, predict
 
 _THRESHOLD = 0.25
-_STRIDE = 32
 _SAME_PERSON_IOU = 0.5
 # Masks come back at the picture's size, one for each find, which a large photo cannot afford.
 _LARGEST_SIDE = 2 * INPUT_SIDE
@@ -52,7 +51,7 @@ class YoloSeg:
             np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)),
             conf=threshold,
             classes=self._classes,
-            imgsz=round(INPUT_SIDE * zoom / _STRIDE) * _STRIDE,
+            imgsz=round(INPUT_SIDE * zoom / STRIDE) * STRIDE,
             retina_masks=True,
             device=self._device,
         )

@@ -57,12 +57,11 @@ def pull(names: Names = None, accept_licence: AcceptLicence = False) -> None:
     defaults = [name for role in roles for name in role.default.split(",")]
     stand_ins = {} if names else {role.default: role.fallback for role in roles}
     backends = _backends(names or [name for name in defaults if name in registry().backends])
+    users = {model: backend.name for backend in backends for model in backend.models}
     failed = False
     with progress_display() as progress:
         store = Store(accept_licence=accept_licence, progress=progress)
-        for model, user in {
-            m: backend.name for backend in backends for m in backend.models
-        }.items():
+        for model, user in users.items():
             try:
                 stored = store.fetch(model)
                 say(f"{model.name}: {stored.folder} ({_PROVENANCE[stored.published]})")

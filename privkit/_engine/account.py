@@ -8,6 +8,9 @@ from privkit._models.loader import Usage
 from privkit._types.person import Person
 from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
 
+Overlaps = dict[int, dict[int, float]]
+"""For each kept person's number, `Cast.overlaps`."""
+
 
 def nobody_found(cast: Cast, making: Usage, auditing: Usage) -> Result:
     cause = "Every find was deleted from the plan" if cast.dismissed else "Nobody was found"
@@ -28,7 +31,9 @@ def account_for(
     failed = any(check.required and not check.passed for check in checks)
     protectors = [promise.protector for promise in treatment.promises]
     backends = _backends(making, auditing)
-    notices = [*sorted(making.notices), *treatment.notices, *_dismissals(cast), *_lost(cast)] + [
+    overlaps = {person.number: cast.overlaps(person) for person in cast.kept}
+    notices = [*sorted(making.notices), *treatment.notices, *_dismissals(cast), *_lost(overlaps)]
+    notices += [
         f"The files of model '{model.name}' are not the published ones."
         for backend in backends
         for model in backend.models
@@ -40,7 +45,7 @@ def account_for(
         if failed
         else _verdict(cast, audited=findings is not None),
         audited=findings is not None,
-        people=[_person(person, cast, treatment) for person in cast.people.values()],
+        people=[_person(person, cast, treatment, overlaps) for person in cast.people.values()],
         checks=checks,
         options={each.name: each.options.model_dump(mode="json") for each in protectors},
         backends=backends,
@@ -57,20 +62,24 @@ def _dismissals(cast: Cast) -> list[str]:
     ]
 
 
-def _lost(cast: Cast) -> list[str]:
+def _lost(overlaps: Overlaps) -> list[str]:
     return [
-        f"Most of person {person.number}, who is kept, is treated as part of person {other}. "
+        f"Most of person {number}, who is kept, is treated as part of person {other}. "
         "If they are one person, keep both numbers."
-        for person in cast.kept
-        for other, share in cast.overlaps(person).items()
+        for number, shares in overlaps.items()
+        for other, share in shares.items()
         if share >= 0.5
     ]
 
 
-def _verdict(cast: Cast, *, audited: bool) -> str:
+def how_many_found(cast: Cast) -> str:
     count = len(cast.people)
-    found = f"{count} {'person' if count == 1 else 'people'} found"
-    if not count:
+    return f"{count} {'person' if count == 1 else 'people'} found"
+
+
+def _verdict(cast: Cast, *, audited: bool) -> str:
+    found = how_many_found(cast)
+    if not cast.people:
         verdict = "Nobody found and nobody treated."
     elif cast.kept:
         verdict = f"{found}: {len(cast.hidden)} treated, {len(cast.kept)} kept."
@@ -87,13 +96,13 @@ def what_failed(checks: list[CheckRecord]) -> str:
     return f"the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}"
 
 
-def _person(person: Person, cast: Cast, treatment: Treatment) -> PersonRecord:
+def _person(person: Person, cast: Cast, treatment: Treatment, overlaps: Overlaps) -> PersonRecord:
     number, first = person.number, min(person.sightings)
     notes = list(treatment.notes[number])
     if not cast.choices[number]:
         notes += [
             f"Overlaps person {other}; the shared {max(share, 0.01):.0%} is treated, not kept."
-            for other, share in cast.overlaps(person).items()
+            for other, share in overlaps[number].items()
         ]
         if any(seen.mask and seen.mask.pixels.all() for seen in person.sightings.values()):
             notes.append("No outline could be made, so the whole box is kept.")

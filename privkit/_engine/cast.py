@@ -78,16 +78,16 @@ class Cast:
         """The hidden people who took some of this person's pixels, each with the share."""
         shares = {
             other.number: max(
-                float(
-                    union_within(_claims([other], index), seen.region.box)[
-                        seen.region.pixels
-                    ].mean()
-                )
+                _share_taken(seen.region, _claims([other], index))
                 for index, seen in kept.sightings.items()
             )
             for other in self.hidden
         }
         return {number: share for number, share in shares.items() if share}
+
+
+def _share_taken(region: Mask, claims: Sequence[Mask]) -> float:
+    return float(union_within(claims, region.box)[region.pixels].mean())
 
 
 def _claims(people: Sequence[Person], index: int, *, faces: bool = True) -> list[Mask]:

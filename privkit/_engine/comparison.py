@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Unpack
 
-from privkit._engine.account import account_for, nobody_found, what_failed
+from privkit._engine.account import account_for, how_many_found, nobody_found, what_failed
 from privkit._engine.api import StrPath, refuse_bad_report
 from privkit._engine.audit import audit as run_checks
 from privkit._engine.cast import Cast
@@ -147,9 +147,7 @@ def _judge(
     if result.status == Status.WITHHELD:
         verdict = f"Not passed: {what_failed(result.checks)}."
         return replace(result, status=Status.NOT_PASSED, verdict=verdict)
-    count = len(cast.people)
-    found = f"{count} {'person' if count == 1 else 'people'} found"
-    found += (
+    found = how_many_found(cast) + (
         f": {len(cast.hidden)} compared, {len(cast.kept)} kept" if cast.kept else " and compared"
     )
     return replace(result, status=Status.PASSED, verdict=f"{found}; every required check passed.")

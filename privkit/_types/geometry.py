@@ -106,6 +106,7 @@ class Mask:
 
 
 def union_within(masks: Iterable[Mask], box: Box) -> NDArray[np.bool_]:
+    """The pixels that are in any of the masks, as an array that lines up with `box`."""
     union = np.zeros((box.height, box.width), bool)
     for mask in masks:
         shared = mask.box.intersection(box)

@@ -1,9 +1,11 @@
 """What to erase for one person: more than their mask, and in another shape."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
-from privkit import Box, Mask, Sighting
+from privkit import Box, Mask, Sighting, union_within
 
 _MARGIN_PIXELS = 3
 # Shares of the person's size: the radius of the hollows that are filled, and the height of bumps.
@@ -24,13 +26,8 @@ def with_margin(sighting: Sighting, margin: float, bounds: Box, *, carried: bool
 
 
 def joined(masks: list[Mask]) -> Mask:
-    box = masks[0].box
-    for mask in masks:
-        box = box.union(mask.box)
-    pixels = np.zeros((box.height, box.width), bool)
-    for mask in masks:
-        pixels[mask.box.moved(-box.left, -box.top).slices] |= mask.pixels
-    return Mask(box, pixels)
+    box = reduce(Box.union, (mask.box for mask in masks))
+    return Mask(box, union_within(masks, box))
 
 
 def shapeless(mask: Mask, size: int, bounds: Box, rng: np.random.Generator) -> Mask:

@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-import numpy as np
-from numpy.typing import NDArray
-
-from privkit import INPAINTER, Box, Frame, Mask, Person, Pixels, Protector, Sighting, Stage, Task
+from privkit import INPAINTER, Frame, Person, Pixels, Protector, Sighting, Stage, Task, union_within
 from privkit_removal.physical.options import RemoveOptions
 
 _NEIGHBOUR_MARGIN = 0.02
@@ -47,21 +44,22 @@ class Remove(Protector):
         margin = options.margin + _MORE_MARGIN_PER_ATTEMPT * task.attempt
         bodies = [with_margin(seen, margin, bounds, carried=options.carried) for seen in leaving]
         neighbours = [with_margin(seen, _NEIGHBOUR_MARGIN, bounds) for seen in staying]
-        people = _union([*bodies, *neighbours], bounds)
+        people = union_within([*bodies, *neighbours], bounds)
         shapes = []
         for seen, body in zip(leaving, bodies, strict=True):
             shadow = (
                 [contact_shadow(frame.pixels, people, seen.box, body)] if options.shadow else []
             )
             shapes.append(shapeless(joined([body, *shadow]), size_of(seen), bounds, task.rng))
-        erased = _union(shapes, bounds)
+        erased = union_within(shapes, bounds)
         unknown = erased | people
         if not has_background(unknown):
             task.notice("People fill the picture, so there is no background, and the fill is grey.")
 
         # A whole box is no outline, and may hold the hair of someone who is leaving.
         outlined = [seen.region for seen in staying if not seen.region.pixels.all()]
-        holes = erased & ~_union(outlined, bounds) | _union((s.region for s in leaving), bounds)
+        holes = erased & ~union_within(outlined, bounds)
+        holes |= union_within((seen.region for seen in leaving), bounds)
         inpainter, seed = task.backends.get(INPAINTER), int(task.rng.integers(2**31))
         return fill(
             frame.pixels, holes, unknown, inpainter, seed, partial(task.progress, "Filling in")
@@ -71,10 +69,3 @@ class Remove(Protector):
 def _seen(people: Iterable[Person], frame: Frame) -> list[Sighting]:
     ordered = sorted(people, key=lambda person: person.number)
     return [seen for person in ordered if (seen := person.sightings.get(frame.index))]
-
-
-def _union(masks: Iterable[Mask], bounds: Box) -> NDArray[np.bool_]:
-    union = np.zeros((bounds.height, bounds.width), bool)
-    for mask in masks:
-        union[mask.box.slices] |= mask.pixels
-    return union
