@@ -5,9 +5,10 @@ BIN := .venv/bin
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml
+# An editable install copies the manifolds.
+.venv/installed: pyproject.toml $(wildcard manifolds/*/*)
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable ".[paper,dev]"
+	$(BIN)/python -m pip install --editable ".[paper,dlib,dev]"
 	touch $@
 
 demo: setup

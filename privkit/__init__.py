@@ -12,14 +12,18 @@ from privkit._telemetry import switch_off_telemetry
 switch_off_telemetry()
 
 _EXPORTS = {
+    "_cli.manifolds": ("manifold_command",),
     "_cli.shared_options": ("Method", "method_command", "sequence_command"),
     "_cli.terminal": ("progress_display",),
     "_engine.api": ("load_backends", "protect", "protect_array"),
     "_engine.comparison": ("audit",),
+    "_engine.manifold": ("Manifold",),
+    "_engine.photo_folder": ("read_photos",),
     "_engine.survey": ("find_people",),
     "_media.find_sequences": ("find_sequences",),
     "_media.sequence": ("read_sequence",),
     "_models.device": ("choose_device",),
+    "_models.pretrained": ("load_pretrained",),
     "_plugins.hooks": ("hookimpl",),
     "_types.backend": ("Backend", "Backends", "Model", "ModelFile", "Role", "Setup"),
     "_types.check": ("Check", "Evidence", "Measurement"),
@@ -34,6 +38,11 @@ _EXPORTS = {
     "_types.roles": (
         "DETECTOR",
         "BODY_EMBEDDER",
+        "FACE_EMBEDDER",
+        "FACE_FINDER",
+        "SAMPLE_FACE",
+        "FaceEmbedder",
+        "FaceFinder",
         "INPAINTER",
         "PERSON_FINDER",
         "PERSON_SEGMENTER",
@@ -48,9 +57,12 @@ _EXPORTS = {
 __all__ = [
     "BODY_EMBEDDER",
     "DETECTOR",
+    "FACE_EMBEDDER",
+    "FACE_FINDER",
     "INPAINTER",
     "PERSON_FINDER",
     "PERSON_SEGMENTER",
+    "SAMPLE_FACE",
     "Backend",
     "Backends",
     "Box",
@@ -61,10 +73,13 @@ __all__ = [
     "Embedder",
     "Evidence",
     "Face",
+    "FaceEmbedder",
+    "FaceFinder",
     "Frame",
     "FrameProtector",
     "Inpainter",
     "Kind",
+    "Manifold",
     "Mask",
     "Measurement",
     "Method",
@@ -95,24 +110,31 @@ __all__ = [
     "find_sequences",
     "hookimpl",
     "load_backends",
+    "load_pretrained",
+    "manifold_command",
     "method_command",
     "progress_display",
     "protect",
     "protect_array",
+    "read_photos",
     "read_sequence",
     "sequence_command",
     "union_within",
 ]
 
 if TYPE_CHECKING:
+    from privkit._cli.manifolds import manifold_command
     from privkit._cli.shared_options import Method, method_command, sequence_command
     from privkit._cli.terminal import progress_display
     from privkit._engine.api import load_backends, protect, protect_array
     from privkit._engine.comparison import audit
+    from privkit._engine.manifold import Manifold
+    from privkit._engine.photo_folder import read_photos
     from privkit._engine.survey import find_people
     from privkit._media.find_sequences import find_sequences
     from privkit._media.sequence import read_sequence
     from privkit._models.device import choose_device
+    from privkit._models.pretrained import load_pretrained
     from privkit._plugins.hooks import hookimpl
     from privkit._types.backend import Backend, Backends, Model, ModelFile, Role, Setup
     from privkit._types.check import Check, Evidence, Measurement
@@ -127,11 +149,16 @@ if TYPE_CHECKING:
     from privkit._types.roles import (
         BODY_EMBEDDER,
         DETECTOR,
+        FACE_EMBEDDER,
+        FACE_FINDER,
         INPAINTER,
         PERSON_FINDER,
         PERSON_SEGMENTER,
+        SAMPLE_FACE,
         Detector,
         Embedder,
+        FaceEmbedder,
+        FaceFinder,
         Inpainter,
         PersonFinder,
         PersonSegmenter,

@@ -15,10 +15,9 @@ from torchvision.transforms.functional import normalize, to_tensor
 from transformers import DetrForObjectDetection, DetrImageProcessor
 from transformers.image_transforms import get_size_with_aspect_ratio
 
-from privkit import Box, Pixels, Setup, Sighting
+from privkit import Box, Pixels, Setup, Sighting, load_pretrained
 from privkit_people import carried, search
 from privkit_people.fast_detr import FastDetr
-from privkit_people.pretrained import load_pretrained
 
 _MIN_INPUT_SIDE = 32
 

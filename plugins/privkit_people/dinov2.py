@@ -11,8 +11,7 @@ from torchvision.transforms.functional import normalize, to_tensor
 from transformers import Dinov2Model
 from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
-from privkit import Pixels, Setup
-from privkit_people.pretrained import load_pretrained
+from privkit import Pixels, Setup, load_pretrained
 
 _PATCHES = 64
 

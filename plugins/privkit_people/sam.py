@@ -13,8 +13,7 @@ from torchvision.transforms.functional import normalize, to_tensor
 from transformers import SamModel
 from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
-from privkit import Box, Mask, Pixels, Setup
-from privkit_people.pretrained import load_pretrained
+from privkit import Box, Mask, Pixels, Setup, load_pretrained
 
 # Three of the encoder's 14-token windows, so none is padding. The native 1024 costs 3 times more.
 SIDE = 672

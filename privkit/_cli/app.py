@@ -11,6 +11,7 @@ from privkit._cli import models
 from privkit._cli.apply import apply
 from privkit._cli.audit import audit
 from privkit._cli.list_plugins import list_plugins
+from privkit._cli.manifolds import show_manifold
 from privkit._cli.people import people
 from privkit._cli.terminal import WarningHandler, say_error
 from privkit._plugins.discovery import CORE, plugins
@@ -23,6 +24,7 @@ _CORE_COMMANDS: dict[str, Command] = {
     "apply": apply,
     "audit": audit,
     "plugins": list_plugins,
+    "manifold show": show_manifold,
     "models list": models.list_models,
     "models pull": models.pull,
     "models check": models.check,
@@ -30,6 +32,9 @@ _CORE_COMMANDS: dict[str, Command] = {
 _GROUP_HELP = {
     "": "Hide people in photos and walks, each in the way they chose, and check the saved file.",
     "body": "Hide whole people.",
+    "face": "Hide faces, and leave the rest.",
+    "manifold": "The spaces that new faces and bodies come from.",
+    "manifold build": "Make a manifold from a folder of pictures.",
     "gait": "Hide whose walk a silhouette sequence shows.",
     "models": "List, download and try out the models.",
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from importlib.resources import files
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,7 +14,7 @@ from privkit._types.errors import PrivkitError, blamed_on, unknown
 
 if TYPE_CHECKING:
     from privkit._models.loader import Loaded
-    from privkit._types.backend import Backend
+    from privkit._types.backend import Backend, Role
 
 Names = Annotated[
     list[str] | None,
@@ -49,13 +49,13 @@ def list_models() -> None:
 
 
 def pull(names: Names = None, accept_licence: AcceptLicence = False) -> None:
-    """Download models and verify them. With no name, those that the defaults need."""
+    """Download models and verify them. With no name, those that most commands need."""
     from privkit._models.store import Store
     from privkit._plugins.registry import registry
 
     roles = registry().roles.values()
-    defaults = [name for role in roles for name in role.default.split(",")]
-    stand_ins = {} if names else {role.default: role.fallback for role in roles}
+    defaults = [name for role in roles if not role.on_demand for name in role.default.split(",")]
+    meanwhile = {} if names else {role.default: _doing_without(role) for role in roles}
     backends = _backends(names or [name for name in defaults if name in registry().backends])
     users = {model: backend.name for backend in backends for model in backend.models}
     failed = False
@@ -66,12 +66,18 @@ def pull(names: Names = None, accept_licence: AcceptLicence = False) -> None:
                 stored = store.fetch(model)
                 say(f"{model.name}: {stored.folder} ({_PROVENANCE[stored.published]})")
             except PrivkitError as error:
-                if stand_in := stand_ins.get(user):
-                    say(f"Warning: {error} Until then, {stand_in} stands in.", "yellow")
+                if consequence := meanwhile.get(user):
+                    say(f"Warning: {error} Until then, {consequence}.", "yellow")
                 else:
                     say_error(str(error))
                     failed = True
     raise typer.Exit(int(failed))
+
+
+def _doing_without(role: Role[Any]) -> str | None:
+    if role.fallback:
+        return f"{role.fallback} stands in"
+    return f"there is no {role.name}" if role.without else None
 
 
 def check(

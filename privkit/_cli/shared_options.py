@@ -135,7 +135,7 @@ def _on_sequences(
     return Request(method.protector, {}, _given_options(method), "silhouettes", preview)
 
 
-def _chain(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[..., Any]:
+def chain(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[..., Any]:
     """One function with the options of both, which feeds the first's result to the second."""
     own = inspect.signature(first, eval_str=True).parameters
     _, *added = inspect.signature(second).parameters.values()
@@ -151,7 +151,7 @@ def _chain(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[..
 
 
 def request_command(function: Callable[..., Request]) -> Callable[..., None]:
-    return _chain(function, _run)
+    return chain(function, _run)
 
 
 def method_command(function: Callable[..., Method]) -> Callable[..., None]:
@@ -175,4 +175,4 @@ def _command(
         raise PrivkitError(
             f"the option '{min(taken)}' of {function.__name__} is one of privkit's own."
         )
-    return request_command(_chain(function, middle))
+    return request_command(chain(function, middle))

@@ -55,7 +55,7 @@ def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
         raise UsageError(f"The output folder {root} is the input folder. Choose another.")
     outputs = map(real, (root, sibling(root, "failed")))
     inner = {each for each in outputs if real(folder) in each.parents}
-    for source in _walk(folder):
+    for source in walk(folder):
         if inner.isdisjoint(real(source).parents) or not has_photo_suffix(source):
             yield source
         elif not is_ours(source):
@@ -150,7 +150,7 @@ def sibling(folder: Path, mark: str) -> Path:
     return named.parent / f"{named.name}.{mark}"
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[Path]:
     """Links to folders are not followed. They come out as files, to be listed as skipped."""
     try:
         entries = sorted(folder.iterdir())
@@ -160,4 +160,4 @@ def _walk(folder: Path) -> Iterator[Path]:
         if entry.is_symlink() or not entry.is_dir():
             yield entry
         else:
-            yield from _walk(entry)
+            yield from walk(entry)

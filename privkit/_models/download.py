@@ -1,7 +1,8 @@
 """Downloads, the only use that privkit makes of the network."""
 
+import zipfile
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from privkit._types.backend import Model, ModelFile
@@ -10,6 +11,7 @@ OnBytes = Callable[[int, int], None]
 """Called with the bytes received and the total, which is 0 if it is not known."""
 
 _TIMEOUT_SECONDS = 60
+_ARCHIVE = "archive.zip"
 
 
 def from_hub(model: Model, file: ModelFile, on_bytes: OnBytes) -> Path:
@@ -49,11 +51,27 @@ class _PoochProgress:
 
 
 def from_url(file: ModelFile, folder: Path, on_bytes: OnBytes) -> Path:
-    """The file appears under its name only when it is whole and matches its hash."""
+    """The file appears under its name only when it is whole."""
+    if not file.zipped:
+        return _retrieve(file.url, file.sha256, folder / file.name, on_bytes)
+    with zipfile.ZipFile(_retrieve(file.url, None, folder / _ARCHIVE, on_bytes)) as archive:
+        members = {PurePosixPath(name).name: name for name in archive.namelist()}
+        content = archive.read(members[file.name])
+    partial = folder / f"{file.name}.partial"
+    partial.write_bytes(content)
+    return partial.replace(folder / file.name)
+
+
+def drop_archive(folder: Path) -> None:
+    """It stays while a model's files are taken out, so that it is downloaded once."""
+    (folder / _ARCHIVE).unlink(missing_ok=True)
+
+
+def _retrieve(url: str | None, sha256: str | None, path: Path, on_bytes: OnBytes) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(
         progressbar=_PoochProgress(on_bytes), chunk_size=2**18, timeout=_TIMEOUT_SECONDS
     )
-    return Path(pooch.retrieve(file.url, file.sha256, file.name, folder, downloader=downloader))
+    return Path(pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader))

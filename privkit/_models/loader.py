@@ -9,7 +9,7 @@ from privkit._models import device, folders
 from privkit._models.store import Store
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backend, Role, Setup
-from privkit._types.errors import ModelError, UsageError, describe, unknown
+from privkit._types.errors import ModelAbsentError, ModelError, UsageError, describe, unknown
 from privkit._types.report import ModelRecord
 from privkit._types.settings import Progress, Settings
 
@@ -58,6 +58,9 @@ class Loader:
     def names(self, role: Role[Any]) -> Sequence[str]:
         preset = role.paper if self._settings.preset == "paper" else None
         return self._named.get(role.name) or (preset or self._default(role)).split(",")
+
+    def is_named(self, role: Role[Any]) -> bool:
+        return role.name in self._named
 
     def _default(self, role: Role[Any]) -> str:
         if role.fallback:
@@ -108,6 +111,15 @@ class Usage:
     def get(self, role: Role[T]) -> T:
         return cast(T, self._use(self.name(role)))
 
+    def optional(self, role: Role[T]) -> T | None:
+        try:
+            return self.get(role)
+        except ModelAbsentError as error:
+            if self._loader.is_named(role):
+                raise
+            self.notices.add(f"{role.without or f'There is no {role.name}'}. {error}")
+            return None
+
     def name(self, role: Role[Any]) -> str:
         return self._names(role)[0]
 
@@ -139,6 +151,8 @@ def _valid_names(role: str, names: str | Sequence[str]) -> list[str]:
 
 
 def _as_model_error(name: str, error: Exception) -> ModelError:
+    if isinstance(error, ModelAbsentError):
+        return ModelAbsentError(str(error))
     if isinstance(error, ModelError):
         return ModelError(str(error))
     return ModelError(f"Backend '{name}' could not be loaded: {describe(error)}")

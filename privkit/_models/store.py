@@ -7,7 +7,7 @@ from pathlib import Path
 
 from privkit._models import download, folders
 from privkit._types.backend import Model, ModelFile
-from privkit._types.errors import ModelError, describe
+from privkit._types.errors import ModelAbsentError, ModelError, describe
 from privkit._types.settings import Progress, no_progress
 
 
@@ -54,7 +54,7 @@ class Store:
         if is_accepted(model):
             return
         if not self.accept_licence:
-            raise ModelError(
+            raise ModelAbsentError(
                 f"Model '{model.name}' is under the licence {model.licence}. "
                 "If you agree to its terms, add --accept-licence; once is enough."
             )
@@ -67,12 +67,14 @@ class Store:
         if self.offline:
             pull = f"Run 'privkit models pull {model.name}' when online, or put"
             raise _unavailable(model, "it is not on this machine, and --offline is set", pull)
-        for file in model.files:
-            try:
+        try:
+            for file in model.files:
                 path = self._download_file(model, file)
-            except Exception as error:
-                cause = f"the download of {file.name} failed ({describe(error)[:160]})"
-                raise _unavailable(model, cause, "Try again, or put") from error
+        except Exception as error:
+            cause = f"the download of {file.name} failed ({describe(error)[:160]})"
+            raise _unavailable(model, cause, "Try again, or put") from error
+        finally:
+            download.drop_archive(_url_cache(model))
         return _folder_of(path, file)
 
     def _download_file(self, model: Model, file: ModelFile) -> Path:
@@ -144,4 +146,6 @@ def _verdict(model: Model, mismatches: list[Path]) -> bool | None:
 def _unavailable(model: Model, cause: str, remedy: str) -> ModelError:
     names = ", ".join(file.name for file in model.files)
     folder = (folders.user_models() or Path("$PRIVKIT_MODELS")) / model.name
-    return ModelError(f"Model '{model.name}' cannot be had: {cause}. {remedy} {names} in {folder}.")
+    return ModelAbsentError(
+        f"Model '{model.name}' cannot be had: {cause}. {remedy} {names} in {folder}."
+    )

@@ -7,13 +7,14 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from privkit._plugins.discovery import CORE, Plugins, plugins
+from privkit._plugins.recognition import UNRECOGNIZED
 from privkit._plugins.resemblance import UNLIKE
 from privkit._plugins.standard_checks import DETAIL_REMOVED
 from privkit._types.backend import Backend, Model, Role
 from privkit._types.check import Check
 from privkit._types.errors import unknown
 from privkit._types.protector import Options, Protector, Stage
-from privkit._types.roles import BODY_EMBEDDER, DETECTOR, INPAINTER, PERSON_FINDER, PERSON_SEGMENTER
+from privkit._types.roles import CORE_ROLES
 from privkit._types.settings import KEEP
 
 T = TypeVar("T")
@@ -51,9 +52,9 @@ class Registry:
         self.models: Table[Model] = Table("model")
 
         self.protectors.owners[KEEP] = CORE
-        for check in (DETAIL_REMOVED, UNLIKE):
+        for check in (DETAIL_REMOVED, UNLIKE, UNRECOGNIZED):
             self.checks.add(check.name, check, CORE)
-        for role in (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER):
+        for role in CORE_ROLES:
             self.roles.add(role.name, role, CORE)
 
         adders: dict[str, Callable[..., None]] = {

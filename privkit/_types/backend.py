@@ -22,6 +22,8 @@ class ModelFile:
     size: int | None = None
     url: str | None = None
     """Where to download it, unless the model has a `repo`."""
+    zipped: bool = False
+    """True if `url` is a zip archive that holds a file of this name."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Role(Generic[T]):
     """The backend under `--preset paper`, if it is not the default."""
     fallback: str | None = None
     """Stands in, with a notice, if the default cannot be had. Only for roles that affect looks."""
+    without: str | None = None
+    """For a role that `Backends.optional` is asked for: what goes undone if it cannot be had."""
+    on_demand: bool = False
+    """True if `privkit models pull` should fetch its default only when that is named."""
     many: bool = False
     """Whether the user may name several backends at once."""
     probe: Callable[[T, Pixels], str] | None = None
@@ -91,6 +97,12 @@ class Backends(Protocol):
 
     def get(self, role: Role[T]) -> T:
         """The backend for a role."""
+
+    def optional(self, role: Role[T]) -> T | None:
+        """As `get`, but None, with a notice, if the role's default cannot be had.
+
+        A backend that the user named is never passed over, and nor are weights that do not load.
+        """
 
     def name(self, role: Role[Any]) -> str:
         """The name of the backend that `get` gives, for `Measurement.backend`."""

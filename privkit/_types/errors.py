@@ -22,6 +22,10 @@ class ModelError(PrivkitError):
     """A model could not be had or loaded."""
 
 
+class ModelAbsentError(ModelError):
+    """Its files are not here and cannot be fetched, as opposed to being the wrong ones."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
     names = sorted(known)
     guess = "".join(f" Did you mean '{match}'?" for match in get_close_matches(name, names, n=1))

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from privkit._types.geometry import Box, Mask
+
+# Height over width. Anyone squatter than this may be all head, or lying down.
+_ALL_HEAD_ASPECT = 1.6
+_MIN_HEAD_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,7 @@ class Face:
     box: Box
     landmarks: tuple[tuple[float, float], ...] = ()
     """As (x, y), each pair from left to right in the picture: eyes, nose, corners of the mouth."""
+    score: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Sighting:
     mask: Mask | None = None
     """The tight outline, which protectors widen. None until a protector needs masks."""
     face: Face | None = None
+    """None if they show none, or if no face finder could be had."""
     carried: tuple[Box, ...] = ()
     """Bags and other things that they carry, if the finder knows of any."""
 
@@ -31,6 +38,18 @@ class Sighting:
     def region(self) -> Mask:
         """The mask, or the whole box where there is none."""
         return self.mask or Mask.filled(self.box)
+
+    @property
+    def head(self) -> Mask:
+        """The box of their face. Without one, as much of their top as may hold their head."""
+        if self.face:
+            return Mask.filled(self.face.box)
+        whole = self.box.union(self.region.box)
+        share = (_ALL_HEAD_ASPECT * whole.width / max(1, whole.height)) ** 2
+        height = math.ceil(whole.height * min(1, max(_MIN_HEAD_SHARE, share)))
+        top = whole._replace(bottom=whole.top + height)
+        outlined = Mask(top, self.region.within(top))
+        return outlined if outlined.area else Mask.filled(top)
 
 
 @dataclass(frozen=True)

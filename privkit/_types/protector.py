@@ -104,6 +104,10 @@ class Protector(ABC):
     stage: Stage = Stage.BODY
     kinds: Set[Kind] = frozenset({Kind.PHOTO, Kind.VIDEO})
     needs_masks: bool = True
+    needs_faces: bool = False
+    """True if it cannot do without the face finder."""
+    needs_bodies: bool = True
+    """False for a face method. Where no choice needs bodies, each face is a person of its own."""
     leaves_nobody: bool = False
     """True if nothing is left for another protector to work on. Only a perturbation may join it."""
     promise: Sequence[str] = ("detail-removed",)

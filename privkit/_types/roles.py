@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from privkit._types.backend import Role
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Sighting
+from privkit._types.person import Face, Sighting
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -28,6 +28,31 @@ class PersonFinder(Protocol):
 class PersonSegmenter(Protocol):
     def segment(self, pixels: Pixels, boxes: Sequence[Box]) -> Sequence[Mask]:
         """A mask for the person in each box. In doubt, cover more."""
+
+
+class FaceFinder(Protocol):
+    @property
+    def sure_score(self) -> float:
+        """The score from which a find is very likely a face."""
+
+    def find_faces(self, pixels: Pixels) -> Sequence[Face]:
+        """Every face, once each, with its five landmarks. Doubtful ones too."""
+
+    def sweep_faces(self, pixels: Pixels) -> Sequence[Face]:
+        """The audit's search, which must differ from `find_faces`."""
+
+
+class FaceEmbedder(Protocol):
+    @property
+    def threshold(self) -> float:
+        """The cosine above which the model's users take two faces for the same person."""
+
+    @property
+    def sure_threshold(self) -> float:
+        """A higher cosine, which different people hardly ever reach. `keep` needs it."""
+
+    def embed_face(self, pixels: Pixels, face: Face) -> NDArray[np.float32]:
+        """A unit vector for whose face is at that place, even if the place shows no face."""
 
 
 class Detector(Protocol):
@@ -103,6 +128,38 @@ def _probe_embedder(embedder: Embedder, pixels: Pixels) -> str:
     return f"similarity {own @ mirrored:.2f} to its mirror image, {own @ blank:.2f} to a blank"
 
 
+def _probe_face_finder(finder: FaceFinder, pixels: Pixels) -> str:
+    if not (faces := finder.find_faces(pixels)):
+        raise ValueError("found no face in a portrait")
+    return f"found {len(faces)}, best score {max(face.score for face in faces):.2f}"
+
+
+def _probe_face_embedder(embedder: FaceEmbedder, pixels: Pixels) -> str:
+    own, darker, blank = (
+        embedder.embed_face(picture, SAMPLE_FACE) for picture in (pixels, pixels // 2, pixels * 0)
+    )
+    return f"similarity {own @ darker:.2f} to a darker copy, {own @ blank:.2f} to a blank"
+
+
+SAMPLE_FACE = Face(
+    Box(178, 62, 269, 176), ((200, 102), (247, 102), (220, 124), (199, 142), (240, 143))
+)
+"""Where the face is in the photo that a role's `probe` gets."""
+
+FACE_FINDER: Role[FaceFinder] = Role(
+    "face-finder",
+    default="yunet",
+    paper="scrfd",
+    without="Faces were not searched for",
+    probe=_probe_face_finder,
+)
+FACE_EMBEDDER: Role[FaceEmbedder] = Role(
+    "face-embedder",
+    default="sface",
+    paper="arcface",
+    without="Face recognition went unchecked",
+    probe=_probe_face_embedder,
+)
 PERSON_FINDER: Role[PersonFinder] = Role(
     "finder",
     default="detr",
@@ -122,4 +179,8 @@ DETECTOR: Role[Detector] = Role(
     paper="yolov3u",
     many=True,
     probe=lambda detector, pixels: _describe_finds(detector.detect(pixels, detector.threshold)),
+)
+CORE_ROLES: tuple[Role[Any], ...] = (
+    *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER),
+    *(FACE_FINDER, FACE_EMBEDDER),
 )

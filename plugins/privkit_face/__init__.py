@@ -1,0 +1,1 @@
+"""Finding and recognizing faces, and giving people new ones."""

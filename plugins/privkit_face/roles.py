@@ -1,0 +1,60 @@
+"""The roles of face identity removal."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from privkit import SAMPLE_FACE, Face, Pixels, Role
+
+
+@dataclass(frozen=True, eq=False)
+class Identity:
+    """A synthetic face, and the small picture that it is in."""
+
+    pixels: Pixels
+    face: Face
+
+
+class FaceSwapper(Protocol):
+    @property
+    def needs_restoring(self) -> bool:
+        """True if its faces come out blurred, so that the restorer should follow."""
+
+    def swap(
+        self, pixels: Pixels, face: Face, identity: Identity, rng: np.random.Generator
+    ) -> Pixels:
+        """A copy of `pixels`, which is a crop around the face, with the new face in it."""
+
+
+class FaceRestorer(Protocol):
+    def restore(self, pixels: Pixels, face: Face) -> Pixels:
+        """A copy of the crop with the face sharpened. Only the swapped pixels of it are used."""
+
+
+def _describe_change(before: Pixels, after: Pixels) -> str:
+    place = SAMPLE_FACE.box.slices
+    change = np.abs(after[place].astype(np.int16) - before[place]).mean()
+    return f"it changes the face by {change:.0f} of 255 levels"
+
+
+def _probe_swapper(swapper: FaceSwapper, pixels: Pixels) -> str:
+    darker = Identity(pixels // 2, SAMPLE_FACE)
+    swapped = swapper.swap(pixels, SAMPLE_FACE, darker, np.random.default_rng(0))
+    return _describe_change(pixels, swapped)
+
+
+BLEND = "blend"
+FACE_SWAPPER: Role[FaceSwapper] = Role(
+    "face-swapper", default=BLEND, paper="inswapper", probe=_probe_swapper
+)
+FACE_RESTORER: Role[FaceRestorer] = Role(
+    "face-restorer",
+    default="gfpgan",
+    paper="gfpgan",
+    fallback="unrestored",
+    on_demand=True,
+    probe=lambda restorer, pixels: _describe_change(pixels, restorer.restore(pixels, SAMPLE_FACE)),
+)

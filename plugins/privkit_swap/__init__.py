@@ -1,0 +1,1 @@
+"""Giving people new bodies."""

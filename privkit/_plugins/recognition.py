@@ -1,0 +1,42 @@
+"""The check that a face recognizer no longer matches the place to the face that was there."""
+
+from collections.abc import Iterator
+
+from privkit._types.check import Check, Evidence, Measurement
+from privkit._types.roles import FACE_EMBEDDER
+
+# Smaller faces are blurs, which all look alike to an embedder.
+SMALLEST_EMBEDDED = 24
+
+
+def _measure(evidence: Evidence) -> Iterator[Measurement]:
+    faces = {
+        (person.number, index): seen.face
+        for person in evidence.people
+        for index, seen in person.sightings.items()
+        if seen.face and max(seen.face.box.width, seen.face.box.height) >= SMALLEST_EMBEDDED
+    }
+    if not faces or (embedder := evidence.backends.optional(FACE_EMBEDDER)) is None:
+        return
+    # A cloak might blind the recognizer to what people can see.
+    outputs = [evidence.saved, *([evidence.visible] if evidence.visible else [])]
+    worst: dict[int, float] = {}
+    for original, *frames in zip(evidence.original, *outputs, strict=True):
+        for person in evidence.people:
+            if face := faces.get((person.number, original.index)):
+                before = embedder.embed_face(original.pixels, face)
+                cosines = [float(before @ embedder.embed_face(f.pixels, face)) for f in frames]
+                worst[person.number] = max(worst.get(person.number, -1), *cosines)
+    for number, cosine in worst.items():
+        yield Measurement(
+            what="similarity to the original face",
+            value=cosine,
+            limit=embedder.threshold,
+            person=number,
+            backend=evidence.backends.name(FACE_EMBEDDER),
+        )
+
+
+UNRECOGNIZED = Check(
+    "unrecognized", _measure, summary="The face embedder, if there is one, sees someone else."
+)
