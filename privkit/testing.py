@@ -1,7 +1,14 @@
 """For testing plugins without models: drawn people, fakes that find them, and the contract."""
 
 from privkit._testing.contract import check_protector
-from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, FakeModel, draw_people, draw_walk
+from privkit._testing.fakes import (
+    FAKE_BACKEND,
+    USE_FAKES,
+    FakeModel,
+    draw_face,
+    draw_people,
+    draw_walk,
+)
 from privkit._testing.install import installed
 
 __all__ = [
@@ -9,6 +16,7 @@ __all__ = [
     "USE_FAKES",
     "FakeModel",
     "check_protector",
+    "draw_face",
     "draw_people",
     "draw_walk",
     "installed",

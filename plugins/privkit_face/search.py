@@ -16,13 +16,18 @@ Look = Callable[[Pixels, float], Sequence[Face]]
 # Detectors know faces of about 10 to 300 pixels, and are best well inside that.
 _ZOOM_STEP = 3
 _LARGEST_WELL_SEEN = 240
-_MOST_ZOOM = 2
+_MOST_ZOOM = 1.6
 _LEAST_USEFUL_ZOOM = 1.3
 _MOST_ZOOMED_PIXELS = 6e6
-_LARGEST_ZOOMED_FACE = 48
+_SMALL = 48
 _CLOSE_UP_SIDE = 160
 _GLANCE_SIDE = 640
 _SWEEP_ZOOM = 0.8
+
+# Among many small faces, a far weaker find of their size is likely to be one more.
+_FAINT_SHARE = 0.5
+_CROWD_FROM = 5
+_CROWD_SIZE_RATIO = 2
 
 _TILE = 2048
 _TILE_OVERLAP = 320
@@ -62,13 +67,16 @@ class FaceSearch:
         return [Face(face.box, _sides_swapped(face.landmarks), face.score) for face in back]
 
     def _at_every_size(self, pixels: Pixels) -> list[Face]:
-        faces = list(self._shrinking(pixels, self._doubtful))
+        faint = self._doubtful * _FAINT_SHARE
+        faces = list(self._shrinking(pixels, faint))
         zoom = min(_MOST_ZOOM, math.sqrt(_MOST_ZOOMED_PIXELS / pixels[..., 0].size))
         if zoom >= _LEAST_USEFUL_ZOOM:
             large = _zoomed(pixels, zoom)
-            finds = (_resized(face, large, pixels) for face in self._tiled(large, self._doubtful))
-            faces += [face for face in finds if _size(face) <= _LARGEST_ZOOMED_FACE]
-        return faces
+            finds = (_resized(face, large, pixels) for face in self._tiled(large, faint))
+            faces += [face for face in finds if _size(face) <= _SMALL]
+        faces = _distinct(_by_score(faces))
+        sizes = np.array([_size(face) for face in faces if face.score >= self._doubtful])
+        return [face for face in faces if face.score >= self._doubtful or _in_crowd(face, sizes)]
 
     def _shrinking(self, pixels: Pixels, threshold: float) -> Iterator[Face]:
         """At full size, then ever smaller, down to where a face that fills the frame is seen."""
@@ -106,6 +114,12 @@ def _spans(length: int) -> list[tuple[int, int]]:
 
 def _size(face: Face) -> int:
     return max(face.box.width, face.box.height)
+
+
+def _in_crowd(face: Face, sizes: NDArray[np.integer]) -> bool:
+    size = _size(face)
+    alike = (sizes <= size * _CROWD_SIZE_RATIO) & (size <= sizes * _CROWD_SIZE_RATIO)
+    return size <= _SMALL and int(alike.sum()) >= _CROWD_FROM
 
 
 def _weight(faces: Iterable[Face]) -> float:

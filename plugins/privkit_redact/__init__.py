@@ -1,4 +1,4 @@
-"""Covering people with a solid colour, a blur or large pixels."""
+"""Covering people or faces with a solid colour, a blur or large pixels."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ import privkit
 
 @privkit.hookimpl
 def register_protectors(register: Callable[[type[privkit.Protector]], None]) -> None:
-    from privkit_redact.protector import Redact
+    from privkit_redact.protector import Redact, RedactFace
 
     register(Redact)
+    register(RedactFace)
 
 
 @privkit.hookimpl
@@ -23,6 +24,7 @@ def register_checks(register: Callable[[privkit.Check], None]) -> None:
 
 @privkit.hookimpl
 def register_commands(register: Callable[[str, Callable[..., None]], None]) -> None:
-    from privkit_redact.command import redact
+    from privkit_redact.command import redact, redact_face
 
     register("body redact", redact)
+    register("face redact", redact_face)

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from privkit import Check, Evidence, Frame, Mask, Measurement, Person, Pixels, Stage
 from privkit_redact.cover import paint
-from privkit_redact.protector import Redact
 
 # A lossy save and a cloak each move a replaced pixel a little.
 _TOLERANCE = 24
@@ -44,7 +43,8 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         person
         for person in evidence.everyone
         if any(
-            not isinstance(protector, Redact) and protector.stage != Stage.PERTURB
+            type(protector.options) is not type(evidence.options)
+            and protector.stage != Stage.PERTURB
             for protector in evidence.treated_by[person.number]
         )
     ]
@@ -56,7 +56,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         paint(cover, original.pixels, present.values(), evidence.options)
         shared = [_reach(person, original) for person in neighbours if index in person.sightings]
         for number, sighting in present.items():
-            left[number] += _count_left(sighting.region, original, saved, cover, shared)
+            left[number] += _count_left(evidence.promised(sighting), original, saved, cover, shared)
     for number, count in left.items():
         yield Measurement(what="mask pixels not replaced", value=count, limit=0, person=number)
 

@@ -1,4 +1,4 @@
-"""`privkit body redact`."""
+"""`privkit body redact` and `privkit face redact`."""
 
 from typing import Annotated, Literal
 
@@ -6,13 +6,19 @@ import typer
 
 from privkit import Method, method_command
 
+_StyleOption = Annotated[
+    Literal["solid", "blur", "pixelate"] | None,
+    typer.Option(help="Default: solid. Blurred and pixelated people can be re-identified."),
+]
+
 
 @method_command
-def redact(
-    style: Annotated[
-        Literal["solid", "blur", "pixelate"] | None,
-        typer.Option(help="Default: solid. Blurred and pixelated bodies can be re-identified."),
-    ] = None,
-) -> Method:
+def redact(style: _StyleOption = None) -> Method:
     """Cover people with a solid colour, a blur or large pixels."""
     return Method("redact", {"style": style})
+
+
+@method_command
+def redact_face(style: _StyleOption = None) -> Method:
+    """Cover faces with a solid colour, a blur or large pixels."""
+    return Method("redact-face", {"style": style})

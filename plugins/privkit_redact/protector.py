@@ -1,32 +1,19 @@
-"""The protector `redact`."""
+"""The protectors `redact` and `redact-face`."""
 
 from collections.abc import Iterator
 
-from privkit import Frame, Protector, Task
+from privkit import Frame, Protector, Stage, Task
 from privkit_redact.cover import paint
-from privkit_redact.options import RedactOptions
+from privkit_redact.options import CoverOptions, RedactFaceOptions, RedactOptions
 
 _CONTEXT = "Setting, companions and anyone who was not found remain visible."
-_CAVEATS = {
-    "solid": _CONTEXT,
-    "blur": f"Blurred bodies can still be re-identified; solid hides more. {_CONTEXT}",
-    "pixelate": f"Pixelated bodies can still be re-identified; solid hides more. {_CONTEXT}",
-}
+_FACE_CONTEXT = "Hair, body, clothes, setting and any face that was not found remain visible."
+_WEAK_STYLES = {"blur": "Blurred", "pixelate": "Pixelated"}
 
 
-class Redact(Protector):
-    """Cover people with a solid colour, a blur or large pixels."""
-
-    name = "redact"
-    Options = RedactOptions
+class _Cover(Protector):
     promise = ("pixels-replaced", "detail-removed")
-    options: RedactOptions
-
-    def __init__(self, options: RedactOptions | None = None) -> None:
-        super().__init__(options)
-        self.needs_masks = self.options.shape == "mask"
-        outline = " So do outlines, with build and pose." if self.needs_masks else ""
-        self.caveat = _CAVEATS[self.options.style] + outline
+    options: CoverOptions
 
     def protect(self, task: Task) -> Iterator[Frame]:
         for frame, original in zip(task.clip, task.original, strict=True):
@@ -34,3 +21,36 @@ class Redact(Protector):
             canvas = frame.pixels.copy()
             paint(canvas, original.pixels, people, self.options)
             yield frame.with_pixels(canvas)
+
+    def _warning(self, things: str) -> str:
+        weak = _WEAK_STYLES.get(self.options.style)
+        return f"{weak} {things} can still be re-identified; solid hides more. " if weak else ""
+
+
+class Redact(_Cover):
+    """Cover people with a solid colour, a blur or large pixels."""
+
+    name = "redact"
+    Options = RedactOptions
+    options: RedactOptions
+
+    def __init__(self, options: RedactOptions | None = None) -> None:
+        super().__init__(options)
+        self.needs_masks = self.options.shape == "mask"
+        outline = " So do outlines, with build and pose." if self.needs_masks else ""
+        self.caveat = self._warning("bodies") + _CONTEXT + outline
+
+
+class RedactFace(_Cover):
+    """Cover faces with a solid colour, a blur or large pixels."""
+
+    name = "redact-face"
+    Options = RedactFaceOptions
+    stage = Stage.FACE
+    needs_masks = False
+    needs_faces = True
+    needs_bodies = False
+
+    def __init__(self, options: RedactFaceOptions | None = None) -> None:
+        super().__init__(options)
+        self.caveat = self._warning("faces") + _FACE_CONTEXT

@@ -13,6 +13,7 @@ def audit(
     original: Annotated[Path, typer.Argument(metavar="ORIGINAL", readable=False)],
     protected: Annotated[Path, typer.Argument(metavar="PROTECTED", readable=False)],
     person: flags.PersonChoices = None,
+    like: flags.LikeChoices = None,
     others: Annotated[
         str | None,
         flags.valued(
@@ -48,6 +49,7 @@ def audit(
             progress=progress,
             others=others,
             people=parsing.people(person or []),
+            like=parsing.likenesses(like or []),
             use=parsing.backends(use or []),
             options=parsing.options(set_ or [], {}),
             preset=preset,

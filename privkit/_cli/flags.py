@@ -21,6 +21,10 @@ PersonChoices = Annotated[
     list[str] | None,
     valued("--person", "N=CHOICE", "One person's choice. 'privkit people' gives the numbers."),
 ]
+LikeChoices = Annotated[
+    list[str] | None,
+    valued("--like", "PHOTO=CHOICE", "The choice of the person whose face is in this photo."),
+]
 PlanFile = Annotated[
     Path | None, valued("--plan", "FILE.json", "People and choices, from 'privkit people'.")
 ]

@@ -1,4 +1,4 @@
-"""The KEY=VALUE arguments of --person, --use and --set."""
+"""The KEY=VALUE arguments of --person, --like, --use and --set."""
 
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
@@ -17,6 +17,17 @@ def people(arguments: Iterable[str]) -> dict[int, str]:
         if not number.isdecimal():
             raise UsageError(f"--person takes {form}, not '{argument}'.")
         _set_once(choices, int(number), choice, f"Person {number}")
+    return choices
+
+
+def likenesses(arguments: Iterable[str]) -> dict[str, str]:
+    choices: dict[str, str] = {}
+    for argument in arguments:
+        # A file's name can hold '=', and a choice cannot.
+        photo, _, choice = argument.rpartition("=")
+        if not (photo.strip() and choice.strip()):
+            raise UsageError(f"--like takes PHOTO=CHOICE, such as me.jpg=keep, not '{argument}'.")
+        _set_once(choices, photo, choice.strip(), photo)
     return choices
 
 

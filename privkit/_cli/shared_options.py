@@ -28,6 +28,7 @@ class Request:
     kind: str = "photo"
     preview: Path | None = None
     plan: Path | None = None
+    like: Mapping[str, str] = field(default_factory=dict)
 
 
 def _run(
@@ -81,6 +82,7 @@ def _run(
             on_result=summary.show_result,
             others=request.others,
             people=request.people,
+            like=request.like,
             use=parsing.backends(use or []),
             options=parsing.options(set_ or [], request.options),
             preset=preset,
@@ -116,13 +118,19 @@ def _select(
         list[int] | None, valued("--only", "N", "Treat this person, and keep everyone else.")
     ] = None,
     except_: Annotated[list[int] | None, valued("--except", "N", "Keep this person.")] = None,
+    except_like: Annotated[
+        list[str] | None,
+        valued("--except-like", "PHOTO", "Keep the person whose face is in this photo."),
+    ] = None,
 ) -> Request:
-    if only and except_:
-        raise UsageError("Give either --only or --except, not both.")
+    if only and (except_ or except_like):
+        other = "--except" if except_ else "--except-like"
+        raise UsageError(f"Give either --only or {other}, not both.")
     name, options = method.protector, _given_options(method)
     if only:
         return Request(KEEP, dict.fromkeys(only, name), options)
-    return Request(name, dict.fromkeys(except_ or [], KEEP), options)
+    like = dict.fromkeys(except_like or [], KEEP)
+    return Request(name, dict.fromkeys(except_ or [], KEEP), options, like=like)
 
 
 def _on_sequences(

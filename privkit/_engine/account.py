@@ -3,6 +3,7 @@
 from privkit._engine.audit import Finding
 from privkit._engine.cast import Cast
 from privkit._engine.choices import spell
+from privkit._engine.faces import is_only_a_face
 from privkit._engine.treatment import Treatment
 from privkit._models.loader import Usage
 from privkit._types.person import Person
@@ -16,7 +17,7 @@ def nobody_found(cast: Cast, making: Usage, auditing: Usage) -> Result:
     cause = "Every find was deleted from the plan" if cast.dismissed else "Nobody was found"
     return Result(
         status=Status.NOBODY_FOUND,
-        notices=_dismissals(cast),
+        notices=[*sorted(making.notices), *_dismissals(cast)],
         verdict=f"{cause}, so nothing was written. "
         "If the picture really shows nobody, add --allow-empty.",
         backends=_backends(making, auditing),
@@ -32,7 +33,8 @@ def account_for(
     protectors = [promise.protector for promise in treatment.promises]
     backends = _backends(making, auditing)
     overlaps = {person.number: cast.overlaps(person) for person in cast.kept}
-    notices = [*sorted(making.notices), *treatment.notices, *_dismissals(cast), *_lost(overlaps)]
+    notices = [*sorted(making.notices | auditing.notices), *cast.notices, *treatment.notices]
+    notices += [*_dismissals(cast), *_lost(overlaps)]
     notices += [
         f"The files of model '{model.name}' are not the published ones."
         for backend in backends
@@ -98,13 +100,16 @@ def what_failed(checks: list[CheckRecord]) -> str:
 
 def _person(person: Person, cast: Cast, treatment: Treatment, overlaps: Overlaps) -> PersonRecord:
     number, first = person.number, min(person.sightings)
-    notes = list(treatment.notes[number])
+    notes = [*cast.notes[number], *treatment.notes[number]]
     if not cast.choices[number]:
         notes += [
             f"Overlaps person {other}; the shared {max(share, 0.01):.0%} is treated, not kept."
             for other, share in overlaps[number].items()
         ]
-        if any(seen.mask and seen.mask.pixels.all() for seen in person.sightings.values()):
+        bodies = [
+            seen for seen in person.sightings.values() if not is_only_a_face(seen, cast.clip.box)
+        ]
+        if any(seen.mask and seen.mask.pixels.all() for seen in bodies):
             notes.append("No outline could be made, so the whole box is kept.")
     return PersonRecord(
         number=number,

@@ -38,6 +38,7 @@ def audit(
             backends=backends,
             dataset=cast.origin.dataset,
             subject=cast.origin.subject,
+            is_for_faces=not promise.protector.needs_bodies,
         )
         progress("Checking the saved output", None)
         findings += _judge(promise, evidence)

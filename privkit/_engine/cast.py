@@ -1,5 +1,6 @@
 """Everyone in a clip, what each chose, and whose pixels are whose."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -25,6 +26,10 @@ class Cast:
         self.people: dict[int, Person] = {}
         self.choices: dict[int, Choice] = {}
         self.found_by: dict[int, str] = {}
+        self.chosen: set[int] = set()
+        """Those whose choice was given by number, or in a plan."""
+        self.notes: dict[int, list[str]] = defaultdict(list)
+        self.notices: list[str] = []
         self.dismissed: list[Person] = []
         """Finds that the user deleted from a plan, as not being people."""
         self._backends = backends

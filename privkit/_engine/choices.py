@@ -1,6 +1,6 @@
 """From what the user typed to configured protectors. Every mistake is caught before any work."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, permutations
 from pathlib import Path
 from typing import TypeAlias
@@ -33,15 +33,44 @@ class Choices:
             self.protector(name)
         others = default.name if default else DEFAULT_CHOICE
         self.others = self._parse(others if settings.others is None else settings.others)
-        self._numbered = {number: self._parse(text) for number, text in settings.people.items()}
-        for number in self._numbered:
+        self.numbered = {number: self._parse(text) for number, text in settings.people.items()}
+        for number in self.numbered:
             if not isinstance(number, int) or number < 1:
                 raise UsageError(f"People are numbered from 1, so {number!r} names nobody.")
+        self.like = {Path(photo): self._parse(text) for photo, text in settings.like.items()}
+        self.given = [self.others, *self.numbered.values(), *self.like.values()]
+
+    @property
+    def searches_bodies(self) -> bool:
+        """Numbers are those of `privkit people`, which goes by bodies."""
+        is_faces_only = self.need_faces(self.given) and not self.need_bodies(self.given)
+        return bool(self.numbered) or not is_faces_only
+
+    def need_bodies(self, choices: Iterable[Choice]) -> bool:
+        return any(each.needs_bodies for each in self._protectors(*choices))
+
+    def need_faces(self, choices: Iterable[Choice]) -> bool:
+        return any(each.needs_faces or not each.needs_bodies for each in self._protectors(*choices))
+
+    def repaints_bodies(self, choice: Choice) -> bool:
+        return any(each.needs_bodies and _is_visible(each) for each in self._protectors(choice))
+
+    def most_hiding(self, choices: Sequence[Choice]) -> Choice:
+        """A changed body hides more than a changed face, and that more than a perturbation."""
+
+        def hiding(choice: Choice) -> tuple[bool, bool, bool]:
+            is_visible = any(map(_is_visible, self._protectors(choice)))
+            return self.repaints_bodies(choice), is_visible, bool(choice)
+
+        return max(choices, key=hiding)
+
+    def _protectors(self, *choices: Choice) -> list[Protector]:
+        return [self.protector(name) for name in {name for choice in choices for name in choice}]
 
     def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
-        if absent := sorted(self._numbered.keys() - set(numbers)):
+        if absent := sorted(self.numbered.keys() - set(numbers)):
             raise UsageError(f"There is no person {absent[0]}. {_valid_numbers(numbers)}.")
-        return {number: self._numbered.get(number, self.others) for number in numbers}
+        return {number: self.numbered.get(number, self.others) for number in numbers}
 
     def assign_planned(self, entry: PlannedInput) -> dict[int, Choice]:
         """A choice given by number outranks the plan's."""
@@ -54,11 +83,13 @@ class Choices:
                 raise UsageError(
                     f"In the plan, person {number} of {entry.file}: {error}"
                 ) from error
-        return self.assign(list(people)) | planned | self._numbered
+        return self.assign(list(people)) | planned | self.numbered
 
     def require_kind(self, kind: Kind) -> None:
-        choices = [self.others, *self._numbered.values()]
+        choices = self.given
         if kind == Kind.SILHOUETTES:
+            if self.like:
+                raise UsageError("Silhouettes show no face, so nobody can be chosen by a photo.")
             # They show one walker, so no other choice would run.
             choices = [self.assign([1])[1]]
         for choice in choices:
@@ -66,9 +97,10 @@ class Choices:
                 require_kind(self.protector(name), kind)
 
     def named_paths(self) -> list[Path]:
-        """Those that options point to, such as a sequence to imitate."""
+        """Reference photos, and what options point to, such as a sequence to imitate."""
         options = (self.protector(name).options for name in self._settings.options)
-        return [value for each in options for _, value in each if isinstance(value, Path)]
+        values = [value for each in options for _, value in each]
+        return [*self.like, *(value for value in values if isinstance(value, Path))]
 
     def protector(self, name: str) -> Protector:
         """A new instance each time, so that nothing carries over from one input to the next."""
@@ -104,6 +136,10 @@ class Choices:
                     "Choose one of them."
                 )
         return tuple(name for _, name in order)
+
+
+def _is_visible(protector: Protector) -> bool:
+    return protector.stage != Stage.PERTURB
 
 
 def _valid_numbers(numbers: Sequence[int]) -> str:

@@ -13,10 +13,11 @@ from privkit._engine.cast import Cast
 from privkit._engine.casting import gather_cast
 from privkit._engine.choices import Choices
 from privkit._engine.destinations import refuse_clashes
+from privkit._engine.likeness import read_references
 from privkit._engine.lining_up import at_one_size, confirm_same_scene
 from privkit._engine.plans import match_inputs, open_plan, plan_file
 from privkit._engine.publish import publish, require_state_folder
-from privkit._engine.sweep import sweep, sweep_finding
+from privkit._engine.sweep import strays_of, sweep
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Saved
 from privkit._media.read_photo import Photo, read_photo
@@ -24,11 +25,10 @@ from privkit._media.trailer import has_trailer
 from privkit._models.loader import Loader, Usage
 from privkit._types.clip import Clip, Frame, Kind
 from privkit._types.dataset import Origin
-from privkit._types.errors import PrivkitError, blamed_on
+from privkit._types.errors import PrivkitError
 from privkit._types.plan import Plan
 from privkit._types.protector import Protector, Task
 from privkit._types.report import Report, Result, Status
-from privkit._types.roles import PERSON_FINDER
 from privkit._types.settings import ChoiceKeywords, Progress, Settings, no_progress
 
 _LOSSLESS = (".png", ".tif", ".tiff", ".bmp")
@@ -38,7 +38,7 @@ class AnyMethod(Protector):
     """Stands for whatever hid someone. It is the default choice here, and no choice elsewhere."""
 
     name = "any"
-    promise = ("unlike",)
+    promise = ("unlike", "unrecognized")
     caveat = (
         "This compares each person with the same place in the result. A heavy blur passes. That, "
         "outline, setting and companions can still identify someone, and whoever was not found "
@@ -70,7 +70,9 @@ def audit(
     choices.require_kind(Kind.PHOTO)
     loader = Loader(asked, progress)
     if report is not None:
-        refuse_clashes([source, result_path], plan_file(plan), [(Path(report), "the report")])
+        refuse_clashes(
+            [source, result_path], [*choices.like, *plan_file(plan)], [(Path(report), "the report")]
+        )
         refuse_bad_report(Path(report), force=force)
         require_state_folder()
     before, after = _read(source), _read(result_path)
@@ -79,7 +81,8 @@ def audit(
 
     backends = Usage(loader)
     clip = Clip.from_array(before.pixels)
-    cast = gather_cast(clip, Origin(), planned, choices, backends, progress)
+    references = read_references(choices.like, backends)
+    cast = gather_cast(clip, Origin(), planned, choices, backends, progress, references)
     boxes = [person.sightings[0].box for person in cast.people.values()]
     is_lined_up = confirm_same_scene(comparable, saved_pixels, boxes)
     # People are outlined in the sharp original, and then compared in the reduced one.
@@ -127,13 +130,10 @@ def _judge(
         (name, replace(measured, required=False) if name == "kept" else measured)
         for name, measured in run_checks(cast, treatment, saved, None, backends, progress)
     ]
-    strays = []
-    if choices.others:
-        progress("Searching again for anyone missed", None)
-        finder = backends.name(PERSON_FINDER)
-        with blamed_on(f"Finder '{finder}'"):
-            strays = sweep(backends.get(PERSON_FINDER), saved.clip, cast, is_ours=False)
-        findings.append(sweep_finding(strays, "in the output", finder))
+    progress("Searching again for anyone missed", None)
+    sweeps = sweep(backends, saved.clip, cast, choices, is_ours=False)
+    findings += [each.finding("in the output") for each in sweeps]
+    strays = strays_of(sweeps)
     if not cast.people and not strays:
         return replace(nobody_found(cast, unused, backends), verdict="There is nobody to compare.")
 

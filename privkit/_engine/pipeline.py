@@ -8,18 +8,16 @@ from privkit._engine.account import account_for, nobody_found
 from privkit._engine.audit import audit
 from privkit._engine.casting import gather_cast
 from privkit._engine.choices import Choices
-from privkit._engine.sweep import sweep, sweep_finding
+from privkit._engine.likeness import read_references
+from privkit._engine.sweep import Sweep, strays_of, sweep
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Medium, Saved
 from privkit._models.loader import Loader, Usage
 from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
-from privkit._types.errors import blamed_on
-from privkit._types.person import Person
 from privkit._types.plan import PlannedInput
 from privkit._types.protector import Stage
 from privkit._types.report import Result, Status
-from privkit._types.roles import PERSON_FINDER
 from privkit._types.settings import Progress, Settings
 
 
@@ -37,6 +35,7 @@ class Pipeline:
         self.progress = progress
         self.choices = Choices(settings)
         self.loader = Loader(settings, progress)
+        self.references = read_references(self.choices.like, Usage(self.loader))
         self._seed = secrets.randbits(128) if settings.seed is None else settings.seed
 
     def run(self, medium: Medium, origin: Origin, planned: PlannedInput | None = None) -> Outcome:
@@ -62,9 +61,14 @@ class _Job:
         self._medium = medium
         self._seeds = seeds
         self._making, self._auditing = Usage(pipeline.loader), Usage(pipeline.loader)
-        self._finder_name = self._making.name(PERSON_FINDER)
         self._cast = gather_cast(
-            medium.clip, origin, planned, self._choices, self._making, self._progress
+            medium.clip,
+            origin,
+            planned,
+            self._choices,
+            self._making,
+            self._progress,
+            pipeline.references,
         )
         searches = medium.clip.kind != Kind.SILHOUETTES
         # Where everyone else is kept, a find would change nothing.
@@ -84,11 +88,11 @@ class _Job:
         return outcome
 
     def _attempt(self) -> Outcome:
-        treatment, saved, strays = self._treat_visibly()
-        if strays:
+        treatment, saved, sweeps = self._treat_visibly()
+        if strays := strays_of(sweeps):
             for person in strays:
                 self._cast.add(person, self._choices.others, "sweep")
-            treatment, saved, strays = self._treat_visibly()
+            treatment, saved, sweeps = self._treat_visibly()
         if not self._cast.people and not self._settings.allow_empty:
             return Outcome(nobody_found(self._cast, self._making, self._auditing), None)
 
@@ -100,14 +104,13 @@ class _Job:
         findings = None
         if self._settings.audit:
             findings = audit(self._cast, treatment, saved, visible, self._auditing, self._progress)
-            if self._sweeps:
-                where = "before the perturbation" if visible else "in the output"
-                findings.append(sweep_finding(strays, where, self._finder_name))
+            where = "before the perturbation" if visible else "in the output"
+            findings += [each.finding(where) for each in sweeps]
         result = account_for(self._cast, treatment, findings, self._making, self._auditing)
         result.notices += saved.notices
         return Outcome(result, saved)
 
-    def _treat_visibly(self) -> tuple[Treatment, Saved | None, list[Person]]:
+    def _treat_visibly(self) -> tuple[Treatment, Saved | None, list[Sweep]]:
         """Run all but the perturbation, and sweep the result.
 
         A perturbation blinds the finder, so where one is still to come, the sweep looks at the
@@ -118,12 +121,8 @@ class _Job:
         saved = self._medium.save(treatment.clip, treatment.clip) if treatment.is_finished else None
         return treatment, saved, self._sweep(saved.clip if saved else treatment.clip)
 
-    def _sweep(self, output: Clip) -> list[Person]:
+    def _sweep(self, output: Clip) -> list[Sweep]:
         if not self._sweeps:
             return []
-        if self._cast.kept:
-            # Their box would account for a stranger who stands right behind them.
-            self._cast.outline()
         self._progress("Searching again for anyone missed", None)
-        with blamed_on(f"Finder '{self._finder_name}'"):
-            return sweep(self._auditing.get(PERSON_FINDER), output, self._cast)
+        return sweep(self._auditing, output, self._cast, self._choices)

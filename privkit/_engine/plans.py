@@ -95,6 +95,8 @@ def cast_from(entry: PlannedInput, cast: Cast, choices: Choices) -> None:
             sighting = Sighting(box, mask=Mask.filled(box) if is_whole else None, carried=carried)
             found_by = "plan"
         cast.add(Person(number, {0: sighting}), assigned[number], found_by)
+        if person.choice.strip() or number in choices.numbered:
+            cast.chosen.add(number)
     cast.dismissed = [Person(n, {0: _as_sighting(find, bounds)}) for n, find in finds.items()]
 
 

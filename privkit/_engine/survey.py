@@ -85,6 +85,8 @@ def _survey(place: Destination, pipeline: Pipeline, *, draws: bool, force: bool)
     clip, backends = Clip.from_array(photo.pixels), Usage(pipeline.loader)
     cast = gather_cast(clip, place.origin, None, pipeline.choices, backends, pipeline.progress)
     cast.outline()
+    for notice in backends.notices:
+        pipeline.progress(notice.removesuffix("."), None)
     if draws:
         people = {number: person.sightings[0] for number, person in cast.people.items()}
         picture = numbered_preview(photo.pixels, people, WRITTEN[place.output.suffix.lower()])

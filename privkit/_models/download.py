@@ -1,11 +1,14 @@
 """Downloads, the only use that privkit makes of the network."""
 
+import hashlib
+import shutil
 import zipfile
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from privkit._types.backend import Model, ModelFile
+from privkit._types.errors import ModelError
 
 OnBytes = Callable[[int, int], None]
 """Called with the bytes received and the total, which is 0 if it is not known."""
@@ -54,17 +57,34 @@ def from_url(file: ModelFile, folder: Path, on_bytes: OnBytes) -> Path:
     """The file appears under its name only when it is whole."""
     if not file.zipped:
         return _retrieve(file.url, file.sha256, folder / file.name, on_bytes)
-    with zipfile.ZipFile(_retrieve(file.url, None, folder / _ARCHIVE, on_bytes)) as archive:
-        members = {PurePosixPath(name).name: name for name in archive.namelist()}
-        content = archive.read(members[file.name])
-    partial = folder / f"{file.name}.partial"
-    partial.write_bytes(content)
-    return partial.replace(folder / file.name)
+    try:
+        return _extract(_retrieve(file.url, None, folder / _ARCHIVE, on_bytes), file)
+    except Exception:
+        # Files taken earlier from a bad archive are not to be trusted either.
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
 
 
 def drop_archive(folder: Path) -> None:
     """It stays while a model's files are taken out, so that it is downloaded once."""
     (folder / _ARCHIVE).unlink(missing_ok=True)
+
+
+def _extract(archive_path: Path, file: ModelFile) -> Path:
+    """Beside the archive, from whichever of its folders holds the file."""
+    path = archive_path.with_name(file.name)
+    partial = archive_path.with_name(f"{file.name}.partial")
+    with zipfile.ZipFile(archive_path) as archive:
+        members = {PurePosixPath(name).name: name for name in archive.namelist()}
+        if file.name not in members:
+            raise ModelError("the archive holds no file of that name")
+        with archive.open(members[file.name]) as member, partial.open("w+b") as copy:
+            shutil.copyfileobj(member, copy)
+            copy.seek(0)
+            sha256 = hashlib.file_digest(copy, "sha256").hexdigest()
+    if file.sha256 not in (None, sha256):
+        raise ModelError("the file in the archive does not match its published hash")
+    return partial.replace(path)
 
 
 def _retrieve(url: str | None, sha256: str | None, path: Path, on_bytes: OnBytes) -> Path:

@@ -83,7 +83,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         for person in evidence.people:
             if seen := person.sightings.get(original.index):
-                core = core_of(seen.region)
+                core = core_of(evidence.promised(seen))
                 for new in _compare(original.pixels, saved.pixels, core, person.number, evidence):
                     key = (person.number, new.what)
                     worst[key] = max(worst.get(key, new), new, key=lambda each: each.value)

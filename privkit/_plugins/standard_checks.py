@@ -82,7 +82,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         for person in evidence.people:
             if sighting := person.sightings.get(original.index):
-                share = edges_left(original.pixels, saved.pixels, sighting.region)
+                share = edges_left(original.pixels, saved.pixels, evidence.promised(sighting))
                 worst[person.number] = max(worst[person.number], share)
     for number, share in worst.items():
         yield Measurement(what=EDGES_MEASURED, value=share, limit=EDGES_LIMIT, person=number)

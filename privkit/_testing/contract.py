@@ -12,7 +12,7 @@ from privkit._engine.pipeline import Pipeline
 from privkit._media.medium import ArrayMedium
 from privkit._media.sequence import SequenceMedium
 from privkit._plugins.registry import registry
-from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_people, draw_walk
+from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_face, draw_people, draw_walk
 from privkit._testing.install import installed
 from privkit._types.clip import Clip, Frame, Kind, Pixels
 from privkit._types.dataset import Origin
@@ -22,6 +22,7 @@ from privkit._types.settings import KEEP, Settings, no_progress
 
 # Two close neighbours, and someone cut off by the corner.
 _PEOPLE = [(10, 20, 50, 110), (53, 10, 90, 100), (125, 60, 175, 140)]
+_FACES = [(18, 30, 42, 58), (60, 20, 84, 48), (138, 70, 160, 96)]
 
 
 def check_protector(
@@ -44,19 +45,27 @@ def check_protector(
             seed=1,
             device="cpu",
         )
-        kinds = Choices(settings).protector(protector.name).kinds
+        choices = Choices(settings)
+        kinds, faces = choices.protector(protector.name).kinds, choices.need_faces(choices.given)
         if not kinds:
             raise AssertionError(f"'{protector.name}' takes no kind of clip.")
         for kind in sorted(kinds):
-            _check_on(_clip(kind), protector, settings)
+            _check_on(_clip(kind, faces=faces), protector, settings)
 
 
-def _clip(kind: Kind) -> Clip:
+def _scene(count: int, *, faces: bool) -> Pixels:
+    scene = draw_people(_PEOPLE[:count])
+    for identity, box in enumerate(_FACES[:count] if faces else []):
+        scene = draw_face(scene, box, identity)
+    return scene
+
+
+def _clip(kind: Kind, *, faces: bool) -> Clip:
     if kind == Kind.SILHOUETTES:
         return SequenceMedium(draw_walk()).clip
     if kind == Kind.PHOTO:
-        return Clip.from_array(draw_people(_PEOPLE))
-    return Clip.from_array(np.stack([draw_people(cast) for cast in (_PEOPLE, _PEOPLE[:2], [])]))
+        return Clip.from_array(_scene(3, faces=faces))
+    return Clip.from_array(np.stack([_scene(count, faces=faces) for count in (3, 2, 0)]))
 
 
 def _check_on(clip: Clip, protector: type[Protector], settings: Settings) -> None:

@@ -12,8 +12,15 @@ from numpy.typing import NDArray
 from privkit._types.backend import Backend
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Sighting
-from privkit._types.roles import BODY_EMBEDDER, DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
+from privkit._types.person import Face, Sighting
+from privkit._types.roles import (
+    BODY_EMBEDDER,
+    DETECTOR,
+    FACE_EMBEDDER,
+    FACE_FINDER,
+    PERSON_FINDER,
+    PERSON_SEGMENTER,
+)
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -23,6 +30,10 @@ _REDNESS = 12
 _PERSON_FROM = 8
 _MIN_AREA = 40
 _CELL = 8
+# A drawn face has more blue than green, and a texture that tells whose it is.
+_BLUENESS = 40
+_FACE_CELLS = 12
+_LANDMARKS = ((0.28, 0.38), (0.72, 0.38), (0.5, 0.58), (0.32, 0.78), (0.68, 0.78))
 
 
 def draw_people(
@@ -39,6 +50,16 @@ def draw_people(
         inside |= across**2 + down**2 <= 1
     scene[inside, 0] += _REDNESS
     return np.asarray(scene, np.uint8)
+
+
+def draw_face(scene: Pixels, box: tuple[int, int, int, int], identity: int) -> Pixels:
+    """A copy of a scene with a bluish face in the box. An identity looks the same anywhere."""
+    place, drawn = Box(*box), scene.copy()
+    texture = np.random.default_rng(identity).integers(60, 200, (_FACE_CELLS,) * 2, np.uint8)
+    grey = cv2.resize(texture, (place.width, place.height), interpolation=cv2.INTER_NEAREST)
+    redness = scene[place.slices][..., 0] - scene[place.slices][..., 1]
+    drawn[place.slices] = np.dstack([grey + redness, grey, grey + _BLUENESS])
+    return drawn
 
 
 def draw_walk(frames: int = 26) -> NDArray[np.uint8]:
@@ -59,10 +80,26 @@ def _reddish(pixels: Pixels) -> NDArray[np.uint8]:
     return np.asarray(cv2.medianBlur(redness, 5) >= _PERSON_FROM, np.uint8)
 
 
+def _boxes(where: NDArray[np.uint8]) -> list[Box]:
+    stats = cv2.connectedComponentsWithStats(where)[2][1:].tolist()
+    return [
+        Box(left, top, left + width, top + height)
+        for left, top, width, height, area in stats
+        if area >= _MIN_AREA
+    ]
+
+
+def _unit(texture: NDArray[np.generic]) -> NDArray[np.float32]:
+    centred = texture.astype(np.float32).ravel() - texture.astype(np.float32).mean()
+    return np.asarray(centred / max(float(np.linalg.norm(centred)), 1e-6), np.float32)
+
+
 class FakeModel:
-    """Finds, outlines, detects and embeds `draw_people`'s people. Subclass it to add faults."""
+    """Finds, outlines, detects and embeds drawn people and faces. Subclass it to add faults."""
 
     threshold = 0.5
+    sure_threshold = 0.8
+    sure_score = 0.8
 
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
         return self._blobs(pixels)
@@ -99,20 +136,33 @@ class FakeModel:
 
     def embed(self, pixels: Pixels, inside: NDArray[np.bool_]) -> NDArray[np.float32]:
         """The texture itself, which is different at every place of a scene."""
-        texture = pixels[inside, 1].astype(np.float32)
-        texture -= texture.mean()
-        return np.asarray(texture / max(float(np.linalg.norm(texture)), 1e-6), np.float32)
+        return _unit(pixels[inside, 1])
+
+    def find_faces(self, pixels: Pixels) -> Sequence[Face]:
+        return self._faces(pixels)
+
+    def sweep_faces(self, pixels: Pixels) -> Sequence[Face]:
+        return self._faces(pixels)
+
+    def embed_face(self, pixels: Pixels, face: Face) -> NDArray[np.float32]:
+        green = pixels[face.box.slices][..., 1]
+        return _unit(cv2.resize(green, (_FACE_CELLS,) * 2, interpolation=cv2.INTER_AREA))
 
     def _blobs(self, pixels: Pixels) -> list[Sighting]:
-        stats = cv2.connectedComponentsWithStats(_reddish(pixels))[2][1:].tolist()
+        return [Sighting(box) for box in _boxes(_reddish(pixels))]
+
+    def _faces(self, pixels: Pixels) -> list[Face]:
+        blueness = pixels[..., 2].astype(np.int16) - pixels[..., 1]
         return [
-            Sighting(Box(left, top, left + width, top + height))
-            for left, top, width, height, area in stats
-            if area >= _MIN_AREA
+            Face(
+                box,
+                tuple((box.left + x * box.width, box.top + y * box.height) for x, y in _LANDMARKS),
+            )
+            for box in _boxes(np.asarray(np.abs(blueness - _BLUENESS) <= _BLUENESS / 4, np.uint8))
         ]
 
 
-_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, BODY_EMBEDDER)
+_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, BODY_EMBEDDER, FACE_FINDER, FACE_EMBEDDER)
 
 FAKE_BACKEND = Backend(
     "fake", roles=_ROLES, load=lambda setup: FakeModel(), summary="Finds drawn people, for tests"

@@ -9,7 +9,8 @@ from typing import Any
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip
 from privkit._types.dataset import Dataset
-from privkit._types.person import Person
+from privkit._types.geometry import Mask
+from privkit._types.person import Person, Sighting
 from privkit._types.protector import Protector
 
 
@@ -34,6 +35,12 @@ class Evidence:
     """For silhouettes on disk: every sequence of this run."""
     subject: str | None = None
     """This sequence's key in `dataset.subjects`."""
+    is_for_faces: bool = False
+    """True if the promise is a face method's."""
+
+    def promised(self, sighting: Sighting) -> Mask:
+        """The part of a person that the promise is about."""
+        return sighting.head if self.is_for_faces else sighting.region
 
 
 @dataclass(frozen=True, kw_only=True)

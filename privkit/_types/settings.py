@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias, TypedDict
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict
 
 KEEP = "keep"
 DEFAULT_CHOICE = "redact"
@@ -20,6 +21,8 @@ class Settings:
     others: str | None = None
     """None for the default: a plan's, or else `redact`."""
     people: Mapping[int, str] = field(default_factory=dict)
+    like: Mapping[Any, str] = field(default_factory=dict)
+    """Choices by the path of a photo of someone's face."""
     use: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     preset: str | None = None
@@ -45,6 +48,7 @@ class ModelKeywords(TypedDict, total=False):
 class ChoiceKeywords(ModelKeywords, total=False):
     others: str | None
     people: Mapping[int, str]
+    like: Mapping[str, str] | Mapping[Path, str]
     options: Mapping[str, Mapping[str, object]]
 
 

@@ -1,0 +1,1 @@
+"""The default swapper: a synthetic face, turned, relit and blended in."""

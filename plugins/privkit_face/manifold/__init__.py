@@ -1,0 +1,1 @@
+"""The synthetic faces that new identities come from."""

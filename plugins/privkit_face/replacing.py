@@ -1,0 +1,98 @@
+"""Giving one face after another a new identity, and trying again while the old one shows."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from privkit import FACE_EMBEDDER, Box, Face, ModelError, Pixels, Sighting, Task
+from privkit_face.check import DETAIL_LIMIT
+from privkit_face.manifold.gallery import Pick, in_order_of_trial, open_gallery
+from privkit_face.options import FaceOptions
+from privkit_face.roles import BLEND, FACE_RESTORER, FACE_SWAPPER
+from privkit_face.traces import detail_left
+
+_TRIES = 5
+# A lossy save moves each measurement a little.
+_DETAIL_MARGIN = 0.05
+# As a share of the way from the embedder's threshold to its sure one.
+_COSINE_MARGIN = 0.25
+_CONTEXT = 0.6
+
+
+class Replacer:
+    """Serves one clip. A person keeps their new identity through it."""
+
+    def __init__(self, task: Task, options: FaceOptions) -> None:
+        backends = task.backends
+        self._is_blended = backends.name(FACE_SWAPPER) == BLEND
+        self._swapper = backends.get(FACE_SWAPPER)
+        self._embedder_name = backends.name(FACE_EMBEDDER)
+        try:
+            self._embedder = (backends.optional if self._is_blended else backends.get)(
+                FACE_EMBEDDER
+            )
+        except ModelError as error:
+            why = "" if self._is_blended else "This swapper needs the recognition check. "
+            raise ModelError(f"{why}{error}") from error
+        self._restorer = backends.get(FACE_RESTORER) if self._swapper.needs_restoring else None
+        self._gallery = open_gallery(options.manifold, backends, task.progress)
+        if self._embedder:
+            self._gallery.manifold.require_embedder(self._embedder_name)
+        self._sphere, self._rng = options.sphere, task.rng
+        self._chosen: dict[int, Pick] = {}
+
+    def replace(
+        self, canvas: Pixels, original: Pixels, face: Face, seen: Sighting, number: int
+    ) -> bool:
+        """Swaps `face` on the canvas, unless no identity hides the original's `seen`."""
+        bounds = Box(0, 0, canvas.shape[1], canvas.shape[0])
+        window = face.box.grown(round(_CONTEXT * max(face.box.width, face.box.height)))
+        window = window.intersection(bounds)
+        before, inside = canvas[window.slices].copy(), _within(face, window)
+        for pick in self._picks(before, inside, original, seen, number):
+            swapped = self._swapper.swap(before, inside, self._gallery.identity(pick), self._rng)
+            if self._restorer:
+                is_new = (swapped != before).any(axis=2, keepdims=True)
+                swapped = np.where(is_new, self._restorer.restore(swapped, inside), before)
+            canvas[window.slices] = swapped
+            if self._hides(canvas, original, seen):
+                self._chosen[number] = pick
+                return True
+        canvas[window.slices] = before
+        return False
+
+    def _picks(
+        self, crop: Pixels, face: Face, original: Pixels, seen: Sighting, number: int
+    ) -> list[Pick]:
+        if number in self._chosen:
+            return [self._chosen[number]]
+        gallery, manifold = self._gallery, self._gallery.manifold
+        picks = gallery.fitting(crop, face) if self._is_blended else gallery.everyone()
+        taken = {index for index, _ in self._chosen.values()}
+        picks = [pick for pick in picks if pick[0] not in taken] or picks
+        distances = None
+        if self._embedder and seen.face and seen.face.landmarks:
+            own = self._embedder.embed_face(original, seen.face)
+            distances = manifold.distances(own, self._embedder_name)
+
+        def between(index: int) -> np.ndarray:
+            return manifold.distances(manifold.arrays["embeddings"][index], self._embedder_name)
+
+        return list(
+            islice(in_order_of_trial(picks, distances, between, self._sphere, self._rng), _TRIES)
+        )
+
+    def _hides(self, canvas: Pixels, original: Pixels, seen: Sighting) -> bool:
+        if self._is_blended and detail_left(original, canvas, seen) > DETAIL_LIMIT - _DETAIL_MARGIN:
+            return False
+        if not ((embedder := self._embedder) and seen.face and seen.face.landmarks):
+            return True
+        old, new = (embedder.embed_face(each, seen.face) for each in (original, canvas))
+        margin = _COSINE_MARGIN * (embedder.sure_threshold - embedder.threshold)
+        return bool(old @ new <= embedder.threshold - margin)
+
+
+def _within(face: Face, window: Box) -> Face:
+    landmarks = tuple((x - window.left, y - window.top) for x, y in face.landmarks)
+    return replace(face, box=face.box.moved(-window.left, -window.top), landmarks=landmarks)

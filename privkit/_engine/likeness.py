@@ -1,0 +1,134 @@
+"""Choices that go by a photo of someone's face. In any doubt, a face is hidden."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit._engine.cast import Cast
+from privkit._engine.choices import Choice, Choices, spell
+from privkit._media.read_photo import read_photo
+from privkit._plugins.recognition import SMALLEST_EMBEDDED
+from privkit._types.backend import Backends
+from privkit._types.errors import ModelError, PrivkitError, UsageError, blamed_on
+from privkit._types.person import Face
+from privkit._types.roles import FACE_EMBEDDER, FACE_FINDER, FaceEmbedder
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    path: Path
+    choice: Choice
+    embedding: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class _Match:
+    reference: Reference
+    cosine: float
+    is_sure: bool
+
+
+def read_references(like: Mapping[Path, Choice], backends: Backends) -> list[Reference]:
+    return [Reference(path, choice, _embed(path, backends)) for path, choice in like.items()]
+
+
+def _embed(path: Path, backends: Backends) -> NDArray[np.float32]:
+    try:
+        pixels = read_photo(path).pixels
+    except PrivkitError as error:
+        raise PrivkitError(f"The reference photo {path}: {error}") from error
+    finder = backends.get(FACE_FINDER)
+    with blamed_on(f"Face finder '{backends.name(FACE_FINDER)}'"):
+        faces = [face for face in finder.find_faces(pixels) if face.score >= finder.sure_score]
+    if len(faces) > 1:
+        raise UsageError(
+            f"The reference photo {path} shows {len(faces)} faces. Crop it to the one you mean."
+        )
+    if not faces or not _is_comparable(faces[0]):
+        raise UsageError(
+            f"The reference photo {path} shows no clear face. "
+            "Give one in which the face is large and turned to the camera."
+        )
+    try:
+        embedder = backends.get(FACE_EMBEDDER)
+    except ModelError as error:
+        raise ModelError(f"Choosing by photo needs a face embedder. {error}") from error
+    with blamed_on(f"Face embedder '{backends.name(FACE_EMBEDDER)}'"):
+        return embedder.embed_face(pixels, faces[0])
+
+
+def _is_comparable(face: Face) -> bool:
+    return bool(face.landmarks) and max(face.box.width, face.box.height) >= SMALLEST_EMBEDDED
+
+
+def choose_by_likeness(
+    cast: Cast, references: list[Reference], choices: Choices, backends: Backends
+) -> None:
+    """A choice given by number, or in a plan, outranks a likeness."""
+    embedder = backends.get(FACE_EMBEDDER)
+    with blamed_on(f"Face embedder '{backends.name(FACE_EMBEDDER)}'"):
+        looks = _embeddings(cast, embedder)
+    matches: dict[int, list[_Match]] = {}
+    for reference in references:
+        found = _matches(reference, looks, cast, embedder)
+        for number, match in found.items():
+            matches.setdefault(number, []).append(match)
+        if not found:
+            cast.notices.append(f"Nobody here was matched to {reference.path}.")
+    for number in sorted(matches.keys() - cast.chosen):
+        cast.choices[number], note = _decide(matches[number], choices)
+        cast.notes[number].append(note)
+    unseen = len(cast.people.keys() - looks.keys() - cast.chosen)
+    if unseen and any(reference.choice for reference in references):
+        cast.notices.append(
+            f"{unseen} of the people show too little of a face to be compared with a photo, "
+            f"and got '{spell(choices.others)}'."
+        )
+
+
+def _embeddings(cast: Cast, embedder: FaceEmbedder) -> dict[int, NDArray[np.float32]]:
+    """For each person, a row for each frame that shows their face."""
+    rows: dict[int, list[NDArray[np.float32]]] = {}
+    for frame in cast.clip:
+        for number, person in cast.people.items():
+            seen = person.sightings.get(frame.index)
+            if seen and seen.face and _is_comparable(seen.face):
+                rows.setdefault(number, []).append(embedder.embed_face(frame.pixels, seen.face))
+    return {number: np.stack(each) for number, each in rows.items()}
+
+
+def _matches(
+    reference: Reference,
+    looks: Mapping[int, NDArray[np.float32]],
+    cast: Cast,
+    embedder: FaceEmbedder,
+) -> dict[int, _Match]:
+    cosines = {n: float(np.median(rows @ reference.embedding)) for n, rows in looks.items()}
+    cosines = {n: cosine for n, cosine in cosines.items() if cosine >= embedder.threshold}
+    lead = (embedder.sure_threshold - embedder.threshold) / 2
+
+    def is_sure(number: int) -> bool:
+        """Of two who look alike in one picture, at most one is that person."""
+        frames = cast.people[number].sightings.keys()
+        rivals = [
+            cosine
+            for other, cosine in cosines.items()
+            if other != number and not frames.isdisjoint(cast.people[other].sightings)
+        ]
+        return cosines[number] >= max([embedder.sure_threshold, *(each + lead for each in rivals)])
+
+    return {n: _Match(reference, cosine, is_sure(n)) for n, cosine in cosines.items()}
+
+
+def _decide(matches: list[_Match], choices: Choices) -> tuple[Choice, str]:
+    best = max(matches, key=lambda match: (match.is_sure, match.cosine))
+    likeness = f"{best.reference.path} (similarity {best.cosine:.2f})"
+    wanted = {match.reference.choice for match in matches}
+    if best.is_sure and len(wanted) == 1:
+        return best.reference.choice, f"Matched to {likeness}."
+    choice = choices.most_hiding([choices.others, *sorted(wanted)])
+    doubt = "also like a photo with another choice" if best.is_sure else "not surely"
+    return choice, f"Like {likeness}, but {doubt}, so gets '{spell(choice)}'."
