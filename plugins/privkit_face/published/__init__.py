@@ -1,0 +1,1 @@
+"""The face backends that run SFace, insightface's models and GFPGAN."""

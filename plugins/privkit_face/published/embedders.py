@@ -1,0 +1,50 @@
+"""SFace and ArcFace. They go by the landmarks that they are given, as the face may be covered."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit import Face, Pixels, Setup
+from privkit_face.alignment import ARCFACE_SIDE, arcface_crop
+from privkit_face.published.loading import import_extra, open_graph, wrong_weights
+
+_CROP = (1, 3, ARCFACE_SIDE, ARCFACE_SIDE)
+
+
+def unit_length(vector: NDArray[np.float32], weights: Path, kind: str) -> NDArray[np.float32]:
+    length = np.linalg.norm(vector)
+    # Such a vector resembles nobody, and so would pass for a face that is well hidden.
+    if not 0 < length < np.inf:
+        raise wrong_weights(weights, kind, f"it gave an embedding of length {length}")
+    return np.asarray(vector / length, np.float32)
+
+
+class SFace:
+    threshold = 0.363  # OpenCV's.
+    sure_threshold = 0.5  # Not measured: a cautious margin above `threshold`.
+
+    def __init__(self, weights: Path, setup: Setup) -> None:
+        self._weights = weights
+        self._session = open_graph(weights, "SFace", setup, takes=[_CROP], gives=[(1, 128)])
+
+    def embed_face(self, pixels: Pixels, face: Face) -> NDArray[np.float32]:
+        # RGB in 0-255, which the graph scales itself.
+        planes = arcface_crop(pixels, face).transpose(2, 0, 1)[None].astype(np.float32)
+        (features,) = self._session.run(None, {self._session.get_inputs()[0].name: planes})
+        return unit_length(features[0], self._weights, "SFace")
+
+
+class ArcFace:
+    threshold = 0.4  # The default in insightface's own applications.
+    sure_threshold = 0.55  # Not measured: a cautious margin above `threshold`.
+
+    def __init__(self, weights: Path, setup: Setup) -> None:
+        model_zoo = import_extra("insightface.model_zoo", weights)
+        session = open_graph(weights, "ArcFace", setup, takes=[_CROP], gives=[(1, 512)])
+        self._weights = weights
+        self._model = model_zoo.ArcFaceONNX(str(weights), session)
+
+    def embed_face(self, pixels: Pixels, face: Face) -> NDArray[np.float32]:
+        bgr = np.ascontiguousarray(arcface_crop(pixels, face)[..., ::-1])
+        return unit_length(self._model.get_feat(bgr)[0], self._weights, "ArcFace")
