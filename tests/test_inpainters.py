@@ -58,7 +58,7 @@ def test_the_output_does_not_depend_on_anyones_pixels(
     tiny_models, monkeypatch, name, seed, width, count
 ):
     """Wide pictures are shrunk for the inpainter. Of several people, the first is kept."""
-    monkeypatch.setattr("privkit_removal.inpainters.controlnet.STEPS", 2)
+    monkeypatch.setattr("privkit_swap.backends.inpainter.STEPS", 2)
     rng = np.random.default_rng(seed)
     first = rng.integers(0, 256, (40, width, 3), np.uint8)
     people = []
@@ -104,7 +104,7 @@ def test_another_network_is_not_taken_for_lama(no_models, tmp_path):
 
 def test_the_papers_inpainter_runs_60_dpm_steps_with_the_hole_at_minus_one(tiny_models):
     inpainter = privkit.load_backends(preset="paper", offline=True, device="cpu").get(INPAINTER)
-    pipeline, controls, done = inpainter._pipeline, [], []
+    pipeline, controls, done = inpainter._diffusion.pipeline, [], []
     hole = np.zeros((16, 64), bool)
     hole[5:8, 8:16] = True
     with pipeline.controlnet.register_forward_pre_hook(

@@ -8,6 +8,7 @@ import onnx
 import torch
 import transformers
 from onnx import helper, numpy_helper
+from safetensors.torch import save_file
 
 
 def save_lama(folder, inputs=("image", "mask")):
@@ -31,7 +32,19 @@ def save_lama(folder, inputs=("image", "mask")):
     onnx.save(model, folder / "inpainting_lama_2025jan.onnx")
 
 
+def save_control(unet, folder):
+    control = diffusers.ControlNetModel.from_unet(
+        unet, conditioning_embedding_out_channels=(4,) * 4
+    )
+    for weight in control.parameters():
+        # A new ControlNet ends in zeros, and so ignores its control.
+        if not weight.any():
+            torch.nn.init.normal_(weight, std=0.3)
+    control.half().save_pretrained(folder, variant="fp16")
+
+
 def save_controlnet(folder):
+    """What the inpainter needs. Returns the U-Net."""
     torch.manual_seed(0)
     base = folder / "realistic-vision"
     unet = diffusers.UNet2DConditionModel(
@@ -45,14 +58,7 @@ def save_controlnet(folder):
         norm_num_groups=4,
     )
     unet.save_pretrained(base / "unet")
-    control = diffusers.ControlNetModel.from_unet(
-        unet, conditioning_embedding_out_channels=(4,) * 4
-    )
-    for weight in control.parameters():
-        # A new ControlNet ends in zeros, and so ignores its control.
-        if not weight.any():
-            torch.nn.init.normal_(weight, std=0.3)
-    control.half().save_pretrained(folder / "controlnet-inpaint", variant="fp16")
+    save_control(unet, folder / "controlnet-inpaint")
     diffusers.AutoencoderKL(
         block_out_channels=(4,) * 4,
         down_block_types=("DownEncoderBlock2D",) * 4,
@@ -72,7 +78,13 @@ def save_controlnet(folder):
         bos_token_id=0,
         eos_token_id=1,
     )
-    transformers.CLIPTextModel(config).save_pretrained(base / "text_encoder")
+    config.save_pretrained(base / "text_encoder")
+    # The published file was written when this model had one more level.
+    state = {
+        f"text_model.{key.removeprefix('text_model.')}": value
+        for key, value in transformers.CLIPTextModel(config).state_dict().items()
+    }
+    save_file(state, base / "text_encoder/model.safetensors", {"format": "pt"})
     (base / "tokenizer").mkdir()
     for name, text in {
         "vocab.json": json.dumps({word: index for index, word in enumerate(words)}),
@@ -81,3 +93,4 @@ def save_controlnet(folder):
         "tokenizer_config.json": json.dumps({"model_max_length": 77}),
     }.items():
         (base / "tokenizer" / name).write_text(text)
+    return unet

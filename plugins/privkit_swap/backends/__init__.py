@@ -1,0 +1,1 @@
+"""The models behind the swap, and the inpainter that shares them."""

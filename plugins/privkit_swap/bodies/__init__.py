@@ -1,0 +1,1 @@
+"""The manifold of bodies: its words, building one, and searching it."""

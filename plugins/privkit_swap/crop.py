@@ -1,0 +1,111 @@
+"""One group's crop: what the annotators and the generator may see of it, and putting it back."""
+
+from collections.abc import Iterable, Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit import Box, Mask, Pixels, union_within
+from privkit_swap.layout import Figure, box_around, plan_crop
+from privkit_swap.roles import Area, EdgeFinder, PoseFinder
+
+_GREY = 128
+# At the model's size: how far to either side of an outline its soft edge reaches.
+_EDGE_SPREAD = 1 / 80
+# Of a face's size, so as to take in the profile of the nose and the chin.
+_AROUND_FACE = 0.25
+
+
+def not_theirs(own: Iterable[Figure], others: Sequence[Figure], window: Box) -> Area:
+    """Everyone else's pixels, with the margins around them."""
+    bodies = union_within((figure.body for figure in own), window)
+    margins = union_within((figure.reach for figure in others), window)
+    return union_within((figure.body for figure in others), window) | (margins & ~bodies)
+
+
+class Crop:
+    def __init__(
+        self, pixels: Pixels, group: Sequence[Figure], others: Sequence[Figure], side: int
+    ) -> None:
+        bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
+        self._group, self._others = group, others
+        self._window, self._size = plan_crop(box_around(f.reach for f in group), bounds, side)
+        self._pixels = pixels[self._window.slices]
+        self._bodies = self._union(figure.body for figure in group)
+        self._reach = self._union(figure.reach for figure in group)
+        self._foreign = not_theirs(group, others, self._window)
+        self._spread = max(1, round(_EDGE_SPREAD * side))
+
+    def erased(self) -> tuple[Pixels, Area]:
+        """The scene without anyone, at the model's size, and where it is blank."""
+        unknown = self._reach | self._foreign
+        # Erased before it is resized, or people's colours would bleed out of the hole.
+        scene, hole = self._scaled(self._painted(unknown, 0)), self._scaled_area(unknown)
+        return scene * ~hole[..., None], hole
+
+    def place_of(self, figure: Figure) -> Area:
+        return self._scaled_area(figure.reach.within(self._window))
+
+    def pose(self, finder: PoseFinder, *, face_points: bool) -> Pixels:
+        alone = self._scaled(self._painted(self._foreign, _GREY))
+        return finder.draw_poses(alone, self._scaled_area(self._reach), face_points=face_points)
+
+    def edges(self, finder: EdgeFinder, *, inner: bool) -> Pixels:
+        source = self._painted(self._foreign, _GREY)
+        unwanted = self._grown(self._scaled_area(self._foreign))
+        if not inner:
+            # Blanking their edges afterwards is not enough, since a network sees far around each.
+            source[self._bodies] = self._contrasting_level()
+            faces = self._union(filter(None, map(_around_face, self._group)))
+            unwanted |= ~self._grown(self._scaled_area(~self._bodies)) | self._scaled_area(faces)
+        return finder.draw_edges(self._scaled(source)) * ~unwanted[..., None]
+
+    def paste(self, painted: Pixels, canvas: Pixels) -> None:
+        """Into the group's masks alone. Other people's outlines are spared, but for the overlap."""
+        expected = (*self._size[::-1], 3)
+        if painted.shape != expected or painted.dtype != np.uint8:
+            raise ValueError(
+                f"the generator gave {painted.dtype} {painted.shape} for uint8 {expected}"
+            )
+        # A whole box is no outline, and may hold the hair of someone who is swapped.
+        spared = self._union(f.body for f in self._others if not f.seen.region.pixels.all())
+        depth = cv2.distanceTransform(self._reach.view(np.uint8), cv2.DIST_L2, 0)
+        weight = np.minimum(depth / min(figure.seam for figure in self._group), 1) * ~spared
+        weight[self._bodies] = 1
+        size = (self._window.width, self._window.height)
+        shrinks = self._window.width < self._size[0]
+        new = cv2.resize(
+            painted, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
+        )
+        blend = cv2.blendLinear(new, self._pixels, weight, 1 - weight)
+        np.copyto(canvas[self._window.slices], blend, where=(weight > 0)[..., None])
+
+    def _union(self, masks: Iterable[Mask]) -> Area:
+        return union_within(masks, self._window)
+
+    def _painted(self, area: Area, level: int) -> Pixels:
+        return np.where(area[..., None], np.uint8(level), self._pixels)
+
+    def _contrasting_level(self) -> int:
+        margin = self._pixels[self._reach & ~self._bodies & ~self._foreign]
+        return 0 if margin.size and margin.mean() > _GREY else 255
+
+    def _scaled(self, picture: NDArray[np.generic]) -> NDArray[np.uint8]:
+        shrinks = self._window.width > self._size[0]
+        method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+        return np.asarray(cv2.resize(picture, self._size, interpolation=method))
+
+    def _scaled_area(self, area: Area) -> Area:
+        """Every pixel that has any part of it."""
+        return self._scaled(area.astype(np.float32)) > 0
+
+    def _grown(self, area: Area) -> Area:
+        square = np.ones((2 * self._spread + 1,) * 2, np.uint8)
+        return cv2.dilate(area.view(np.uint8), square) > 0
+
+
+def _around_face(figure: Figure) -> Mask | None:
+    if not (face := figure.seen.face):
+        return None
+    return Mask.filled(face.box.grown(round(_AROUND_FACE * max(face.box.width, face.box.height))))

@@ -1,0 +1,107 @@
+"""Swaps the people of one clip, a frame at a time."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from privkit import Frame, Person, Pixels, Task
+from privkit_swap.bodies.search import Guide, crop_view, find_guide, view_around
+from privkit_swap.crop import Crop, not_theirs
+from privkit_swap.layout import Figure, touching
+from privkit_swap.options import SwapOptions
+from privkit_swap.roles import NewBody, Order
+from privkit_swap.studio import Studio
+
+
+class Swapping:
+    """Each person has one guide and one seed for the whole clip."""
+
+    def __init__(
+        self, people: Sequence[Person], studio: Studio, options: SwapOptions, task: Task
+    ) -> None:
+        self._studio, self._options, self._task = studio, options, task
+        self._numbers = [person.number for person in sorted(people, key=_place)]
+        self._seeds = {number: int(task.rng.integers(2**31)) for number in self._numbers}
+        self._guides = self._find_guides(people)
+        self.poseless: set[int] = set()
+        """People for whose group no skeleton was found, in some frame."""
+
+    def swap(self, frame: Frame) -> Pixels:
+        """Every group is made from the same frame, so none sees another's new bodies."""
+        figures = self._figures(frame)
+        present = [number for number in self._numbers if number in figures]
+        groups = touching([figures[number].reach for number in present])
+        canvas = frame.pixels.copy()
+        for done, indices in enumerate(groups):
+            group = {present[index]: figures[present[index]] for index in indices}
+            others = [figure for number, figure in figures.items() if number not in group]
+            crop = Crop(frame.pixels, [*group.values()], others, self._studio.generator.side)
+            progress = partial(self._report, frame.index, done, len(groups))
+            progress(0)
+            crop.paste(self._studio.generator.generate(self._order(crop, group), progress), canvas)
+        return canvas
+
+    def _order(self, crop: Crop, group: dict[int, Figure]) -> Order:
+        studio, options = self._studio, self._options
+        scene, hole = crop.erased()
+        pose = crop.pose(studio.poses, face_points=options.face_points)
+        if not pose.any():
+            self.poseless |= group.keys()
+        guides = [(self._guides[number], crop.place_of(figure)) for number, figure in group.items()]
+        return Order(
+            scene=scene,
+            hole=hole,
+            pose=pose,
+            edges=crop.edges(studio.edges, inner=options.inner_edges),
+            bodies=[
+                NewBody(guide.description, place, guide.embedding if studio.adapter else None)
+                for guide, place in guides
+            ],
+            seed=self._seeds[next(iter(group))],
+            steps=options.steps,
+            guidance=options.guidance,
+            inpaint_scale=options.inpaint_scale,
+            pose_scale=options.pose_scale,
+            edge_scale=options.edge_scale,
+            adapter=studio.adapter,
+            adapter_scale=options.adapter_scale,
+        )
+
+    def _find_guides(self, people: Sequence[Person]) -> dict[int, Guide]:
+        """Each from the frame in which the person is largest, with everyone else blanked."""
+        studio, task = self._studio, self._task
+        largest = {person.number: _largest_in(person) for person in people}
+        guides = {}
+        task.progress("Choosing new bodies")
+        for frame in task.clip:
+            numbers = [number for number, index in largest.items() if index == frame.index]
+            figures = self._figures(frame) if numbers else {}
+            for number in numbers:
+                own = figures[number]
+                others = [figure for figure in figures.values() if figure is not own]
+                view = view_around(own.seen.box)
+                crop = crop_view(frame.pixels, view, not_theirs([own], others, view))
+                look = studio.describer.embed_photo(crop)
+                guides[number] = find_guide(studio.manifold, look, studio.embedder, task.attempt)
+        return guides
+
+    def _figures(self, frame: Frame) -> dict[int, Figure]:
+        return {
+            person.number: Figure.of(seen, self._options.margin, frame.box)
+            for person in self._task.everyone
+            if (seen := person.sightings.get(frame.index))
+        }
+
+    def _report(self, frame: int, group: int, groups: int, fraction: float) -> None:
+        done = (frame + (group + fraction) / groups) / len(self._task.clip)
+        self._task.progress("Generating new bodies", done)
+
+
+def _place(person: Person) -> tuple[object, ...]:
+    """Sorts people by the picture alone, however they were listed or numbered."""
+    first = min(person.sightings)
+    region = person.sightings[first].region
+    return first, person.sightings[first].box, region.box, region.pixels.tobytes()
+
+
+def _largest_in(person: Person) -> int:
+    return max(sorted(person.sightings), key=lambda index: person.sightings[index].box.area)
