@@ -305,12 +305,15 @@ def test_a_square_that_is_pasted_small_is_averaged_and_fades_out():
 
 
 def test_gfpgan_gets_rgb_in_minus_1_to_1_on_its_template_and_is_repeatable():
+    """One pass, as it is slow. Fresh noise in place of the stored would show as grain."""
     scene = filled((230, 120, 20), 420, 330)
     scene[:, 200:] = 20, 60, 200
     pose = {"zoom": 0.5, "degrees": 15, "at": (110, 40)}
     face = face_on(placed(tiny.RESTORE_MARKS, **pose))
     restorer = load("gfpgan")
+    randomness = torch.get_rng_state()
     result = restorer.restore(scene, face)
+    assert torch.equal(torch.get_rng_state(), randomness)
 
     expected = (tiny.RESTORE_GAIN * (scene / 127.5 - 1) + tiny.RESTORE_TINT + 1) * 127.5
     for forehead in (np.s_[110:140, 150:190], np.s_[110:140, 210:260]):
@@ -319,7 +322,6 @@ def test_gfpgan_gets_rgb_in_minus_1_to_1_on_its_template_and_is_repeatable():
     assert np.array_equal(result[360:], scene[360:])
     down_through_the_rim = result[:130, 180, 0].astype(int)
     assert np.abs(np.diff(down_through_the_rim)).max() < 10 < np.ptp(down_through_the_rim)
-    assert np.array_equal(restorer.restore(scene, face), result)
 
 
 def test_without_gfpgan_faces_stay_unrestored_with_a_notice(own_folder):

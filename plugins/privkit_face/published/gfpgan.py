@@ -31,6 +31,7 @@ class Gfpgan:
     def restore(self, pixels: Pixels, face: Face) -> Pixels:
         matrix = similarity(face.landmarks, _TEMPLATE)
         square = torch.from_numpy(warp(pixels, matrix, _SIDE, _BORDER_RGB))
+        # The network fails on a tensor whose channels are last in memory.
         image = square.permute(2, 0, 1)[None].contiguous().to(self._device) / 127.5 - 1
         restored = self._network(image, return_rgb=False, randomize_noise=False)[0]
         levels = ((restored[0].permute(1, 2, 0) + 1) * 127.5).round().clamp(0, 255)
