@@ -30,7 +30,8 @@ def _remove(photo: Path, outputs: Path) -> Record:
 
 
 def _column(probes: dict[Path, Record], gallery: dict[Path, Record]) -> dict[str, str]:
-    first = matched = pairs = as_source = 0
+    first = as_source = 0
+    matches: dict[bool, list[bool]] = {True: [], False: []}
     for photo, probe in probes.items():
         distances = {
             other: float(np.linalg.norm(np.subtract(probe["vector"], record["vector"])))
@@ -38,8 +39,8 @@ def _column(probes: dict[Path, Record], gallery: dict[Path, Record]) -> dict[str
         }
         as_source += distances.pop(photo) < USUAL_DISTANCE
         first += min(distances, key=lambda other: distances[other]).parent == photo.parent
-        own = [distance for other, distance in distances.items() if other.parent == photo.parent]
-        matched, pairs = matched + sum(each < USUAL_DISTANCE for each in own), pairs + len(own)
+        for other, distance in distances.items():
+            matches[other.parent == photo.parent].append(distance < USUAL_DISTANCE)
 
     def count(name: str) -> str:
         values = [probe[name] for probe in probes.values() if name in probe]
@@ -47,7 +48,8 @@ def _column(probes: dict[Path, Record], gallery: dict[Path, Record]) -> dict[str
 
     return {
         "Rank-1": share(first, len(probes)),
-        "Same-person pairs matched": share(matched, pairs),
+        "Same-person pairs matched": share(sum(matches[True]), len(matches[True])),
+        "Pairs with other people matched": f"{np.mean(matches[False]):.1%}",
         "Matched to the source photo": share(as_source, len(probes)),
         "A face is detected": count("found"),
         "Swapped, not redacted": count("swapped"),

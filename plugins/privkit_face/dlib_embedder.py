@@ -15,9 +15,9 @@ _SQUARE = (66, 84, 190, 208)
 
 
 class DlibEmbedder:
-    # dlib's usual distance of 0.6, and a strict one of 0.5, between vectors of its usual length.
-    threshold = 0.91
-    sure_threshold = 0.94
+    # The first equals dlib's usual distance of 0.6.
+    threshold = 0.903
+    sure_threshold = 0.934
 
     def __init__(self, recognizer: Path, landmarker: Path) -> None:
         try:
@@ -36,6 +36,10 @@ class DlibEmbedder:
 
     def embed_face(self, pixels: Pixels, face: Face) -> NDArray[np.float32]:
         upright = warp(pixels, similarity(face.landmarks, _TEMPLATE), _SIDE)
-        shape = self._landmarker(upright, self._square)
-        vector = np.array(self._recognizer.compute_face_descriptor(upright, shape), np.float32)
+        # With its mirror image, a face's vector depends less on pose and light.
+        vector = self._describe(upright) + self._describe(np.ascontiguousarray(upright[:, ::-1]))
         return np.asarray(vector / np.linalg.norm(vector), np.float32)
+
+    def _describe(self, upright: Pixels) -> NDArray[np.float32]:
+        shape = self._landmarker(upright, self._square)
+        return np.array(self._recognizer.compute_face_descriptor(upright, shape), np.float32)

@@ -12,7 +12,7 @@ from privkit_face.head import colours_at, on_surface, pose_of
 _MOST_YAW = 62
 _MOST_PITCH = 36
 _MOST_OVERLAP = 0.25
-# In log colour ratios, between the forehead and the cheeks. A mask or a scarf is further off.
+# In log colour ratios, between the upper face and the cheeks. A mask or a scarf is further off.
 _MOST_HUE_GAP = 0.3
 _REPAINTED_FROM = 0.95
 _UNTOUCHED_BELOW = 0.1
@@ -88,7 +88,7 @@ def _obstacle(
 
 
 def _hue_gap(pixels: Pixels, face: Face) -> float:
-    """Between the skin above the nose and that around its tip, where no beard grows."""
+    """Between the upper face and the skin around the nose, where no beard grows."""
     pose = pose_of(face)
 
     def hue(across: float, top: float, bottom: float) -> np.ndarray:
@@ -98,7 +98,9 @@ def _hue_gap(pixels: Pixels, face: Face) -> float:
         colours = zones.log_colours(colours_at(pixels, pose, points))
         return np.asarray(np.median(colours, axis=(0, 1))[1:])
 
-    return float(np.linalg.norm(hue(0.15, -0.3, 0.05) - hue(0.55, 0.45, 0.7)))
+    # A cap hides the forehead and sunglasses the bridge of the nose, but seldom both.
+    above = (hue(0.3, -0.6, -0.35), hue(0.15, -0.2, 0.1))
+    return min(float(np.linalg.norm(each - hue(0.55, 0.45, 0.7))) for each in above)
 
 
 def _inner_face(face: Face) -> Mask:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
+import cv2
 import numpy as np
 
 from privkit import FACE_EMBEDDER, Box, Face, ModelError, Pixels, Sighting, Task
@@ -18,6 +19,7 @@ _DETAIL_MARGIN = 0.05
 # As a share of the way from the embedder's threshold to its sure one.
 _COSINE_MARGIN = 0.25
 _CONTEXT = 0.6
+_RESTORED_FADE = 0.05
 
 
 class Replacer:
@@ -53,8 +55,7 @@ class Replacer:
         for pick in self._picks(before, inside, original, seen, number):
             swapped = self._swapper.swap(before, inside, self._gallery.identity(pick), self._rng)
             if self._restorer:
-                is_new = (swapped != before).any(axis=2, keepdims=True)
-                swapped = np.where(is_new, self._restorer.restore(swapped, inside), before)
+                swapped = _where_new(self._restorer.restore(swapped, inside), swapped, before, face)
             canvas[window.slices] = swapped
             if self._hides(canvas, original, seen):
                 self._chosen[number] = pick
@@ -91,6 +92,14 @@ class Replacer:
         old, new = (embedder.embed_face(each, seen.face) for each in (original, canvas))
         margin = _COSINE_MARGIN * (embedder.sure_threshold - embedder.threshold)
         return bool(old @ new <= embedder.threshold - margin)
+
+
+def _where_new(restored: Pixels, swapped: Pixels, before: Pixels, face: Face) -> Pixels:
+    """A restorer also redraws hair and neighbours. It fades in within the swapped pixels."""
+    is_new = (swapped != before).any(axis=2).astype(np.float32)
+    nearby = cv2.GaussianBlur(is_new, (0, 0), _RESTORED_FADE * face.box.width)
+    weight = (is_new * np.clip(3 * nearby - 1.5, 0, 1))[..., None]
+    return np.asarray((weight * restored + (1 - weight) * swapped).round(), np.uint8)
 
 
 def _within(face: Face, window: Box) -> Face:

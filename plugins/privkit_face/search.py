@@ -36,6 +36,7 @@ _DUPLICATE_IOU = 0.3
 _PART_SHARE = 0.7
 # A detector also answers to a face on its side, less surely and with wrong landmarks.
 _TURNED_MARGIN = 0.02
+_ECHO_SHARE = 0.15
 
 
 class FaceSearch:
@@ -46,17 +47,15 @@ class FaceSearch:
         self.sure_score = sure
 
     def find_faces(self, pixels: Pixels) -> list[Face]:
-        faces = self._at_every_size(pixels)
         small = _zoomed(pixels, min(1, _GLANCE_SIDE / max(pixels.shape)))
-        glances = {turns: self._glance(small, turns) for turns in (1, 2, 3)}
-        turned = [face for glance in glances.values() for face in glance]
-        turned = [_resized(face, small, pixels) for face in turned]
-        likeliest = max(glances, key=lambda turns: _weight(glances[turns]))
-        if glances[likeliest] and _weight(glances[likeliest]) > _weight(self._glance(small, 0)):
-            everyone = self._at_every_size(_turned(pixels, likeliest))
-            turned += [_turned_back(face, likeliest, pixels) for face in everyone]
+        glances = [self._glance(small, turns) for turns in range(4)]
+        upright = int(np.argmax([sum(face.score for face in glance) for glance in glances]))
+        faces = self._at_every_size(pixels, upright)
+        others = self._at_every_size(pixels, 0) if upright else []
+        for turns in sorted({1, 2, 3} - {upright}):
+            others += [_resized(face, small, pixels) for face in glances[turns]]
         ranked = [(face.score, face) for face in faces]
-        ranked += [(face.score - _TURNED_MARGIN, face) for face in turned]
+        ranked += [(new.score - _TURNED_MARGIN, new) for new in others if not _is_echo(new, faces)]
         return _distinct(face for _, face in sorted(ranked, key=lambda pair: -pair[0]))
 
     def sweep_faces(self, pixels: Pixels) -> list[Face]:
@@ -66,8 +65,8 @@ class FaceSearch:
         back = [_mapped(_resized(face, mirrored, pixels), flip) for face in finds]
         return [Face(face.box, _sides_swapped(face.landmarks), face.score) for face in back]
 
-    def _at_every_size(self, pixels: Pixels) -> list[Face]:
-        faint = self._doubtful * _FAINT_SHARE
+    def _at_every_size(self, picture: Pixels, turns: int) -> list[Face]:
+        pixels, faint = _turned(picture, turns), self._doubtful * _FAINT_SHARE
         faces = list(self._shrinking(pixels, faint))
         zoom = min(_MOST_ZOOM, math.sqrt(_MOST_ZOOMED_PIXELS / pixels[..., 0].size))
         if zoom >= _LEAST_USEFUL_ZOOM:
@@ -76,7 +75,8 @@ class FaceSearch:
             faces += [face for face in finds if _size(face) <= _SMALL]
         faces = _distinct(_by_score(faces))
         sizes = np.array([_size(face) for face in faces if face.score >= self._doubtful])
-        return [face for face in faces if face.score >= self._doubtful or _in_crowd(face, sizes)]
+        faces = [face for face in faces if face.score >= self._doubtful or _in_crowd(face, sizes)]
+        return [_turned_back(face, turns, picture) for face in faces]
 
     def _shrinking(self, pixels: Pixels, threshold: float) -> Iterator[Face]:
         """At full size, then ever smaller, down to where a face that fills the frame is seen."""
@@ -122,8 +122,12 @@ def _in_crowd(face: Face, sizes: NDArray[np.integer]) -> bool:
     return size <= _SMALL and int(alike.sum()) >= _CROWD_FROM
 
 
-def _weight(faces: Iterable[Face]) -> float:
-    return sum(face.score for face in faces)
+def _is_echo(turned: Face, upright: Iterable[Face]) -> bool:
+    """Seen upside down, a chin and a collar pass for a face."""
+    return any(
+        face.score > turned.score and face.box.share_inside(turned.box) >= _ECHO_SHARE
+        for face in upright
+    )
 
 
 def _by_score(faces: Iterable[Face]) -> list[Face]:

@@ -78,7 +78,11 @@ class Store:
         return _folder_of(path, file)
 
     def _download_file(self, model: Model, file: ModelFile) -> Path:
-        size = f" ({file.size / 1e6:.0f} MB)" if file.size and file.size > 1e6 else ""
+        size = (
+            f" ({(file.size or 0) / 1e6:.0f} MB)"
+            if (file.size or 0) > 1e6 and not file.zipped
+            else ""
+        )
 
         def on_bytes(received: int, total: int) -> None:
             fraction = min(1, received / total) if total else None

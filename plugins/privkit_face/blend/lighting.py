@@ -8,7 +8,7 @@ from privkit_face import zones
 from privkit_face.head import Floats
 
 # In distances between the eyes. Light is taken over so broadly that no feature comes with it.
-_LIGHT_REACH = 0.22
+_LIGHT_REACH = 0.3
 _BLURS = (0.012, 0.018, 0.025, 0.034, 0.045)
 _SHARPER = 1.1
 _BLACK = 6

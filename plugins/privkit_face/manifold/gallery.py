@@ -20,14 +20,13 @@ from privkit import (
     Pixels,
     PrivkitError,
 )
-from privkit_face.blend.matching import closest, traits_of
+from privkit_face.blend.matching import Traits, suitable, traits_of
 from privkit_face.manifold import recipe
 from privkit_face.manifold.recipe import KIND, Progress
 from privkit_face.roles import Identity
 
 USERS_FOLDER = "synthetic-faces"
 _RECIPE_VERSION = 1
-_SHORTLIST = 24
 
 Pick = tuple[int, bool]
 """An entry, and whether to mirror it."""
@@ -47,12 +46,11 @@ class Gallery:
         self.identities = list(map(recipe.as_identity, pictures, landmarks))
 
     @cached_property
-    def _traits(self) -> list[NDArray[np.float64]]:
+    def _traits(self) -> list[Traits]:
         return [traits_of(each.pixels, each.face) for each in self.identities]
 
     def fitting(self, pixels: Pixels, face: Face) -> list[Pick]:
-        """Those that would sit best in this head."""
-        return closest(traits_of(pixels, face), self._traits, _SHORTLIST)
+        return suitable(traits_of(pixels, face), self._traits)
 
     def everyone(self) -> list[Pick]:
         return [(index, False) for index in range(len(self.identities))]
