@@ -1,6 +1,7 @@
 """One group's crop: what the annotators and the generator may see of it, and putting it back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -57,8 +58,8 @@ class Crop:
         if not inner:
             # Blanking their edges afterwards is not enough, since a network sees far around each.
             source[self._bodies] = self._contrasting_level()
-            faces = self._union(filter(None, map(_around_face, self._group)))
-            unwanted |= ~self._grown(self._scaled_area(~self._bodies)) | self._scaled_area(faces)
+            unwanted |= ~self._grown(self._scaled_area(~self._bodies))
+            unwanted |= self._scaled_area(self._union(self._without_outline()))
         return finder.draw_edges(self._scaled(source)) * ~unwanted[..., None]
 
     def paste(self, painted: Pixels, canvas: Pixels) -> None:
@@ -69,7 +70,7 @@ class Crop:
                 f"the generator gave {painted.dtype} {painted.shape} for uint8 {expected}"
             )
         # A whole box is no outline, and may hold the hair of someone who is swapped.
-        spared = self._union(f.body for f in self._others if not f.seen.region.pixels.all())
+        spared = self._union(f.body for f in self._others if f.is_outlined)
         depth = cv2.distanceTransform(self._reach.view(np.uint8), cv2.DIST_L2, 0)
         weight = np.minimum(depth / min(figure.seam for figure in self._group), 1) * ~spared
         weight[self._bodies] = 1
@@ -87,11 +88,20 @@ class Crop:
     def _painted(self, area: Area, level: int) -> Pixels:
         return np.where(area[..., None], np.uint8(level), self._pixels)
 
+    def _without_outline(self) -> Iterator[Mask]:
+        """A face's profile tells whose it is, and the sides of a box would be painted as one."""
+        for figure in self._group:
+            if not figure.is_outlined:
+                yield figure.reach
+            if face := figure.seen.face:
+                margin = round(_AROUND_FACE * max(face.box.width, face.box.height))
+                yield Mask.filled(face.box.grown(margin))
+
     def _contrasting_level(self) -> int:
         margin = self._pixels[self._reach & ~self._bodies & ~self._foreign]
         return 0 if margin.size and margin.mean() > _GREY else 255
 
-    def _scaled(self, picture: NDArray[np.generic]) -> NDArray[np.uint8]:
+    def _scaled(self, picture: NDArray[Any]) -> NDArray[Any]:
         shrinks = self._window.width > self._size[0]
         method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
         return np.asarray(cv2.resize(picture, self._size, interpolation=method))
@@ -103,9 +113,3 @@ class Crop:
     def _grown(self, area: Area) -> Area:
         square = np.ones((2 * self._spread + 1,) * 2, np.uint8)
         return cv2.dilate(area.view(np.uint8), square) > 0
-
-
-def _around_face(figure: Figure) -> Mask | None:
-    if not (face := figure.seen.face):
-        return None
-    return Mask.filled(face.box.grown(round(_AROUND_FACE * max(face.box.width, face.box.height))))

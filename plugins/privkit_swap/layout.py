@@ -37,6 +37,11 @@ class Figure:
         reach = body.widened(_MARGIN_PIXELS + round(margin * size) + seam, bounds)
         return cls(seen, body, reach, seam)
 
+    @property
+    def is_outlined(self) -> bool:
+        """False if the segmenter failed, and their mask is their whole box."""
+        return not self.seen.region.pixels.all()
+
 
 def size_of(seen: Sighting) -> int:
     return max(seen.box.width, seen.box.height)

@@ -66,7 +66,7 @@ def _shrunk(
         by_cell(each[box.slices] * region.pixels[..., None]) / np.maximum(cover, 1e-6)[..., None]
         for each in (original, saved)
     )
-    return before, after, cover
+    return before.astype(np.float32), after.astype(np.float32), cover
 
 
 def _fine_detail(picture: Floats) -> Floats:

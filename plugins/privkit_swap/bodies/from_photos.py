@@ -34,8 +34,8 @@ def build_from_photos(
             continue
         digests.add(digest)
         *above, _ = path.relative_to(folder).parts
-        activity = activity_named(above[0]) if above and not zero_shot else None
-        sorted_count += activity is not None
+        activity = activity_named(above[0]) if above and not zero_shot else ""
+        sorted_count += bool(activity)
         rows.append(describer.embed_photo(pixels))
         entries.append(labeller.traits(rows[-1], activity).entry("photo"))
     if len(entries) < FEWEST_BODIES:
@@ -71,7 +71,9 @@ class _Labeller:
 
         self._embedded = embedded
 
-    def traits(self, photo: Vectors, activity: str | None) -> words.Traits:
+    def traits(self, photo: Vectors, activity: str) -> words.Traits:
+        """Without an activity, that is guessed as well."""
+
         def best(values: Sequence[str], phrase: Callable[[str], str]) -> str:
             return values[int(np.argmax(self._embedded(tuple(map(phrase, values))) @ photo))]
 

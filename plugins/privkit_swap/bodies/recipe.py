@@ -24,8 +24,8 @@ def invent_people() -> list[words.Traits]:
     for name, activity in words.ACTIVITIES.items():
         others = (activity.doings, words.SKINS, words.HAIRS, activity.outfits, words.COLOURS)
         dealt = [_dealt(values, len(figures), name) for values in others]
-        for figure, doing, skin, hair, outfit, colour in zip(figures, *dealt, strict=True):
-            people.append(words.Traits(name, doing, *figure, skin, hair, outfit, colour))
+        for (gender, age, build), doing, *looks in zip(figures, *dealt, strict=True):
+            people.append(words.Traits(name, doing, gender, age, build, *looks))
     return people
 
 
