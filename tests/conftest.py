@@ -41,7 +41,8 @@ def cli():
     """Runs a command line. Protecting commands get the fake models unless `fakes=False`."""
 
     def run(*arguments, fakes=True):
-        extra = FAKE_FLAGS if fakes and arguments[0] in ("body", "apply", "people", "audit") else []
+        takes_models = arguments[0] in ("body", "face", "apply", "people", "audit")
+        extra = FAKE_FLAGS if fakes and takes_models else []
         words = [*map(str, arguments), *extra]
         return CliRunner().invoke(build_app(), words, catch_exceptions=False)
 

@@ -111,7 +111,8 @@ def test_a_plugin_can_add_a_command_with_the_shared_options(photo):
     assert privkit.Report.load("r.json").results[0].options["redact"]["colour"] == "navy"
 
 
-@pytest.mark.parametrize("name", sorted(registry().protectors))
+# The swap needs models, and is held to the contract beside them.
+@pytest.mark.parametrize("name", sorted(registry().protectors.keys() - {"swap"}))
 def test_every_installed_protector_keeps_the_contract(name):
     check_protector(registry().protectors[name], use={"inpainter": "patchmatch"})
 

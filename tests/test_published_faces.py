@@ -455,6 +455,7 @@ def test_face_remove_swaps_restores_and_audits(cli, stand_ins, shared):
         *("face", "remove", SAMPLE, "-o", "out.png", "--report", "report.json", "--seed=1"),
         *("--use=face-swapper=inswapper", "--use=face-embedder=sface"),
         *("--offline", "--accept-licence", "--device=cpu"),
+        fakes=False,
     )
     assert run.exit_code == 0, run.output
     (result,) = privkit.Report.load("report.json").results

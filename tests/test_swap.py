@@ -704,7 +704,7 @@ def test_without_the_weights_it_names_them_all_and_points_to_redact(run, own_fol
     absent = ["controlnet-softedge", "lcm-lora", "siglip-base"]
     for name in absent:
         shutil.rmtree(own_folder / name)
-    assert_refused(run(), f"lacks these models: {', '.join(absent)}.", "privkit body redact")
+    assert_refused(run(), f"not on this machine: {', '.join(absent)}.", "privkit body redact")
 
 
 def test_a_download_that_fails_is_the_last_to_be_tried(cli, photo, tmp_path, monkeypatch):
@@ -713,7 +713,9 @@ def test_a_download_that_fails_is_the_last_to_be_tried(cli, photo, tmp_path, mon
         assert_refused(cli("body", "swap", photo), "--accept-licence", "privkit body redact")
         assert not download.called
         done = cli("body", "swap", photo, "--accept-licence")
-    assert_refused(done, "realistic-vision", "pidinet, siglip-base", "privkit body redact")
+    assert_refused(
+        done, "realistic-vision", "openpose, pidinet", "siglip-base", "privkit body redact"
+    )
     assert [call.args[0].name for call in download.call_args_list] == ["openpose"]
 
 

@@ -58,19 +58,19 @@ def test_protectors_run_by_stage_then_by_name_with_all_their_people_at_once():
 
 def test_a_person_can_be_handed_back_to_an_earlier_stage_before_the_perturbation():
     log = []
-    with installed(giver("face", "redact"), painter("last", 96, Stage.PERTURB, log)):
-        output, result = protect_array(SCENE, people={1: "face+last", 2: "face"})
-    assert [person.treated_by for person in result.people] == [["redact", "last"], ["face"]]
-    assert result.people[0].notes == ["Handed from face to redact: too small"]
+    with installed(giver("mask", "redact"), painter("last", 96, Stage.PERTURB, log)):
+        output, result = protect_array(SCENE, people={1: "mask+last", 2: "mask"})
+    assert [person.treated_by for person in result.people] == [["redact", "last"], ["mask"]]
+    assert result.people[0].notes == ["Handed from mask to redact: too small"]
     assert {check.check for check in result.checks if check.person == 1} >= {"pixels-replaced"}
     assert (output[SECOND] == 10).all()
     assert log == [("last", [1])]
 
 
 def test_handing_on_as_well_keeps_both_promises():
-    with installed(giver("swap", "face", Stage.BODY, also=True), painter("face", 20, Stage.FACE)):
-        output, result = protect_array(SCENE, others="swap")
-    assert [person.treated_by for person in result.people] == [["swap", "face"], ["swap"]]
+    with installed(giver("dress", "mask", Stage.BODY, also=True), painter("mask", 20, Stage.FACE)):
+        output, result = protect_array(SCENE, others="dress")
+    assert [person.treated_by for person in result.people] == [["dress", "mask"], ["dress"]]
     assert sum(check.person == 1 for check in result.checks) == 2
     assert (output[FIRST] == 20).all()
 
@@ -197,6 +197,6 @@ def test_a_second_call_for_someone_handed_on_draws_fresh_randomness():
             draws.append(task.rng.random())
             return super().protect(task)
 
-    with installed(Drawing, giver("face", "drawing")):
-        protect_array(SCENE, people={1: "face"}, others="drawing", seed=1)
+    with installed(Drawing, giver("mask", "drawing")):
+        protect_array(SCENE, people={1: "mask"}, others="drawing", seed=1)
     assert len(set(draws)) == 2

@@ -51,6 +51,11 @@ class RemoveFace(Protector):
                     canvas, original.pixels, face, seen, person.number
                 ):
                     reason = "no new face hid the old one"
+                if not (face or reason):
+                    task.notice(
+                        f"Person {person.number}'s head was repainted, and shows no face that "
+                        "can be swapped, so it stays as it was painted."
+                    )
                 if reason:
                     task.hand_on(person, _FALLBACK, reason)
                     handed_on.add(person.number)

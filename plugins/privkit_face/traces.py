@@ -1,21 +1,26 @@
 """How much of a face's fine detail is still in place."""
 
+from typing import Any
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from privkit import Face, Pixels, Sighting
+from privkit import Mask, Pixels, Sighting
 from privkit_face.alignment import ARCFACE, ARCFACE_SIDE, arcface_crop, similarity
 from privkit_face.head import Floats
 
 # Two faces in one pose share their coarse shapes, so only a finer band tells them apart.
 _BAND = (0.6, 1.5)
 _PART_RADIUS = 10
+_RIM = 4
 _ROUNDING = 1e-3
 
 
 def detail_left(original: Pixels, saved: Pixels, seen: Sighting) -> float:
     """From 0 to 1: the correlation of edges in the eye, nose or mouth that kept the most."""
-    face = seen.face if seen.face and seen.face.landmarks else _filling(seen)
+    if not (face := seen.face) or not face.landmarks:
+        return _on_bare_head(original, saved, seen.head)
     before, after = (_band(arcface_crop(each, face)) for each in (original, saved))
     matrix = similarity(face.landmarks, ARCFACE)
     points = np.array(face.landmarks) @ matrix[:, :2].T + matrix[:, 2]
@@ -29,15 +34,24 @@ def detail_left(original: Pixels, saved: Pixels, seen: Sighting) -> float:
     return max(_correlation(before[part], after[part]) for part in parts)
 
 
-def _filling(seen: Sighting) -> Face:
-    """For a head without landmarks: a face in its middle."""
-    box = seen.head.box
-    middle = np.add(box[:2], box[2:]) / 2
-    points = middle + (ARCFACE - ARCFACE.mean(axis=0)) * min(box.width, box.height) / ARCFACE_SIDE
-    return Face(box, tuple(map(tuple, points)))
+def _on_bare_head(original: Pixels, saved: Pixels, head: Mask) -> float:
+    """Its rim is left out, since a new head has the same outline."""
+    zoom = min(1, ARCFACE_SIDE / max(head.box.width, head.box.height))
+    size = [max(2, round(side * zoom)) for side in (head.box.width, head.box.height)]
+    before, after, inside = (
+        cv2.resize(each, size, interpolation=cv2.INTER_AREA)
+        for each in (
+            original[head.box.slices],
+            saved[head.box.slices],
+            head.pixels.astype(np.uint8),
+        )
+    )
+    depth = cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    weights = np.clip(depth / _RIM - 1, 0, 1)
+    return _correlation(_band(before) * weights, _band(after) * weights)
 
 
-def _band(crop: Pixels) -> Floats:
+def _band(crop: NDArray[Any]) -> Floats:
     fine, coarse = (cv2.GaussianBlur(crop.mean(axis=2), (0, 0), sigma) for sigma in _BAND)
     return np.asarray(fine - coarse, np.float32)
 

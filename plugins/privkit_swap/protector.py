@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from privkit import Frame, Person, Protector, Stage, Task
+from privkit import Backends, Frame, Person, Protector, Stage, Task
 from privkit_swap.layout import size_of
 from privkit_swap.options import SwapOptions
 
@@ -33,6 +33,11 @@ class Swap(Protector):
         super().__init__(options)
         leaks = [text for option, text in _LEAKS.items() if getattr(self.options, option)]
         self.caveat = "".join([_CAVEAT, *leaks])
+
+    def fetch_models(self, backends: Backends) -> None:
+        from privkit_swap.studio import fetch_studio
+
+        fetch_studio(backends, self.options.manifold)
 
     def protect(self, task: Task) -> Iterator[Frame]:
         from privkit_swap.studio import open_studio

@@ -7,6 +7,7 @@ from privkit._engine.faces import is_only_a_face
 from privkit._engine.treatment import Treatment
 from privkit._models.loader import Usage
 from privkit._types.person import Person
+from privkit._types.protector import Stage
 from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
 
 Overlaps = dict[int, dict[int, float]]
@@ -51,9 +52,24 @@ def account_for(
         checks=checks,
         options={each.name: each.options.model_dump(mode="json") for each in protectors},
         backends=backends,
-        caveats=list(dict.fromkeys(each.caveat for each in protectors if each.caveat)),
+        caveats=_caveats(treatment),
         notices=list(dict.fromkeys(notices)),
     )
+
+
+def _caveats(treatment: Treatment) -> list[str]:
+    """A face method warns that the body remains, which is untrue of one that was repainted."""
+    repainted = {
+        number
+        for number, protectors in treatment.treated_by.items()
+        if any(each.needs_bodies and each.stage != Stage.PERTURB for each in protectors)
+    }
+    caveats = (
+        promise.protector.caveat
+        for promise in treatment.promises
+        if promise.protector.needs_bodies or not promise.numbers <= repainted
+    )
+    return list(dict.fromkeys(filter(None, caveats)))
 
 
 def _dismissals(cast: Cast) -> list[str]:

@@ -48,7 +48,7 @@ def gather_cast(
         cast.choices |= choices.assign(list(cast.people))
         cast.chosen |= set(choices.numbered)
     if has_bodies and (cast.kept or references):
-        _take_back_strange_faces(cast, choices)
+        _take_back_strange_faces(cast, faces, choices)
     # A body method would erase or repaint whatever else looks a little like a face.
     if choices.need_faces([choices.others]) and not choices.repaints_bodies(choices.others):
         _add_lone(cast, unsure, choices, has_bodies=has_bodies)
@@ -99,14 +99,14 @@ def _add_lone(cast: Cast, faces: Faces, choices: Choices, *, has_bodies: bool) -
             cast.notes[person.number].append("Only a face was found.")
 
 
-def _take_back_strange_faces(cast: Cast, choices: Choices) -> None:
+def _take_back_strange_faces(cast: Cast, faces: Faces, choices: Choices) -> None:
     """A stranger who looks over a kept person's shoulder lies in that person's box."""
-    if not any(seen.face for each in cast.people.values() for seen in each.sightings.values()):
+    if not any(faces.values()):
         return
     cast.outline()
     strange: dict[int, list[Face]] = {index: [] for index in range(len(cast.clip))}
     for number, person in cast.people.items():
-        cast.people[number], taken = face_rules.take_back(person)
+        cast.people[number], taken = face_rules.take_back(person, faces)
         for index, face in taken.items():
             strange[index].append(face)
     _add_lone(cast, strange, choices, has_bodies=True)

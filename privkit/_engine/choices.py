@@ -47,25 +47,25 @@ class Choices:
         return bool(self.numbered) or not is_faces_only
 
     def need_bodies(self, choices: Iterable[Choice]) -> bool:
-        return any(each.needs_bodies for each in self._protectors(*choices))
+        return any(each.needs_bodies for each in self.protectors(*choices))
 
     def need_faces(self, choices: Iterable[Choice]) -> bool:
-        return any(each.needs_faces or not each.needs_bodies for each in self._protectors(*choices))
+        return any(each.needs_faces or not each.needs_bodies for each in self.protectors(*choices))
 
     def repaints_bodies(self, choice: Choice) -> bool:
-        return any(each.needs_bodies and _is_visible(each) for each in self._protectors(choice))
+        return any(each.needs_bodies and _is_visible(each) for each in self.protectors(choice))
 
     def most_hiding(self, choices: Sequence[Choice]) -> Choice:
         """A changed body hides more than a changed face, and that more than a perturbation."""
 
         def hiding(choice: Choice) -> tuple[bool, bool, bool]:
-            is_visible = any(map(_is_visible, self._protectors(choice)))
+            is_visible = any(map(_is_visible, self.protectors(choice)))
             return self.repaints_bodies(choice), is_visible, bool(choice)
 
         return max(choices, key=hiding)
 
-    def _protectors(self, *choices: Choice) -> list[Protector]:
-        return [self.protector(name) for name in {name for choice in choices for name in choice}]
+    def protectors(self, *choices: Choice) -> list[Protector]:
+        return [self.protector(name) for name in sorted(set().union(*choices))]
 
     def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
         if absent := sorted(self.numbered.keys() - set(numbers)):

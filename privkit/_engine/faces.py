@@ -75,12 +75,14 @@ def hand_out(faces: Faces, people: Sequence[Person], bounds: Box) -> tuple[list[
     return [Person(each.number, track) for each, track in zip(people, tracks, strict=True)], left
 
 
-def take_back(person: Person) -> tuple[Person, dict[int, Face]]:
-    """Without the faces that their outline shows to be someone else's, and those faces."""
+def take_back(person: Person, faces: Faces) -> tuple[Person, dict[int, Face]]:
+    """Without those of `faces` that their outline shows to be someone else's, and those."""
     strange = {
         index: seen.face
         for index, seen in person.sightings.items()
-        if seen.face and seen.region.within(seen.face.box).mean() < _MIN_SHARE_IN_MASK
+        if seen.face
+        and seen.face in faces.get(index, ())
+        and seen.region.within(seen.face.box).mean() < _MIN_SHARE_IN_MASK
     }
     bare = {index: replace(person.sightings[index], face=None) for index in strange}
     return Person(person.number, {**person.sightings, **bare}), strange

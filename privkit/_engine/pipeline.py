@@ -15,6 +15,7 @@ from privkit._media.medium import Medium, Saved
 from privkit._models.loader import Loader, Usage
 from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
+from privkit._types.errors import blamed_on
 from privkit._types.plan import PlannedInput
 from privkit._types.protector import Stage
 from privkit._types.report import Result, Status
@@ -61,6 +62,9 @@ class _Job:
         self._medium = medium
         self._seeds = seeds
         self._making, self._auditing = Usage(pipeline.loader), Usage(pipeline.loader)
+        for protector in self._choices.protectors(*self._choices.given):
+            with blamed_on(f"Protector '{protector.name}'"):
+                protector.fetch_models(self._making)
         self._cast = gather_cast(
             medium.clip,
             origin,

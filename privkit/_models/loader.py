@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from privkit._models import device, folders
-from privkit._models.store import Store
+from privkit._models.store import Store, find, is_accepted
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backend, Role, Setup
 from privkit._types.errors import ModelAbsentError, ModelError, UsageError, describe, unknown
@@ -73,6 +73,20 @@ class Loader:
                 return role.fallback
         return role.default
 
+    def fetch(self, names: Sequence[str]) -> None:
+        models = {model: name for name in names for model in registry().backends[name].models}
+        for model, name in models.items():
+            try:
+                if name in self._failures:
+                    raise self._failures[name]
+                if not (find(model) and is_accepted(model)):
+                    self._store.fetch(model)
+            except ModelError as error:
+                self._failures[name] = error
+                absent = ", ".join(each.name for each in models if not find(each))
+                listing = f" These models are not on this machine: {absent}." if absent else ""
+                raise ModelError(f"{error}{listing}") from error
+
     def load(self, name: str) -> Loaded:
         # A dead download is not tried again for each file of a batch.
         if name in self._failures:
@@ -119,6 +133,9 @@ class Usage:
                 raise
             self.notices.add(f"{role.without or f'There is no {role.name}'}. {error}")
             return None
+
+    def fetch(self, *roles: Role[Any]) -> None:
+        self._loader.fetch([name for role in roles for name in self._names(role)])
 
     def name(self, role: Role[Any]) -> str:
         return self._names(role)[0]

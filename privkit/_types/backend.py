@@ -104,6 +104,9 @@ class Backends(Protocol):
         A backend that the user named is never passed over, and nor are weights that do not load.
         """
 
+    def fetch(self, *roles: Role[Any]) -> None:
+        """Download what these roles need, and load nothing. The error names all that is absent."""
+
     def name(self, role: Role[Any]) -> str:
         """The name of the backend that `get` gives, for `Measurement.backend`."""
 

@@ -120,6 +120,9 @@ class Protector(ABC):
     def __init__(self, options: Any = None) -> None:
         self.options: Any = self.Options() if options is None else options
 
+    def fetch_models(self, backends: Backends) -> None:  # noqa: B027
+        """Called before anyone is searched for, so that a run without weights stops early."""
+
     @abstractmethod
     def protect(self, task: Task) -> Iterable[Frame]:
         """Yield each frame of `task.clip`, in order, with all of `task.people` treated."""
