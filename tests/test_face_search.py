@@ -68,7 +68,7 @@ def test_the_sweep_gives_places_in_the_picture_as_it_is():
 
 
 def test_a_faint_find_counts_only_in_a_crowd():
-    faint, crowd = (20, 200, 24, 25), [(20 + 60 * place, 50, 24) for place in range(5)]
+    faint, crowd = (20, 200, 24, 25), [(20 + 60 * place, 50, 24, 60) for place in range(5)]
     assert SEARCH.find_faces(picture(400, 300, [faint])) == []
     assert len(SEARCH.find_faces(picture(400, 300, [faint, *crowd]))) == 6
 

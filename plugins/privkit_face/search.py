@@ -24,7 +24,7 @@ _CLOSE_UP_SIDE = 160
 _GLANCE_SIDE = 640
 _SWEEP_ZOOM = 0.8
 
-# Among many small faces, a far weaker find of their size is likely to be one more.
+# Among many small faces that are hard to see, a far weaker find of their size is likely to be one more.
 _FAINT_SHARE = 0.5
 _CROWD_FROM = 5
 _CROWD_SIZE_RATIO = 2
@@ -74,7 +74,8 @@ class FaceSearch:
             finds = (_resized(face, large, pixels) for face in self._tiled(large, faint))
             faces += [face for face in finds if _size(face) <= _SMALL]
         faces = _distinct(_by_score(faces))
-        sizes = np.array([_size(face) for face in faces if face.score >= self._doubtful])
+        hard = [face for face in faces if self._doubtful <= face.score < self.sure_score]
+        sizes = np.array([_size(face) for face in hard])
         faces = [face for face in faces if face.score >= self._doubtful or _in_crowd(face, sizes)]
         return [_turned_back(face, turns, picture) for face in faces]
 

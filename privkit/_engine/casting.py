@@ -42,16 +42,29 @@ def gather_cast(
     is_needed = references or choices.need_faces([*choices.given, *cast.choices.values()])
     finder = backends.get(FACE_FINDER) if is_needed else backends.optional(FACE_FINDER)
     faces = _search_faces(clip, finder, backends.name(FACE_FINDER), progress) if finder else {}
-    sure_score = finder.sure_score if finder else 1
-    unsure = _add_faces(cast, faces, sure_score, choices, has_bodies=has_bodies)
+    sure_score = finder.sure_score if finder and has_bodies else 0
+
+    def add_lone(free: Faces, *, sure: bool) -> None:
+        chosen = {
+            i: [f for f in each if (f.score >= sure_score) == sure] for i, each in free.items()
+        }
+        for person in face_rules.as_people(chosen, clip, cast.next_number, whole_heads=has_bodies):
+            cast.add(person, choices.others, "search")
+            if has_bodies:
+                cast.notes[person.number].append("Only a face was found.")
+
+    free = _hand_out(cast, faces)
+    add_lone(free, sure=True)
     if not planned:
         cast.choices |= choices.assign(list(cast.people))
         cast.chosen |= set(choices.numbered)
-    if has_bodies and (cast.kept or references):
-        _take_back_strange_faces(cast, faces, choices)
-    # A body method would erase or repaint whatever else looks a little like a face.
+    # Whoever is added from here on has no number in `privkit people`.
+    strange = _take_back(cast, faces) if has_bodies and (cast.kept or references) else {}
+    add_lone(strange, sure=True)
+    # A body method would erase or repaint whatever looks a little like a face.
     if choices.need_faces([choices.others]) and not choices.repaints_bodies(choices.others):
-        _add_lone(cast, unsure, choices, has_bodies=has_bodies)
+        add_lone(free, sure=False)
+        add_lone(strange, sure=False)
     if references:
         choose_by_likeness(cast, list(references), choices, backends)
     return cast
@@ -77,36 +90,21 @@ def _search_faces(clip: Clip, finder: FaceFinder, name: str, progress: Progress)
     return found
 
 
-def _add_faces(
-    cast: Cast, faces: Faces, sure_score: float, choices: Choices, *, has_bodies: bool
-) -> Faces:
-    """Returns the doubtful faces that are nobody's. `privkit people` gives those no number."""
-    if not has_bodies:
-        _add_lone(cast, faces, choices, has_bodies=False)
-        return {}
+def _hand_out(cast: Cast, faces: Faces) -> Faces:
+    """Returns those that are nobody's."""
     known = [*cast.people.values(), *cast.dismissed]
-    known, left = face_rules.hand_out(faces, known, cast.clip.box)
+    known, free = face_rules.hand_out(faces, known, cast.clip.box)
     cast.people |= {person.number: person for person in known if person.number in cast.people}
-    sure = {at: [face for face in each if face.score >= sure_score] for at, each in left.items()}
-    _add_lone(cast, sure, choices, has_bodies=True)
-    return {at: [face for face in each if face.score < sure_score] for at, each in left.items()}
+    return free
 
 
-def _add_lone(cast: Cast, faces: Faces, choices: Choices, *, has_bodies: bool) -> None:
-    for person in face_rules.as_people(faces, cast.clip, cast.next_number, whole_heads=has_bodies):
-        cast.add(person, choices.others, "search")
-        if has_bodies:
-            cast.notes[person.number].append("Only a face was found.")
-
-
-def _take_back_strange_faces(cast: Cast, faces: Faces, choices: Choices) -> None:
+def _take_back(cast: Cast, faces: Faces) -> Faces:
     """A stranger who looks over a kept person's shoulder lies in that person's box."""
-    if not any(faces.values()):
-        return
-    cast.outline()
-    strange: dict[int, list[Face]] = {index: [] for index in range(len(cast.clip))}
+    if any(faces.values()):
+        cast.outline()
+    strange: dict[int, list[Face]] = {index: [] for index in faces}
     for number, person in cast.people.items():
         cast.people[number], taken = face_rules.take_back(person, faces)
         for index, face in taken.items():
             strange[index].append(face)
-    _add_lone(cast, strange, choices, has_bodies=True)
+    return strange
