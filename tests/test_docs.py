@@ -32,6 +32,9 @@ def test_links_lead_somewhere(path):
         ("cloak", "methods.md"),
         ("redact", "methods.md"),
         ("gait", "gait.md"),
+        ("face", "faces.md"),
+        ("redact-face", "faces.md"),
+        ("swap", "swap.md"),
     ],
 )
 def test_every_option_is_listed_with_its_default(name, where):

@@ -33,7 +33,7 @@ from privkit_swap.layout import Figure, plan_crop, touching
 from privkit_swap.protector import Swap
 from privkit_swap.roles import NewBody, Order
 from tests import tiny_swap
-from tests.helpers import ROOT, SAMPLE, TWO_PEOPLE, backend, files, read, whole
+from tests.helpers import SAMPLE, TWO_PEOPLE, backend, files, read, whole
 
 SCENE = draw_people(TWO_PEOPLE)
 USERS_MODELS = Path(os.environ.get("PRIVKIT_MODELS", "")).absolute()
@@ -832,12 +832,6 @@ def test_a_manifold_that_will_not_do_is_refused(run, bad, flags, words, code):
     if bad:
         bad.save("bad.manifold")
     assert_refused(run("--manifold", "bad.manifold", *flags), words, code=code)
-
-
-def test_the_manual_lists_every_option_with_its_default():
-    page = (ROOT / "docs/swap.md").read_text()
-    for option, spec in Swap.Options.model_fields.items():
-        assert f"| `{option}` | `{str(spec.default).lower()}` |" in page
 
 
 def test_listing_the_plugin_imports_nothing_heavy():
