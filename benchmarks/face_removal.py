@@ -1,6 +1,7 @@
 """What dlib makes of LFW after `face remove`. dlib takes no part in making the outputs."""
 
-import sys
+import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,10 @@ def _judged(path: Path) -> Record:
     return {"found": is_found, "vector": vector.tolist()}
 
 
-def _remove(photo: Path, outputs: Path) -> Record:
+def _remove(seed: int, photo: Path, outputs: Path) -> Record:
     """A photo that is not written counts as the original."""
     output = outputs / photo.name
-    (result,) = privkit.protect(photo, output, others="face", seed=0, force=True).results
+    (result,) = privkit.protect(photo, output, others="face", seed=seed, force=True).results
     assert all(backend.name != "dlib" for backend in result.backends)
     central = [
         person.treated_by
@@ -58,14 +59,19 @@ def _column(probes: dict[Path, Record], gallery: dict[Path, Record]) -> dict[str
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--tuning", action="store_true", help="leave the held-out half unseen")
+    asked = parser.parse_args()
+    run, remove = f"lfw-removed-{asked.seed}", partial(_remove, asked.seed)
     gallery = {
         photo: recorded("lfw-original", photo, lambda path, _: _judged(path))
         for photo in photos_of(lfw_people())
     }
     columns = {"Unprotected": _column(gallery, gallery)}
     for half, people in halves(lfw_people()).items():
-        if "--tuning" not in sys.argv or half == "Tuning":
-            probes = {photo: recorded("lfw-removed", photo, _remove) for photo in photos_of(people)}
+        if not asked.tuning or half == "Tuning":
+            probes = {photo: recorded(run, photo, remove) for photo in photos_of(people)}
             columns[half] = _column(probes, gallery)
     print_columns(columns)
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -64,3 +65,36 @@ def data():
 @pytest.fixture
 def fastestdet_weights():
     return _folder_from("PRIVKIT_MODELS", "FastestDet.onnx")
+
+
+@pytest.fixture(scope="session")
+def swap_models(tmp_path_factory):
+    from tests import tiny_swap
+
+    folder = tmp_path_factory.mktemp("models")
+    tiny_swap.save_generator(folder)
+    tiny_swap.save_annotators(folder)
+    tiny_swap.save_siglip(folder)
+    tiny_swap.save_clip(folder)
+    return folder
+
+
+@pytest.fixture
+def with_swap_models(swap_models, tmp_path, monkeypatch):
+    import torch
+
+    monkeypatch.setenv("PRIVKIT_MODELS", str(swap_models))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    threads = torch.get_num_threads()
+    # Models this small spend their time waiting for each other's threads.
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.fixture
+def own_swap_models(swap_models, tmp_path_factory, monkeypatch):
+    """A copy of the models for a test to spoil."""
+    folder = shutil.copytree(swap_models, tmp_path_factory.mktemp("own") / "models")
+    monkeypatch.setenv("PRIVKIT_MODELS", str(folder))
+    return folder

@@ -24,7 +24,7 @@ _CLOSE_UP_SIDE = 160
 _GLANCE_SIDE = 640
 _SWEEP_ZOOM = 0.8
 
-# Among many small faces that are hard to see, a far weaker find of their size is likely to be one more.
+# Among many small faces that are hard to see, a far weaker find is likely to be one more.
 _FAINT_SHARE = 0.5
 _CROWD_FROM = 5
 _CROWD_SIZE_RATIO = 2
