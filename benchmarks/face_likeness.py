@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import privkit
 from benchmarks.common import Record, load, print_columns, recorded, share
-from benchmarks.faces import halves, lfw_people, photos_of
+from benchmarks.faces import folder, halves, lfw_people, photos_of
 from privkit import FACE_EMBEDDER, FACE_FINDER, Face, Pixels
 from privkit.testing import installed
 
@@ -62,19 +62,26 @@ def _trials(everyone: list[Path], person: Path, outputs: Path) -> Record:
             continue
         return {
             "refused": refused,
+            "in groups": [
+                bool(_kept(reference, photo)) for photo in sorted(folder("wider").glob("*.jpg"))
+            ],
             "right": [True in kept[photo] for photo in own if photo != reference],
             "wrong": [
                 bool(each) if photo not in own else False in each for photo, each in kept.items()
             ],
         }
-    return {"refused": len(own), "right": [], "wrong": []}
+    return {"refused": len(own), "in groups": [], "right": [], "wrong": []}
 
 
 def _column(records: list[Record]) -> dict[str, str]:
-    right, wrong = ([each for record in records for each in record[n]] for n in ("right", "wrong"))
+    right, wrong, in_groups = (
+        [each for record in records for each in record[name]]
+        for name in ("right", "wrong", "in groups")
+    )
     return {
         "The right person kept": share(sum(right), len(right)),
         "A wrong one kept": f"{sum(wrong)} of {len(wrong)} ({sum(wrong) / len(wrong):.3%})",
+        "A stranger kept in a WIDER photo": share(sum(in_groups), len(in_groups)),
         "Reference photos refused": str(sum(record["refused"] for record in records)),
     }
 

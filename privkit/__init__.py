@@ -35,6 +35,7 @@ _EXPORTS = {
     "_types.plan": ("Plan", "PlannedPerson"),
     "_types.protector": ("FrameProtector", "Options", "Protector", "Stage", "Task"),
     "_types.report": ("Report", "Result", "Status"),
+    "_types.settings": ("Progress",),
     "_types.roles": (
         "DETECTOR",
         "BODY_EMBEDDER",
@@ -94,6 +95,7 @@ __all__ = [
     "Plan",
     "PlannedPerson",
     "PrivkitError",
+    "Progress",
     "Protector",
     "Report",
     "Result",
@@ -163,6 +165,7 @@ if TYPE_CHECKING:
         PersonFinder,
         PersonSegmenter,
     )
+    from privkit._types.settings import Progress
 else:
 
     def __getattr__(name: str) -> object:

@@ -163,6 +163,16 @@ def test_a_head_that_was_repainted_without_a_face_is_left(face):
     assert result.caveats == []
 
 
+def test_the_audit_fails_a_face_that_was_only_moved():
+    for name, pixels in (("in.png", SCENE), ("out.png", np.roll(SCENE, 3, axis=0))):
+        Image.fromarray(np.where((SCENE[..., 2] > SCENE[..., 1])[..., None], pixels, SCENE)).save(
+            name
+        )
+    (result,) = privkit.audit("in.png", "out.png", others="face", use=USE).results
+    judged = [check for check in result.checks if check.check == "face-replaced"]
+    assert [check.person for check in judged if not check.passed] == [1, 2]
+
+
 def test_the_audit_fails_one_eye_left_as_it_was():
     output, _ = remove()
     eye = Box(FACES[0].left + 3, FACES[0].top + 12, FACES[0].left + 24, FACES[0].top + 34)

@@ -32,6 +32,20 @@ def is_covered(pixels, box):
     return bool((pixels[box.slices] == GREY).all())
 
 
+class SecondBox(FakeModel):
+    """Person 2 is the upper half of person 1, and a surer find."""
+
+    def find(self, pixels):
+        return [Sighting(Box(*TWO_PEOPLE[0]), 0.5), Sighting(Box(14, 20, 50, 66), 0.99)]
+
+    def find_faces(self, pixels):
+        return [*super().find_faces(pixels), Face(Box(22, 52, 38, 70), score=0.3)]
+
+
+SECOND_BOX = backend("second-box", SecondBox(), PERSON_FINDER, FACE_FINDER)
+USE_SECOND_BOX = dict.fromkeys(("finder", "face-finder"), SECOND_BOX.name)
+
+
 def absent(name, role):
     model = privkit.Model(name, (privkit.ModelFile("none.onnx"),), licence="MIT")
     return privkit.Backend(name, roles=(role,), load=lambda setup: FakeModel(), models=(model,))
@@ -84,12 +98,12 @@ def test_a_doubtful_lone_face_is_for_face_methods_only():
     with installed(backend("doubting", Doubting(), FACE_FINDER)):
         use = {"face-finder": "doubting"}
         bodies, _ = protect_array(scene(*FACES, LONE), use=use)
-        faces, result = protect_array(
+        faces, _ = protect_array(
             scene(*FACES, LONE), use=use, others="redact-face", people={1: "keep"}
         )
     assert not is_covered(bodies, LONE)
     assert is_covered(faces, LONE)
-    assert [person.found_by for person in result.people] == ["search"] * 3
+    assert is_covered(faces, FACES[1])
 
 
 def test_someone_who_shows_no_face_gets_their_head_redacted():
@@ -118,6 +132,52 @@ def test_a_face_over_a_kept_persons_shoulder_is_not_theirs():
     assert [person.choice for person in result.people] == ["keep", "redact-face"]
 
 
+def test_a_body_method_covers_a_face_that_lies_in_a_box_but_outside_its_mask():
+    class Wide(FakeModel):
+        def find(self, pixels):
+            return [Sighting(Box(10, 10, 90, 118), mask=Mask.filled(Box(10, 10, 40, 118)))]
+
+    stranger = Box(60, 12, 86, 40)
+    with installed(backend("wide", Wide())):
+        output, _ = protect_array(scene(stranger, people=[]), use={"finder": "wide"})
+    assert is_covered(output, stranger)
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_either_of_two_boxes_on_one_person_hides_their_face(number):
+    with installed(SECOND_BOX):
+        output, _ = protect_array(
+            scene(FACES[0]), others="keep", people={number: "redact-face"}, use=USE_SECOND_BOX
+        )
+    assert is_covered(output, FACES[0])
+
+
+@pytest.mark.parametrize("line", [0, 1])
+def test_deleting_a_second_box_from_the_plan_leaves_the_face_to_the_other(line):
+    Image.fromarray(scene(FACES[0], people=TWO_PEOPLE[:1])).save("in.png")
+    with installed(SECOND_BOX):
+        plan = privkit.find_people("in.png", use=USE | USE_SECOND_BOX)
+        del plan.inputs[0].people[line]
+        protect("in.png", "out.png", plan=plan, others="redact-face", use=USE_SECOND_BOX)
+    assert is_covered(read("out.png"), FACES[0])
+
+
+@pytest.mark.parametrize("choice", ["redact-face", "face"])
+def test_a_drawn_box_is_covered_whole_whatever_faces_are_in_it(choice):
+    Image.fromarray(scene(LONE, people=[])).save("in.png")
+    plan, drawn = privkit.find_people("in.png", use=USE), Box(55, 5, 85, 115)
+    plan.inputs[0].people.append(privkit.PlannedPerson(box=drawn, choice=choice))
+    protect("in.png", "out.png", plan=plan, others="keep")
+    assert is_covered(read("out.png"), drawn)
+
+
+def test_the_numbers_of_faces_are_not_offered_as_peoples(cli):
+    Image.fromarray(scene(*FACES)).save("in.png")
+    printed = cli("face", "redact", "in.png").stderr
+    assert ("face 2 " in printed, "person 2" in printed) == (True, False)
+    assert "take those of 'privkit people'" in printed
+
+
 def test_the_second_search_catches_a_missed_face():
     class Missing(FakeModel):
         def find_faces(self, pixels):
@@ -128,7 +188,7 @@ def test_the_second_search_catches_a_missed_face():
             scene(*FACES), others="redact-face", use={"face-finder": "missing"}
         )
     assert all(is_covered(output, face) for face in FACES)
-    assert [person.found_by for person in result.people] == ["search", "sweep"]
+    assert [person.found_by for person in result.people] == ["face-search", "sweep"]
 
 
 def test_a_plugins_face_method_is_judged_on_the_face():
@@ -204,14 +264,13 @@ boxes = st.builds(
 
 
 @given(st.lists(boxes, max_size=5, unique=True), st.lists(boxes, max_size=5, unique=True))
-def test_every_face_goes_to_one_person_or_stays_free(bodies, heads):
+def test_every_face_goes_to_whoever_holds_it_or_stays_free(bodies, heads):
     people = [privkit.Person(n, {0: Sighting(box)}) for n, box in enumerate(bodies, 1)]
-    people, left = hand_out({0: [Face(box) for box in heads]}, people, Box(0, 0, 150, 150))
-    owned = [seen for person in people if (seen := person.sightings[0]).face]
-    assert sorted([seen.face.box for seen in owned] + [face.box for face in left[0]]) == sorted(
-        heads
-    )
-    assert all(seen.face.box.share_inside(seen.box) > 0.5 for seen in owned)
+    people, free = hand_out({0: [Face(box) for box in heads]}, people, Box(0, 0, 150, 150))
+    owners = [seen for person in people if (seen := person.sightings[0]).face]
+    owned = {seen.face.box for seen in owners}
+    assert sorted([*owned, *(face.box for face in free[0])]) == sorted(heads)
+    assert all(seen.face.box.share_inside(seen.box) > 0.2 for seen in owners)
 
 
 @given(boxes)

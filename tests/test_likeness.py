@@ -12,7 +12,7 @@ from privkit import Box
 from privkit.testing import draw_face, draw_people
 from tests.helpers import TWO_PEOPLE, USE, files, protect_array, read
 
-LEFT, RIGHT = Box(18, 30, 42, 58), Box(98, 20, 122, 48)
+LEFT, RIGHT = Box(12, 24, 48, 72), Box(92, 14, 128, 62)
 ME, FRIEND, STRANGER = 1, 2, 3
 
 
@@ -45,7 +45,8 @@ def test_the_same_person_is_kept_in_every_input(cli, command):
     run = cli(*command, "in", "-o", "out", "--except-like", portrait("me.png", ME))
     assert run.exit_code == 0
     hidden = [
-        [(read(f"out/{n}.png")[box.slices] == 0x60).all() for box in (LEFT, RIGHT)] for n in scenes
+        [(read(f"out/{n}.png")[box.grown(-8).slices] == 0x60).all() for box in (LEFT, RIGHT)]
+        for n in scenes
     ]
     assert hidden == [[False, True], [True, False], [True, True]]
     assert "Matched to me.png" in run.stderr
@@ -77,6 +78,17 @@ def test_an_unsure_match_is_hidden_and_reported(like, others, expected):
     found, result = choices(half_me(), {ME: like}, others=others)
     assert found == [expected, others]
     assert "but not surely" in result.people[0].notes[0]
+
+
+def test_a_small_face_is_never_a_sure_match():
+    found, result = choices(draw_face(draw_people([]), (20, 20, 56, 56), ME), {ME: "keep"})
+    assert found == ["redact"]
+    assert "but not surely" in result.people[0].notes[-1]
+
+
+def test_a_likeness_that_hides_reaches_the_body_that_holds_the_face():
+    low_on_a_body = draw_face(draw_people([(0, 0, 70, 120)]), (17, 60, 53, 108), ME)
+    assert choices(low_on_a_body, {ME: "redact"}, others="keep")[0] == ["redact", "redact"]
 
 
 def test_of_two_who_both_match_neither_is_kept():

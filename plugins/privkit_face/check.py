@@ -21,7 +21,8 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         evidence.backends.get(FACE_EMBEDDER)
     detail = {person.number: 0.0 for person in evidence.people}
     unchanged = dict(detail)
-    for original, saved in zip(evidence.original, evidence.saved, strict=True):
+    # A cloak changes nearly every pixel, and hides no face.
+    for original, saved in zip(evidence.original, evidence.visible or evidence.saved, strict=True):
         for person in evidence.people:
             if seen := person.sightings.get(original.index):
                 number, head = person.number, seen.head
@@ -35,7 +36,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 )
     for number in detail:
         yield Measurement(
-            what="original detail in an eye, the nose or the mouth",
+            what="original detail in the face, or in any part of it",
             value=detail[number],
             limit=DETAIL_LIMIT,
             person=number,

@@ -15,7 +15,7 @@ Look = Callable[[Pixels, float], Sequence[Face]]
 
 # Detectors know faces of about 10 to 300 pixels, and are best well inside that.
 _ZOOM_STEP = 3
-_LARGEST_WELL_SEEN = 240
+_SMALLEST_WELL_SEEN, _LARGEST_WELL_SEEN = 24, 240
 _MOST_ZOOM = 1.6
 _LEAST_USEFUL_ZOOM = 1.3
 _MOST_ZOOMED_PIXELS = 6e6
@@ -85,7 +85,10 @@ class FaceSearch:
         yield from self._tiled(view, threshold)
         while min(view.shape[:2]) > _LARGEST_WELL_SEEN * 2:
             view = _zoomed(view, 1 / _ZOOM_STEP)
-            yield from (_resized(face, view, pixels) for face in self._tiled(view, threshold))
+            for face in self._tiled(view, threshold):
+                # The pass before saw anything this small far better.
+                if _size(face) >= _SMALLEST_WELL_SEEN or face.score >= self.sure_score:
+                    yield _resized(face, view, pixels)
         yield from (_resized(face, view, pixels) for face in self._close_up(view))
 
     def _close_up(self, pixels: Pixels) -> list[Face]:

@@ -13,12 +13,13 @@ from privkit_face.head import Floats
 # Two faces in one pose share their coarse shapes, so only a finer band tells them apart.
 _BAND = (0.6, 1.5)
 _PART_RADIUS = 10
+_INNER_FACE = np.s_[40:100, 28:84]
 _RIM = 4
 _ROUNDING = 1e-3
 
 
 def detail_left(original: Pixels, saved: Pixels, seen: Sighting) -> float:
-    """From 0 to 1: the correlation of edges in the eye, nose or mouth that kept the most."""
+    """From 0 to 1: the correlation of fine edges in whichever part kept the most."""
     if not (face := seen.face) or not face.landmarks:
         return _on_bare_head(original, saved, seen.head)
     before, after = (_band(arcface_crop(each, face)) for each in (original, saved))
@@ -31,7 +32,9 @@ def detail_left(original: Pixels, saved: Pixels, seen: Sighting) -> float:
         np.s_[y - _PART_RADIUS : y + _PART_RADIUS, x - _PART_RADIUS : x + _PART_RADIUS]
         for x, y in centres.round().astype(int)
     ]
-    return max(_correlation(before[part], after[part]) for part in parts)
+    # The whole inner face is also sought nearby, in case it was only moved.
+    moved = cv2.matchTemplate(after, before[_INNER_FACE], cv2.TM_CCORR_NORMED).max()
+    return max(float(moved), *(_correlation(before[part], after[part]) for part in parts))
 
 
 def _on_bare_head(original: Pixels, saved: Pixels, head: Mask) -> float:

@@ -65,7 +65,7 @@ def _person_row(person: PersonRecord) -> list[str]:
     left, top, right, bottom = person.box
     origins = {"sweep": ["Found by the second search."], "plan": ["The box is the plan's."]}
     return [
-        f"person {person.number}",
+        f"{'face' if person.found_by == 'face-search' else 'person'} {person.number}",
         "+".join(person.treated_by) or "kept",
         f"x {left}-{right}, y {top}-{bottom}",
         f"score {person.score:.2f}",

@@ -3,6 +3,7 @@
 from privkit._engine.audit import Finding
 from privkit._engine.cast import Cast
 from privkit._engine.choices import spell
+from privkit._engine.face_casting import FACE_SEARCH
 from privkit._engine.faces import is_only_a_face
 from privkit._engine.treatment import Treatment
 from privkit._models.loader import Usage
@@ -12,6 +13,10 @@ from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Resu
 
 Overlaps = dict[int, dict[int, float]]
 """For each kept person's number, `Cast.overlaps`."""
+
+_OWN_NUMBERS = (
+    "These numbers count faces. For --only, --except or --person, take those of 'privkit people'."
+)
 
 
 def nobody_found(cast: Cast, making: Usage, auditing: Usage) -> Result:
@@ -42,6 +47,7 @@ def account_for(
         for model in backend.models
         if model.published_weights is False
     ]
+    goes_by_faces = FACE_SEARCH in cast.found_by.values() and len(cast.people) > 1
     return Result(
         status=Status.WITHHELD if failed else Status.PUBLISHED,
         verdict=f"Withheld: {what_failed(checks)}."
@@ -52,7 +58,7 @@ def account_for(
         checks=checks,
         options={each.name: each.options.model_dump(mode="json") for each in protectors},
         backends=backends,
-        caveats=_caveats(treatment),
+        caveats=_caveats(treatment) + ([_OWN_NUMBERS] if goes_by_faces else []),
         notices=list(dict.fromkeys(notices)),
     )
 
@@ -83,7 +89,7 @@ def _dismissals(cast: Cast) -> list[str]:
 def _lost(overlaps: Overlaps) -> list[str]:
     return [
         f"Most of person {number}, who is kept, is treated as part of person {other}. "
-        "If they are one person, keep both numbers."
+        "If they are one person, give both numbers the same choice."
         for number, shares in overlaps.items()
         for other, share in shares.items()
         if share >= 0.5

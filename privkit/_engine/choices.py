@@ -46,6 +46,11 @@ class Choices:
         is_faces_only = self.need_faces(self.given) and not self.need_bodies(self.given)
         return bool(self.numbered) or not is_faces_only
 
+    @property
+    def need_outlines(self) -> bool:
+        needs_masks = any(each.needs_masks for each in self.protectors(*self.given))
+        return needs_masks or bool(self.numbered) or () in self.given
+
     def need_bodies(self, choices: Iterable[Choice]) -> bool:
         return any(each.needs_bodies for each in self.protectors(*choices))
 

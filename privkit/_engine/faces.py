@@ -14,12 +14,14 @@ Faces = Mapping[int, Sequence[Face]]
 
 # From a face's box to one that also holds hair and ears, as a share of its size.
 _HEAD_MARGIN = 0.3
-_MIN_SHARE_IN_BOX = 0.6
-_MIN_SHARE_IN_MASK = 0.4
+# Of the middle of a face, since its corners are background.
+_HELD_FROM = 0.7
+_CORNERS = 0.2
 # Shares of the person's size. Raised arms put a face well below the top.
 _SMALLEST_FACE = 0.05
 _USUAL_FACE = 0.14
 _LOWEST_FACE = 0.4
+_SECOND_BOX_FROM = 0.8
 
 
 def inside(faces: Iterable[Face], bounds: Box) -> list[Face]:
@@ -51,41 +53,55 @@ def as_people(faces: Faces, clip: Clip, first_number: int, *, whole_heads: bool)
     )
 
 
+def share_held(face: Face, region: Mask) -> float:
+    box = face.box
+    across, down = (int(_CORNERS * side) for side in (box.width, box.height))
+    middle = Box(box.left + across, box.top + down, box.right - across, box.bottom - down)
+    return float(region.within(middle).mean())
+
+
+def holds(region: Mask, face: Face) -> bool:
+    return share_held(face, region) >= _HELD_FROM
+
+
 def hand_out(faces: Faces, people: Sequence[Person], bounds: Box) -> tuple[list[Person], Faces]:
-    """The people with their faces, and the faces that fit nobody.
-
-    It goes by boxes alone, so that numbers do not depend on whether anyone has been outlined.
-    """
+    """The people with their faces, and the faces that fit nobody. Whoever has one keeps it."""
     tracks = [dict(person.sightings) for person in people]
-    left = {}
+    free = {}
     for index, found in faces.items():
-        present = [track for track in tracks if index in track]
-        fits = sorted(
-            (misfit, face_at, person_at)
-            for face_at, face in enumerate(found)
-            for person_at, track in enumerate(present)
-            if (misfit := _misfit(face, track[index], bounds)) is not None
-        )
-        free, faceless = dict(enumerate(found)), dict(enumerate(present))
-        for _, face_at, person_at in fits:
-            if face_at in free and person_at in faceless:
-                track = faceless.pop(person_at)
-                track[index] = replace(track[index], face=free.pop(face_at))
-        left[index] = list(free.values())
-    return [Person(each.number, track) for each, track in zip(people, tracks, strict=True)], left
+        present = [track for track in tracks if index in track and not track[index].face]
+        owned = _match(found, [track[index] for track in present], bounds)
+        for place, face in owned.items():
+            present[place][index] = replace(present[place][index], face=face)
+        free[index] = [face for face in found if face not in owned.values()]
+    return [Person(each.number, track) for each, track in zip(people, tracks, strict=True)], free
 
 
-def take_back(person: Person, faces: Faces) -> tuple[Person, dict[int, Face]]:
-    """Without those of `faces` that their outline shows to be someone else's, and those."""
-    strange = {
-        index: seen.face
-        for index, seen in person.sightings.items()
-        if seen.face
-        and seen.face in faces.get(index, ())
-        and seen.region.within(seen.face.box).mean() < _MIN_SHARE_IN_MASK
-    }
-    bare = {index: replace(person.sightings[index], face=None) for index in strange}
-    return Person(person.number, {**person.sightings, **bare}), strange
+def _match(faces: Sequence[Face], bodies: Sequence[Sighting], bounds: Box) -> dict[int, Face]:
+    """By place in `bodies`. Only a second box on one person shares a face."""
+    fits = sorted(
+        (misfit, face_at, body_at)
+        for face_at, face in enumerate(faces)
+        for body_at, body in enumerate(bodies)
+        if (misfit := _misfit(face, body, bounds)) is not None
+    )
+    owned: dict[int, Face] = {}
+    owners: dict[int, Sighting] = {}
+    for _, face_at, body_at in fits:
+        if face_at not in owners and body_at not in owned:
+            owned[body_at], owners[face_at] = faces[face_at], bodies[body_at]
+    for _, face_at, body_at in fits:
+        if body_at not in owned and _is_second_box(
+            bodies[body_at], owners[face_at], faces[face_at]
+        ):
+            owned[body_at] = faces[face_at]
+    return owned
+
+
+def _is_second_box(body: Sighting, owner: Sighting, face: Face) -> bool:
+    region = body.region
+    shared = owner.region.within(region.box)[region.pixels].mean()
+    return bool(shared >= _SECOND_BOX_FROM and face.box.top - body.box.top <= face.box.height)
 
 
 def _misfit(face: Face, seen: Sighting, bounds: Box) -> float | None:
@@ -96,8 +112,8 @@ def _misfit(face: Face, seen: Sighting, bounds: Box) -> float | None:
     size = max(body.width, body.height)
     share = max(box.width, box.height) / size
     drop = max(0, box.top - body.top) / size
-    if box.share_inside(body) < _MIN_SHARE_IN_BOX or share < _SMALLEST_FACE or drop > _LOWEST_FACE:
+    if share < _SMALLEST_FACE or drop > _LOWEST_FACE or not holds(seen.region, face):
         return None
     off_centre = abs(box.left + box.right - body.left - body.right) / (2 * body.width)
     too_small = max(0, math.log(_USUAL_FACE / share))
-    return off_centre + 3 * drop + too_small - seen.score - face.score
+    return off_centre + 3 * drop + too_small - seen.score - 3 * share_held(face, seen.region)

@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 
 from privkit._engine.cast import Cast
 from privkit._engine.choices import Choice, Choices, spell
+from privkit._engine.faces import holds
 from privkit._media.read_photo import read_photo
-from privkit._plugins.recognition import SMALLEST_EMBEDDED
+from privkit._plugins.recognition import can_embed
 from privkit._types.backend import Backends
 from privkit._types.errors import ModelError, PrivkitError, UsageError, blamed_on
-from privkit._types.person import Face
+from privkit._types.person import Face, Person
 from privkit._types.roles import FACE_EMBEDDER, FACE_FINDER, FaceEmbedder
+
+# Smaller faces of different people often look the same to an embedder.
+_CLEAR_FROM = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +51,10 @@ def _embed(path: Path, backends: Backends) -> NDArray[np.float32]:
         raise UsageError(
             f"The reference photo {path} shows {len(faces)} faces. Crop it to the one you mean."
         )
-    if not faces or not _is_comparable(faces[0]):
+    if not faces or not _is_clear(faces[0], finder.sure_score):
         raise UsageError(
-            f"The reference photo {path} shows no clear face. "
-            "Give one in which the face is large and turned to the camera."
+            f"The reference photo {path} shows no clear face. Give one in which the face is "
+            f"turned to the camera, and at least {_CLEAR_FROM} pixels high."
         )
     try:
         embedder = backends.get(FACE_EMBEDDER)
@@ -60,8 +64,13 @@ def _embed(path: Path, backends: Backends) -> NDArray[np.float32]:
         return embedder.embed_face(pixels, faces[0])
 
 
-def _is_comparable(face: Face) -> bool:
-    return bool(face.landmarks) and max(face.box.width, face.box.height) >= SMALLEST_EMBEDDED
+def _is_clear(face: Face, sure_score: float) -> bool:
+    is_large = max(face.box.width, face.box.height) >= _CLEAR_FROM
+    return can_embed(face) and is_large and face.score >= sure_score
+
+
+def _faces_of(person: Person) -> list[Face]:
+    return [seen.face for seen in person.sightings.values() if seen.face]
 
 
 def choose_by_likeness(
@@ -73,7 +82,7 @@ def choose_by_likeness(
         looks = _embeddings(cast, embedder)
     matches: dict[int, list[_Match]] = {}
     for reference in references:
-        found = _matches(reference, looks, cast, embedder)
+        found = _matches(reference, looks, cast, embedder, backends.get(FACE_FINDER).sure_score)
         for number, match in found.items():
             matches.setdefault(number, []).append(match)
         if not found:
@@ -81,6 +90,11 @@ def choose_by_likeness(
     for number in sorted(matches.keys() - cast.chosen):
         cast.choices[number], note = _decide(matches[number], choices)
         cast.notes[number].append(note)
+        for body in _faceless_holders(cast.people[number], cast):
+            hiding = choices.most_hiding([cast.choices[body], cast.choices[number]])
+            if hiding != cast.choices[body] and body not in cast.chosen:
+                cast.choices[body] = hiding
+                cast.notes[body].append(f"Holds the face of person {number}.")
     unseen = len(cast.people.keys() - looks.keys() - cast.chosen)
     if unseen and any(reference.choice for reference in references):
         cast.notices.append(
@@ -89,13 +103,26 @@ def choose_by_likeness(
         )
 
 
+def _faceless_holders(matched: Person, cast: Cast) -> set[int]:
+    """Any of these may be the body that goes with the face."""
+    return {
+        other.number
+        for at, seen in matched.sightings.items()
+        for other in cast.people.values()
+        if (body := other.sightings.get(at))
+        and not body.face
+        and seen.face
+        and holds(body.region, seen.face)
+    }
+
+
 def _embeddings(cast: Cast, embedder: FaceEmbedder) -> dict[int, NDArray[np.float32]]:
     """For each person, a row for each frame that shows their face."""
     rows: dict[int, list[NDArray[np.float32]]] = {}
     for frame in cast.clip:
         for number, person in cast.people.items():
             seen = person.sightings.get(frame.index)
-            if seen and seen.face and _is_comparable(seen.face):
+            if seen and seen.face and can_embed(seen.face):
                 rows.setdefault(number, []).append(embedder.embed_face(frame.pixels, seen.face))
     return {number: np.stack(each) for number, each in rows.items()}
 
@@ -105,6 +132,7 @@ def _matches(
     looks: Mapping[int, NDArray[np.float32]],
     cast: Cast,
     embedder: FaceEmbedder,
+    sure_score: float,
 ) -> dict[int, _Match]:
     cosines = {n: float(np.median(rows @ reference.embedding)) for n, rows in looks.items()}
     cosines = {n: cosine for n, cosine in cosines.items() if cosine >= embedder.threshold}
@@ -112,11 +140,14 @@ def _matches(
 
     def is_sure(number: int) -> bool:
         """Of two who look alike in one picture, at most one is that person."""
-        frames = cast.people[number].sightings.keys()
+        frames, own = cast.people[number].sightings.keys(), _faces_of(cast.people[number])
+        if not any(_is_clear(face, sure_score) for face in own):
+            return False
         rivals = [
             cosine
             for other, cosine in cosines.items()
-            if other != number and not frames.isdisjoint(cast.people[other].sightings)
+            if _faces_of(cast.people[other]) != own
+            and not frames.isdisjoint(cast.people[other].sightings)
         ]
         return cosines[number] >= max([embedder.sure_threshold, *(each + lead for each in rivals)])
 

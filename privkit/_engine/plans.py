@@ -19,7 +19,7 @@ from privkit._engine.linking import usable_mask
 from privkit._media.read_photo import read_photo
 from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Person, Sighting
+from privkit._types.person import Face, Person, Sighting
 from privkit._types.plan import Find, Plan, PlannedInput, PlannedPerson, checked_plan
 from privkit._types.settings import Settings
 
@@ -92,7 +92,9 @@ def cast_from(entry: PlannedInput, cast: Cast, choices: Choices) -> None:
             # A segmenter might outline a neighbour instead of the one whom the finder missed.
             is_whole = bool(assigned[number]) and not person.outline
             carried = tuple(Box(*each) for each in find.carried) if find else ()
-            sighting = Sighting(box, mask=Mask.filled(box) if is_whole else None, carried=carried)
+            # As its own face, so that a face method covers all of it too.
+            mask, face = (Mask.filled(box), Face(box)) if is_whole else (None, None)
+            sighting = Sighting(box, mask=mask, face=face, carried=carried)
             found_by = "plan"
         cast.add(Person(number, {0: sighting}), assigned[number], found_by)
         if person.choice.strip() or number in choices.numbered:

@@ -87,11 +87,10 @@ def _for_faces(backends: Backends, cast: Cast, choices: Choices) -> _Search:
     finder, whole_head = backends.get(FACE_FINDER), choices.need_bodies([choices.others])
 
     def search(frame: Frame) -> tuple[list[Sighting], list[Mask]]:
-        known = [seen.head for seen in sightings_in(cast.people.values(), frame.index) if seen.face]
-        dismissed = [seen.head for seen in sightings_in(cast.dismissed, frame.index)]
+        known = sightings_in([*cast.people.values(), *cast.dismissed], frame.index)
         found = faces.inside(finder.sweep_faces(frame.pixels), frame.box)
         finds = [faces.as_sighting(face, frame.box, whole_head=whole_head) for face in found]
-        return finds, known + dismissed
+        return finds, [seen.head for seen in known if seen.face]
 
     return search
 

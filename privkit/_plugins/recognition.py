@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 
 from privkit._types.check import Check, Evidence, Measurement
+from privkit._types.person import Face
 from privkit._types.roles import FACE_EMBEDDER
 
 # Smaller faces are blurs, which all look alike to an embedder.
-SMALLEST_EMBEDDED = 24
+_SMALLEST_EMBEDDED = 24
+
+
+def can_embed(face: Face) -> bool:
+    return bool(face.landmarks) and max(face.box.width, face.box.height) >= _SMALLEST_EMBEDDED
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
@@ -14,7 +19,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         (person.number, index): seen.face
         for person in evidence.people
         for index, seen in person.sightings.items()
-        if seen.face and max(seen.face.box.width, seen.face.box.height) >= SMALLEST_EMBEDDED
+        if seen.face and can_embed(seen.face)
     }
     if not faces or (embedder := evidence.backends.optional(FACE_EMBEDDER)) is None:
         return

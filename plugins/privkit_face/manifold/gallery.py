@@ -19,10 +19,11 @@ from privkit import (
     Manifold,
     Pixels,
     PrivkitError,
+    Progress,
 )
 from privkit_face.blend.matching import Traits, suitable, traits_of
 from privkit_face.manifold import recipe
-from privkit_face.manifold.recipe import KIND, Progress
+from privkit_face.manifold.recipe import KIND
 from privkit_face.roles import Identity
 
 USERS_FOLDER = "synthetic-faces"

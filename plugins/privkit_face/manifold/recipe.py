@@ -1,6 +1,6 @@
 """Making a manifold of faces from pictures of people who do not exist."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
@@ -17,13 +17,12 @@ from privkit import (
     ModelError,
     Pixels,
     PrivkitError,
+    Progress,
     read_photos,
 )
 from privkit_face.alignment import ARCFACE, ARCFACE_SIDE, arcface_crop, similarity, warp
 from privkit_face.manifold.sfhq import FACE_SHEETS, SHEETS
 from privkit_face.roles import Identity
-
-Progress = Callable[[str, float | None], None]
 
 KIND = "faces"
 FEWEST_FACES = 50

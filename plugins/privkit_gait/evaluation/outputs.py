@@ -1,11 +1,11 @@
 """The protected probes to judge: made for the purpose, or taken from an earlier run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import privkit
-from privkit import Kind, PrivkitError
+from privkit import Kind, PrivkitError, Progress
 from privkit_gait.evaluation.study import Output
 from privkit_gait.evaluation.tree import Probe
 
@@ -14,7 +14,7 @@ def protect_probes(
     probes: Sequence[Probe],
     folder: Path,
     options: Mapping[str, object],
-    progress: Callable[[str, float | None], None],
+    progress: Progress,
     *,
     seed: int,
     **settings: Any,

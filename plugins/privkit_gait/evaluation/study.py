@@ -1,7 +1,7 @@
 """Judging protected probes against a gallery of unprotected walks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from privkit import Clip, PrivkitError, read_sequence
+from privkit import Clip, PrivkitError, Progress, read_sequence
 from privkit_gait import measures
 from privkit_gait.alignment import Floats, Masks, aligned, canvases_of, masks_of
 from privkit_gait.embedding import embed
@@ -45,7 +45,7 @@ class Study:
         self,
         tree: Tree,
         judges: Mapping[str, Recognizer],
-        progress: Callable[[str, float | None], None],
+        progress: Progress,
     ) -> None:
         self._tree, self._judges, self._progress = tree, judges, progress
         rows: dict[tuple[str, bool], list[Floats]] = defaultdict(list)

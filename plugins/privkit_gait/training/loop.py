@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from privkit import Progress
+
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 
 
@@ -19,7 +21,7 @@ class Run:
     device: torch.device
     dtype: torch.dtype
     checkpoint: Path
-    progress: Callable[[str, float | None], None]
+    progress: Progress
 
 
 def fit(

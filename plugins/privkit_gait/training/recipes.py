@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from privkit import PrivkitError
+from privkit import PrivkitError, Progress
 from privkit_gait.audit.calibration import FEWEST_SUBJECTS, calibrate
 from privkit_gait.embedding import embed
 from privkit_gait.networks.backends import NetworkRecognizer
@@ -96,9 +96,7 @@ def fit_network(architecture: str, corpus: Sequence[Walk], run: Run) -> nn.Modul
     return network
 
 
-def _rendered(
-    count: int, seed: int, walks: int, frames: int, progress: Callable[[str, float | None], None]
-) -> list[Walk]:
+def _rendered(count: int, seed: int, walks: int, frames: int, progress: Progress) -> list[Walk]:
     corpus = []
     for walk in walkers(count, seed, walks=walks, frames=frames):
         corpus.append(walk)

@@ -1,14 +1,12 @@
 """The default attack, which is made to survive resizing and JPEG."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torchvision.transforms.functional import gaussian_blur, rgb_to_grayscale
 
-from privkit import Pixels
+from privkit import Pixels, Progress
 from privkit_removal.cloak.options import CloakOptions
 from privkit_removal.cloak.problem import Problem, log_odds, to_pixels, to_tensor
 from privkit_removal.cloak.upload import jpeg
@@ -38,7 +36,7 @@ def robust_attack(
     problem: Problem,
     options: CloakOptions,
     rng: np.random.Generator,
-    progress: Callable[[str, float | None], None],
+    progress: Progress,
 ) -> Pixels:
     hiding = torch.from_numpy(masking(problem.pixels))
     near = torch.from_numpy(nearness(problem.targets.chosen, *hiding.shape))

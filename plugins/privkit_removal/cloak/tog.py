@@ -1,12 +1,10 @@
 """TOG-vanishing, the attack that the body paper uses in its section 3.3."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch.nn import functional
 
-from privkit import Pixels
+from privkit import Pixels, Progress
 from privkit_removal.cloak.options import CloakOptions
 from privkit_removal.cloak.problem import Problem
 
@@ -17,7 +15,7 @@ def tog_attack(
     problem: Problem,
     options: CloakOptions,
     rng: np.random.Generator,
-    progress: Callable[[str, float | None], None],
+    progress: Progress,
 ) -> Pixels:
     image, limit = problem.image, problem.changeable * options.budget / 255
     noise = torch.tensor(rng.uniform(-1, 1, image.shape), dtype=torch.float32) * limit

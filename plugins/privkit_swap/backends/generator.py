@@ -41,6 +41,7 @@ class MultiControlNet:
     def generate(self, order: Order, progress: Callable[[float], None]) -> Pixels:
         guidance = order.guidance or self._guidance
         try:
+            # The prompts are encoded before `paint` would do this.
             self._diffusion.move_in()
             levels = self._diffusion.paint(
                 order.scene,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from privkit import Backends, Manifold, PrivkitError, read_photos
+from privkit import Backends, Manifold, PrivkitError, Progress, read_photos
 from privkit_swap.bodies import vocabulary as words
 from privkit_swap.bodies.recipe import KIND
 from privkit_swap.bodies.search import FEWEST_BODIES, unit
@@ -19,7 +19,7 @@ from privkit_swap.roles import BODY_DESCRIBER, BodyDescriber, Vectors
 def build_from_photos(
     folder: Path,
     backends: Backends,
-    progress: Callable[[str, float | None], None],
+    progress: Progress,
     *,
     zero_shot: bool = False,
 ) -> Manifold:

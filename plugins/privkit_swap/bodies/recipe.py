@@ -1,14 +1,14 @@
 """The shipped manifold. `python -m privkit_swap.bodies.recipe FILE.manifold` rebuilds it."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import typer
 
-from privkit import Manifold, load_backends, progress_display
+from privkit import Manifold, Progress, load_backends, progress_display
 from privkit_swap.bodies import vocabulary as words
 from privkit_swap.roles import BODY_DESCRIBER, BodyDescriber
 
@@ -41,7 +41,7 @@ def embed_descriptions(
     entries: Sequence[Mapping[str, str]],
     describer: BodyDescriber,
     embedder: str,
-    progress: Callable[[str, float | None], None],
+    progress: Progress,
 ) -> Manifold:
     texts = [words.caption(entry["description"]) for entry in entries]
     rows = []
