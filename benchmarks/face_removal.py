@@ -10,6 +10,8 @@ import privkit
 from benchmarks.common import Record, load, print_columns, recorded, share
 from benchmarks.faces import USUAL_DISTANCE, halves, judge, lfw_people, photos_of
 
+SEEDS = (0, 1, 2)
+
 
 def _judged(path: Path) -> Record:
     is_found, vector = judge(load(path))
@@ -30,10 +32,10 @@ def _remove(seed: int, photo: Path, outputs: Path) -> Record:
     return _judged(output if result.output else photo) | facts
 
 
-def _column(probes: dict[Path, Record], gallery: dict[Path, Record]) -> dict[str, str]:
+def _column(probes: list[tuple[Path, Record]], gallery: dict[Path, Record]) -> dict[str, str]:
     first = as_source = 0
     matches: dict[bool, list[bool]] = {True: [], False: []}
-    for photo, probe in probes.items():
+    for photo, probe in probes:
         distances = {
             other: float(np.linalg.norm(np.subtract(probe["vector"], record["vector"])))
             for other, record in gallery.items()
@@ -44,7 +46,7 @@ def _column(probes: dict[Path, Record], gallery: dict[Path, Record]) -> dict[str
             matches[other.parent == photo.parent].append(distance < USUAL_DISTANCE)
 
     def count(name: str) -> str:
-        values = [probe[name] for probe in probes.values() if name in probe]
+        values = [probe[name] for _, probe in probes if name in probe]
         return share(sum(values), len(values)) if values else ""
 
     return {
@@ -60,18 +62,20 @@ def _column(probes: dict[Path, Record], gallery: dict[Path, Record]) -> dict[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tuning", action="store_true", help="leave the held-out half unseen")
     asked = parser.parse_args()
-    run, remove = f"lfw-removed-{asked.seed}", partial(_remove, asked.seed)
     gallery = {
         photo: recorded("lfw-original", photo, lambda path, _: _judged(path))
         for photo in photos_of(lfw_people())
     }
-    columns = {"Unprotected": _column(gallery, gallery)}
+    columns = {"Unprotected": _column(list(gallery.items()), gallery)}
     for half, people in halves(lfw_people()).items():
         if not asked.tuning or half == "Tuning":
-            probes = {photo: recorded(run, photo, remove) for photo in photos_of(people)}
+            probes = [
+                (photo, recorded(f"lfw-removed-{seed}", photo, partial(_remove, seed)))
+                for seed in SEEDS
+                for photo in photos_of(people)
+            ]
             columns[half] = _column(probes, gallery)
     print_columns(columns)
 

@@ -178,6 +178,17 @@ def test_list_pull_and_check(cli, server):
         assert cli("models", "pull", "tyo").exit_code == 2
 
 
+def test_check_passes_over_terms_that_were_not_accepted(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path))
+    (tmp_path / "weights").write_bytes(WEIGHTS)
+    model = Model("toy", (ModelFile("weights"),), licence="Research", restricted=True)
+    monkeypatch.setattr("privkit._models.store.find", lambda each: each == model and tmp_path)
+    with installed(toy_backend(model)):
+        run = cli("models", "check")
+    assert "Skipped toy, which needs --accept-licence" in run.stderr
+    assert "Model 'toy'" not in run.stderr
+
+
 def test_check_fails_a_finder_that_sees_nobody_in_the_sample(cli, server):
     class Blind(FakeModel):
         def find(self, pixels):

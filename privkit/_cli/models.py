@@ -97,6 +97,10 @@ def check(
         for backend in registry().backends.values()
         if all(store.find(model) for model in backend.models)
     ]
+    for backend in [] if names or accept_licence else list(present):
+        if not all(map(store.is_accepted, backend.models)):
+            say(f"Skipped {backend.name}, which needs --accept-licence.")
+            present.remove(backend)
     backends = _backends(names) if names else present
     if not backends:
         raise PrivkitError("No model is on this machine yet. Run 'privkit models pull'.")
