@@ -17,9 +17,10 @@ import privkit
 from benchmarks.common import labelled_people, labels
 from benchmarks.stock_detr import stock_detr
 from privkit._models.loader import Loader
-from privkit._models.store import Store
+from privkit._models.store import Store, find
 from privkit._types.settings import Settings, no_progress
 from privkit.testing import installed
+from privkit_face.catalogue import YUNET
 from privkit_people.catalogue import DETR, SAM
 from privkit_removal.cloak.problem import to_tensor
 from tests.helpers import SAMPLE, read
@@ -123,6 +124,8 @@ def test_incomplete_weights_are_refused(tmp_path, monkeypatch):
 
 
 def test_with_models_in_place_nothing_connects():
+    if not find(YUNET):
+        pytest.skip("needs YuNet in PRIVKIT_MODELS, or downloaded")
     for model in (DETR, SAM):
         Store().fetch(model)
     program = (
@@ -135,4 +138,4 @@ def test_with_models_in_place_nothing_connects():
     environment = {key: value for key, value in os.environ.items() if key != "HF_HUB_OFFLINE"}
     assert subprocess.run([*command, "--report", "r.json"], env=environment).returncode == 0
     (result,) = json.loads(Path("r.json").read_text())["results"]
-    assert [each["models"][0]["published_weights"] for each in result["backends"]] == [True, True]
+    assert [each["models"][0]["published_weights"] for each in result["backends"]] == [True] * 3
