@@ -16,8 +16,8 @@ from safetensors.torch import save_file
 import privkit
 from benchmarks.common import labelled_people, labels
 from benchmarks.stock_detr import stock_detr
+from privkit._models import store
 from privkit._models.loader import Loader
-from privkit._models.store import Store, find
 from privkit._types.settings import Settings, no_progress
 from privkit.testing import installed
 from privkit_face.catalogue import YUNET
@@ -113,7 +113,7 @@ def test_a_detector_from_outside_can_be_attacked(data, fastestdet_weights):
 
 
 def test_incomplete_weights_are_refused(tmp_path, monkeypatch):
-    folder, published = tmp_path / DETR.name, Store().fetch(DETR).folder
+    folder, published = tmp_path / DETR.name, store.Store().fetch(DETR).folder
     folder.mkdir()
     for name in ("config.json", "preprocessor_config.json"):
         (folder / name).write_bytes((published / name).read_bytes())
@@ -124,10 +124,10 @@ def test_incomplete_weights_are_refused(tmp_path, monkeypatch):
 
 
 def test_with_models_in_place_nothing_connects():
-    if not find(YUNET):
+    if not store.find(YUNET):
         pytest.skip("needs YuNet in PRIVKIT_MODELS, or downloaded")
     for model in (DETR, SAM):
-        Store().fetch(model)
+        store.Store().fetch(model)
     program = (
         "import os, sys, privkit.__main__ as m\n"
         "def guard(event, arguments):\n"
