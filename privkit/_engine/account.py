@@ -1,10 +1,10 @@
 """Puts what happened to one input into the report's terms."""
 
-from privkit._engine.audit import Finding
 from privkit._engine.cast import Cast
 from privkit._engine.choices import spell
 from privkit._engine.face_casting import FACE_SEARCH
 from privkit._engine.faces import is_only_a_face
+from privkit._engine.findings import Finding
 from privkit._engine.treatment import Treatment
 from privkit._models.loader import Usage
 from privkit._types.person import Person
@@ -147,7 +147,7 @@ def _person(person: Person, cast: Cast, treatment: Treatment, overlaps: Overlaps
 
 
 def _check(finding: Finding, making: Usage, auditing: Usage) -> CheckRecord:
-    name, measured = finding
+    name, measured = finding.check, finding.measured
     return CheckRecord(
         check=name,
         what=measured.what,

@@ -1,9 +1,9 @@
 """Measures a saved output against the protectors' promises and the engine's own."""
 
-import math
 from collections.abc import Iterator
 
 from privkit._engine.cast import Cast
+from privkit._engine.findings import Finding, findings_of
 from privkit._engine.treatment import Promise, Treatment
 from privkit._media.medium import Saved
 from privkit._plugins.registry import registry
@@ -13,8 +13,6 @@ from privkit._types.clip import Clip, Kind
 from privkit._types.errors import PrivkitError, blamed_on
 from privkit._types.settings import Progress
 
-Finding = tuple[str, Measurement]
-"""A check's name, and one thing that it measured."""
 
 
 def audit(
@@ -53,12 +51,8 @@ def _judge(promise: Promise, evidence: Evidence) -> list[Finding]:
         if name not in registry().checks:
             raise PrivkitError(f"'{protector.name}' needs the check '{name}', which is missing.")
         with blamed_on(f"Check '{name}'"):
-            for measurement in registry().checks[name].measure(evidence):
-                for number in (measurement.value, measurement.limit, measurement.before or 0):
-                    if not math.isfinite(number):
-                        raise ValueError(f"it measured {number}")
-                findings.append((name, measurement))
-    judged = {measurement.person for _, measurement in findings if measurement.required}
+            findings += findings_of(name, registry().checks[name].measure(evidence))
+    judged = {each.measured.person for each in findings if each.measured.required}
     if unjudged := sorted(promise.numbers - judged):
         raise PrivkitError(f"No required check of '{protector.name}' judged person {unjudged[0]}.")
     return findings
@@ -76,10 +70,12 @@ def _kept_people(cast: Cast, saved: Saved) -> Iterator[Finding]:
                 region = seen.region
                 changed[person.number] += int(differs[region.box.slices][region.pixels].sum())
     for number, count in changed.items():
-        yield "kept", Measurement(what="kept pixels changed", value=count, limit=0, person=number)
+        measured = Measurement(what="kept pixels changed", value=count, limit=0, person=number)
+        yield Finding("kept", measured)
 
 
 def _metadata(saved: Saved) -> Iterator[Finding]:
     if saved.data is not None and saved.clip.kind != Kind.SILHOUETTES:
         count = len(saved.metadata)
-        yield "no-metadata", Measurement(what="metadata blocks in the file", value=count, limit=0)
+        measured = Measurement(what="metadata blocks in the file", value=count, limit=0)
+        yield Finding("no-metadata", measured)

@@ -1,6 +1,7 @@
 """From what the user typed to configured protectors. Every mistake is caught before any work."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from itertools import pairwise, permutations
 from pathlib import Path
 from typing import TypeAlias
@@ -28,6 +29,7 @@ class Choices:
         if settings.preset not in (None, "paper"):
             raise unknown("preset", str(settings.preset), ["paper"])
         self._settings = settings
+        self._kind: Kind | None = None
         self._extra = {default.name: default} if default else {}
         for name in settings.options:
             self.protector(name)
@@ -39,6 +41,12 @@ class Choices:
                 raise UsageError(f"People are numbered from 1, so {number!r} names nobody.")
         self.like = {Path(photo): self._parse(text) for photo, text in settings.like.items()}
         self.given = [self.others, *self.numbered.values(), *self.like.values()]
+
+    def for_kind(self, kind: Kind) -> "Choices":
+        """The same choices, with protectors that are prepared for such a clip."""
+        prepared = copy(self)
+        prepared._kind = kind
+        return prepared
 
     @property
     def searches_bodies(self) -> bool:
@@ -115,7 +123,10 @@ class Choices:
         values = {**preset, **{key.replace("-", "_"): value for key, value in given.items()}}
         options = _validate(protector, values)
         with blamed_on(f"Protector '{name}'"):
-            return protector(options)
+            instance = protector(options)
+            if self._kind:
+                instance.prepare_for(self._kind)
+        return instance
 
     def _parse(self, text: str) -> Choice:
         names = {name.strip().lower() for name in text.split("+")}

@@ -125,11 +125,11 @@ def _judge(
     """`unused` stands for the backends that made the output, which are not known."""
     treatment = Treatment(cast, choices, unused, Seeds(0, 0), progress)
     treatment.take_as_done()
-    findings = [
+    findings = run_checks(cast, treatment, saved, None, backends, progress)
+    for finding in findings:
         # Another tool's decoder can differ from ours by a level, which harms nobody.
-        (name, replace(measured, required=False) if name == "kept" else measured)
-        for name, measured in run_checks(cast, treatment, saved, None, backends, progress)
-    ]
+        if finding.check == "kept":
+            finding.measured = replace(finding.measured, required=False)
     progress("Searching again for anyone missed", None)
     sweeps = sweep(backends, saved.clip, cast, choices, is_ours=False)
     findings += [each.finding("in the output") for each in sweeps]

@@ -58,7 +58,7 @@ class _Job:
         seeds: Seeds,
     ) -> None:
         self._settings, self._progress = pipeline.settings, pipeline.progress
-        self._choices = pipeline.choices
+        self._choices = pipeline.choices.for_kind(medium.clip.kind)
         self._medium = medium
         self._seeds = seeds
         self._making, self._auditing = Usage(pipeline.loader), Usage(pipeline.loader)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from privkit._engine import faces
-from privkit._engine.audit import Finding
 from privkit._engine.cast import Cast
 from privkit._engine.choices import Choices
+from privkit._engine.findings import Finding
 from privkit._engine.linking import link
 from privkit._types.backend import Backends, Role
 from privkit._types.check import Measurement
@@ -37,7 +37,8 @@ class Sweep:
 
     def finding(self, where: str) -> Finding:
         what = f"{self.sought} unaccounted for in a second search {where}"
-        return "sweep", Measurement(what=what, value=len(self.strays), limit=0, backend=self.finder)
+        measured = Measurement(what=what, value=len(self.strays), limit=0, backend=self.finder)
+        return Finding("sweep", measured, [at for each in self.strays for at in each.sightings])
 
 
 def sweep(

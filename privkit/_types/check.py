@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -37,6 +37,14 @@ class Evidence:
     """This sequence's key in `dataset.subjects`."""
     is_for_faces: bool = False
     """True if the promise is a face method's."""
+    sample: Set[int] | None = None
+    """In a video, the frames that a check should judge if it is too slow for all of them.
+
+    They lie between the key frames where they can, and show each person at least once.
+    """
+
+    def is_sampled(self, index: int) -> bool:
+        return self.sample is None or index in self.sample
 
     def promised(self, sighting: Sighting) -> Mask:
         """The part of a person that the promise is about."""
@@ -58,6 +66,9 @@ class Measurement:
     """The name of the backend that measured it, if a model did."""
     before: float | None = None
     """The same measurement on the original, where that is of interest."""
+    frame: int | None = None
+    """The frame's index. Of those that differ only in this and their values, the report keeps
+    the worst, with the times of all that failed."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from privkit._types.geometry import Box, Mask
 
@@ -33,6 +34,11 @@ class Sighting:
     """None if they show none, or if no face finder could be had."""
     carried: tuple[Box, ...] = ()
     """Bags and other things that they carry, if the finder knows of any."""
+    basis: Literal["found", "followed", "assumed"] = "found"
+    """In a video: found in this frame, or followed between two finds, which is less exact.
+
+    Before the first find and after the last they are assumed, and the place may well be empty.
+    """
 
     @property
     def region(self) -> Mask:

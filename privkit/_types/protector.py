@@ -108,6 +108,13 @@ class Protector(ABC):
     """True if it cannot do without the face finder."""
     needs_bodies: bool = True
     """False for a face method. Where no choice needs bodies, each face is a person of its own."""
+    needs_exact_masks: bool = False
+    """True if, in a video, its people are to be outlined in every frame, which is slow."""
+    draws_over: str | None = None
+    """A protector of an earlier stage that treats the same people first.
+
+    Its promise is judged on the frames as it left them.
+    """
     leaves_nobody: bool = False
     """True if nothing is left for another protector to work on. Only a perturbation may join it."""
     promise: Sequence[str] = ("detail-removed",)
@@ -119,6 +126,9 @@ class Protector(ABC):
 
     def __init__(self, options: Any = None) -> None:
         self.options: Any = self.Options() if options is None else options
+
+    def prepare_for(self, kind: Kind) -> None:  # noqa: B027
+        """Called once the kind of clip is known, to set any attribute that depends on it."""
 
     def fetch_models(self, backends: Backends) -> None:  # noqa: B027
         """Called before anyone is searched for, so that a run without weights stops early."""

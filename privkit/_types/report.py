@@ -64,6 +64,8 @@ class CheckRecord:
     before: float | None
     backend: str | None
     backend_took_part: bool | None
+    failed_at: list[list[float]] = field(default_factory=list)
+    """In a video, the first and last second of each stretch of frames that failed."""
 
 
 @dataclass(kw_only=True)
