@@ -73,7 +73,7 @@ def _caveats(treatment: Treatment) -> list[str]:
     caveats = (
         promise.protector.caveat
         for promise in treatment.promises
-        if promise.protector.needs_bodies or not promise.numbers <= repainted
+        if promise.protector.needs_bodies or not promise.parts.keys() <= repainted
     )
     return list(dict.fromkeys(filter(None, caveats)))
 

@@ -29,7 +29,7 @@ def audit(
             original=cast.clip,
             saved=saved.clip,
             visible=visible,
-            people=cast.numbered(promise.numbers),
+            people=cast.restricted(promise.parts),
             everyone=cast.numbered(cast.people),
             treated_by=treatment.treated_by,
             options=promise.protector.options,
@@ -53,7 +53,7 @@ def _judge(promise: Promise, evidence: Evidence) -> list[Finding]:
         with blamed_on(f"Check '{name}'"):
             findings += findings_of(name, registry().checks[name].measure(evidence))
     judged = {each.measured.person for each in findings if each.measured.required}
-    if unjudged := sorted(promise.numbers - judged):
+    if unjudged := sorted(promise.parts.keys() - judged):
         raise PrivkitError(f"No required check of '{protector.name}' judged person {unjudged[0]}.")
     return findings
 

@@ -1,7 +1,7 @@
 """Everyone in a clip, what each chose, and whose pixels are whose."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +47,13 @@ class Cast:
     def numbered(self, numbers: Iterable[int]) -> list[Person]:
         return [self.people[number] for number in sorted(numbers)]
 
+    def restricted(self, parts: Mapping[int, Set[int]]) -> list[Person]:
+        """These people, each in only the frames given for them."""
+        return [
+            Person(each.number, {at: each.sightings[at] for at in sorted(parts[each.number])})
+            for each in self.numbered(parts)
+        ]
+
     @property
     def kept(self) -> list[Person]:
         return self.numbered(number for number, choice in self.choices.items() if not choice)
@@ -71,6 +78,9 @@ class Cast:
                 for track, box, mask in zip(bare, boxes, masks, strict=True):
                     track[index] = replace(track[index], mask=usable_mask(mask, box, frame.box))
         self.people = {number: Person(number, track) for number, track in tracks.items()}
+
+    def outline_exactly(self, parts: Mapping[int, Set[int]]) -> None:
+        self.outline()
 
     def kept_pixels(self, index: int) -> NDArray[np.bool_]:
         """Kept people's masks, except where those meet a hidden person's mask or face."""

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -29,6 +29,10 @@ class Seeds:
     attempt: int = 0
 
 
+Parts = Mapping[int, Set[int]]
+"""For each person's number, some or all of the frames that show them."""
+
+
 @dataclass
 class _Task:
     """The engine's side of `privkit.Task`."""
@@ -45,13 +49,23 @@ class _Task:
     subject_rng: np.random.Generator
     kept_pixels: Callable[[int], NDArray[np.bool_]]
     on_progress: Progress
-    handed_on: list[tuple[int, str, str, bool]] = field(default_factory=list)
+    handed_on: dict[tuple[int, str, str, bool], set[int]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
-    def hand_on(self, person: Person, to: str, reason: str, *, also: bool = False) -> None:
-        if all(person.number != own.number for own in self.people):
+    def hand_on(
+        self,
+        person: Person,
+        to: str,
+        reason: str,
+        *,
+        also: bool = False,
+        frames: Iterable[int] | None = None,
+    ) -> None:
+        own = next((each for each in self.people if each.number == person.number), None)
+        if own is None:
             raise ValueError(f"person {person.number} is not this protector's to hand on")
-        self.handed_on.append((person.number, to, reason, also))
+        if shown := own.sightings.keys() & (own.sightings if frames is None else frames):
+            self.handed_on.setdefault((person.number, to, reason, also), set()).update(shown)
 
     def notice(self, text: str) -> None:
         self.notices.append(text)
@@ -63,7 +77,9 @@ class _Task:
 @dataclass(frozen=True)
 class Promise:
     protector: Protector
-    numbers: frozenset[int]
+    parts: Parts
+    left_as: tuple[Clip, str] | None = None
+    """The frames to judge in place of the saved ones, and the protector that drew over them."""
 
 
 class Treatment:
@@ -80,11 +96,20 @@ class Treatment:
         self._backends = backends
         self._seeds = seeds
         self._progress = progress
-        self._waiting: dict[str, set[int]] = defaultdict(set)
-        self._visited: set[tuple[int, str]] = set()
+        self._waiting: dict[str, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+        self._visited: dict[tuple[int, str], set[int]] = defaultdict(set)
+        self._drawn_over: dict[tuple[int, str], str] = {}
         for number, choice in cast.choices.items():
             for name in choice:
-                self._waiting[name].add(number)
+                self._wait(name, number, cast.people[number].sightings.keys())
+
+    def _wait(self, name: str, number: int, frames: Set[int]) -> None:
+        self._waiting[name][number] |= frames
+        if first := self._choices.protector(name).draws_over:
+            if first not in registry().protectors:
+                raise PrivkitError(f"'{name}' needs the protector '{first}', which is missing.")
+            self._waiting[first][number] |= frames
+            self._drawn_over[number, first] = name
 
     @property
     def is_finished(self) -> bool:
@@ -105,26 +130,33 @@ class Treatment:
         for protector in sorted(waiting, key=lambda each: (each.stage, each.name)):
             self._promise(protector, self._waiting.pop(protector.name))
 
-    def _promise(self, protector: Protector, numbers: set[int]) -> None:
-        for number in numbers:
-            self.treated_by[number].append(protector)
-        if numbers:
-            self.promises.append(Promise(protector, frozenset(numbers)))
+    def _promise(self, protector: Protector, parts: Parts) -> None:
+        groups: dict[str | None, dict[int, Set[int]]] = defaultdict(dict)
+        for number, frames in parts.items():
+            if not frames:
+                continue
+            groups[self._drawn_over.get((number, protector.name))][number] = frames
+            if all(each.name != protector.name for each in self.treated_by[number]):
+                self.treated_by[number].append(protector)
+        for later, group in groups.items():
+            self.promises.append(Promise(protector, group, (self.clip, later) if later else None))
 
-    def _run(self, protector: Protector, numbers: set[int]) -> None:
+    def _run(self, protector: Protector, parts: Parts) -> None:
         cast, name = self._cast, protector.name
         require_kind(protector, cast.clip.kind)
         if protector.needs_masks or cast.kept:
             cast.outline()
+        if protector.needs_exact_masks:
+            cast.outline_exactly(parts)
         seeds, method = self._seeds, zlib.crc32(name.encode())
         task = _Task(
             clip=self.clip,
             original=cast.clip,
-            people=cast.numbered(numbers),
+            people=cast.restricted(parts),
             everyone=cast.numbered(cast.people),
             backends=self._backends,
             # With the people in it, a second call for someone handed on draws afresh.
-            rng=np.random.default_rng([seeds.own + seeds.attempt, method, *sorted(numbers)]),
+            rng=np.random.default_rng([seeds.own + seeds.attempt, method, *sorted(parts)]),
             attempt=seeds.attempt,
             dataset=cast.origin.dataset,
             subject=cast.origin.subject,
@@ -136,11 +168,16 @@ class Treatment:
         with blamed_on(f"Protector '{name}'"):
             self.clip = spool(self._checked_frames(protector, task), cast.clip)
 
-        self._visited |= {(number, name) for number in numbers}
-        for number, to, reason, _ in dict.fromkeys(task.handed_on):
-            self._hand_on(protector, number, to, reason)
-        replaced = {number for number, _, _, also in task.handed_on if not also}
-        self._promise(protector, numbers - replaced)
+        remaining = {number: set(frames) for number, frames in parts.items()}
+        for number, frames in remaining.items():
+            self._visited[number, name] |= frames
+        for (number, to, reason, also), frames in task.handed_on.items():
+            self._hand_on(protector, number, to, frames)
+            some = f" in {len(frames)} of {len(parts[number])} frames" * (frames != parts[number])
+            self.notes[number].append(f"Handed from {name} to {to}{some}: {reason}")
+            if not also:
+                remaining[number] -= frames
+        self._promise(protector, remaining)
         self.notices += task.notices
 
     def _checked_frames(self, protector: Protector, task: _Task) -> Iterator[Frame]:
@@ -155,15 +192,15 @@ class Treatment:
                 pixels = np.where(kept[..., None], original.pixels, pixels)
             yield original.with_pixels(pixels)
 
-    def _hand_on(self, giver: Protector, number: int, to: str, reason: str) -> None:
+    def _hand_on(self, giver: Protector, number: int, to: str, frames: set[int]) -> None:
         handing = f"Protector '{giver.name}' handed person {number} to '{to}'"
         if to not in registry().protectors:
             raise PrivkitError(f"{handing}, which is not installed.")
-        is_done = any(protector.name == to for protector in self.treated_by[number])
-        if (number, to) in self._visited and not is_done:
+        done = (each.parts.get(number, ()) for each in self.promises if each.protector.name == to)
+        undone = frames.difference(*done)
+        if undone & self._visited[number, to]:
             raise PrivkitError(f"{handing}, which has already had them.")
         if giver.stage == Stage.PERTURB > self._choices.protector(to).stage:
             raise PrivkitError(f"{handing}, whose edit would destroy the perturbation.")
-        if not is_done:
-            self._waiting[to].add(number)
-        self.notes[number].append(f"Handed from {giver.name} to {to}: {reason}")
+        if undone:
+            self._wait(to, number, undone)

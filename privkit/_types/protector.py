@@ -80,8 +80,16 @@ class Task(Protocol):
     def kept_pixels(self, index: int) -> NDArray[np.bool_]:
         """Where, in a frame, the engine will put kept people's pixels back."""
 
-    def hand_on(self, person: Person, to: str, reason: str, *, also: bool = False) -> None:
-        """Have another protector treat this person.
+    def hand_on(
+        self,
+        person: Person,
+        to: str,
+        reason: str,
+        *,
+        also: bool = False,
+        frames: Iterable[int] | None = None,
+    ) -> None:
+        """Have another protector treat this person, in all their frames or in some.
 
         Its promise takes the place of ours for them, or with `also` is checked as well.
         """
