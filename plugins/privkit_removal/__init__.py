@@ -1,4 +1,4 @@
-"""Removing people from a photo, or from what detectors see."""
+"""Removing people from a photo or video, or from what detectors see."""
 
 from __future__ import annotations
 

@@ -13,9 +13,9 @@ def remove(
         Literal["physical", "adversarial"],
         typer.Option(
             help="physical: erase people and fill in the background. "
-            "adversarial: people see the same photo, and detectors find nobody."
+            "adversarial: people see the same picture, and detectors find nobody."
         ),
     ] = "physical",
 ) -> Method:
-    """Remove people from a photo, or from what person detectors see."""
+    """Remove people from a photo or video, or from what person detectors see."""
     return Method("remove" if mode == "physical" else "cloak")

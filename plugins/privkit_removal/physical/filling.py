@@ -16,6 +16,7 @@ _MIN_KNOWN_SHARE = 0.35
 _SAME_WINDOW_SHARE = 0.6
 _NOTHING_TO_FILL_FROM = 0.02
 _GREY = 128
+NO_BACKGROUND = "People fill the picture, so there is no background, and the fill is grey."
 
 
 def fill(

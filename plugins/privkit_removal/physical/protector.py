@@ -3,11 +3,27 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from privkit import INPAINTER, Frame, Person, Pixels, Protector, Sighting, Stage, Task, union_within
+from privkit import (
+    INPAINTER,
+    Frame,
+    Kind,
+    Person,
+    Pixels,
+    Protector,
+    Sighting,
+    Stage,
+    Task,
+    union_within,
+)
 from privkit_removal.physical.options import RemoveOptions
 
 _NEIGHBOUR_MARGIN = 0.02
 _MORE_MARGIN_PER_ATTEMPT = 0.04
+_VIDEO_CAVEAT = (
+    "Reflections, long shadows, things that they moved, companions and anyone who was not found "
+    "remain visible. The fill comes from other frames or is made up, and can show where somebody "
+    "went. Detectors judged only some of the frames."
+)
 
 
 class Remove(Protector):
@@ -17,7 +33,7 @@ class Remove(Protector):
     Options = RemoveOptions
     stage = Stage.ERASE
     leaves_nobody = True
-    promise = ("nobody-there", "unlike")
+    promise: Sequence[str] = ("nobody-there", "unlike")
     attempts = 3
     caveat = (
         "Reflections, long shadows, setting, companions and anyone who was not found remain "
@@ -25,7 +41,22 @@ class Remove(Protector):
     )
     options: RemoveOptions
 
+    def prepare_for(self, kind: Kind) -> None:
+        if kind == Kind.VIDEO:
+            # `unlike` would object to real background that shows inside a loose mask.
+            self.promise, self.caveat = ("nobody-there",), _VIDEO_CAVEAT
+
     def protect(self, task: Task) -> Iterator[Frame]:
+        if task.clip.kind == Kind.VIDEO:
+            from privkit_removal.physical.video.erasing import erase
+
+            return erase(task, self.options, self._margin(task))
+        return self._erase_each(task)
+
+    def _margin(self, task: Task) -> float:
+        return self.options.margin + _MORE_MARGIN_PER_ATTEMPT * task.attempt
+
+    def _erase_each(self, task: Task) -> Iterator[Frame]:
         chosen = {person.number for person in task.people}
         others = [person for person in task.everyone if person.number not in chosen]
         for frame in task.clip:
@@ -36,12 +67,11 @@ class Remove(Protector):
     def _erase(
         self, frame: Frame, leaving: Sequence[Sighting], staying: Sequence[Sighting], task: Task
     ) -> Pixels:
-        from privkit_removal.physical.filling import fill, has_background
+        from privkit_removal.physical.filling import NO_BACKGROUND, fill, has_background
         from privkit_removal.physical.holes import joined, shapeless, size_of, with_margin
         from privkit_removal.physical.shadow import contact_shadow
 
-        bounds, options = frame.box, self.options
-        margin = options.margin + _MORE_MARGIN_PER_ATTEMPT * task.attempt
+        bounds, options, margin = frame.box, self.options, self._margin(task)
         bodies = [with_margin(seen, margin, bounds, carried=options.carried) for seen in leaving]
         neighbours = [with_margin(seen, _NEIGHBOUR_MARGIN, bounds) for seen in staying]
         people = union_within([*bodies, *neighbours], bounds)
@@ -54,7 +84,7 @@ class Remove(Protector):
         erased = union_within(shapes, bounds)
         unknown = erased | people
         if not has_background(unknown):
-            task.notice("People fill the picture, so there is no background, and the fill is grey.")
+            task.notice(NO_BACKGROUND)
 
         # A whole box is no outline, and may hold the hair of someone who is leaving.
         outlined = [seen.region for seen in staying if not seen.region.pixels.all()]

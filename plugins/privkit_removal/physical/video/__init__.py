@@ -1,0 +1,1 @@
+"""Removal from video: the background is borrowed from other frames of the same shot."""
