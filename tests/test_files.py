@@ -27,8 +27,8 @@ def animated(path):
     [
         ("bad.jpg", lambda path: None, "No such file"),
         ("bad.jpg", Path.touch, "empty"),
-        ("bad.jpg", lambda path: path.write_text("a shopping list"), "not a photo"),
-        ("bad.jpg", lambda path: path.write_text("%!PS-Adobe-3.0 EPSF-3.0"), "not a photo"),
+        ("bad.jpg", lambda path: path.write_text("a shopping list"), "not a photo or video"),
+        ("bad.jpg", lambda path: path.write_text("%!PS-Adobe-3.0 EPSF-3.0"), "not a photo or video"),
         ("bad.jpg", os.mkfifo, "not a regular file"),
         *[(f"bad.{kind}", cut_short, "truncated") for kind in ("jpg", "png", "webp", "tif")],
         *[(f"bad.{kind}", animated, "2 frames") for kind in ("gif", "png", "tif")],
@@ -142,13 +142,13 @@ def test_a_folder_is_mirrored_and_other_files_are_not_copied(album):
     before = files()
     report = protect(album)
     assert files().keys() - before == {"album.protected/a.PNG", "album.protected/trip/b.bmp.png"}
-    assert report.skipped == {"album/trip/b.xmp": "not a photo"}
+    assert report.skipped == {"album/trip/b.xmp": "not a photo or video"}
 
 
 def test_sidecars_from_macos_are_skipped(album):
     (album / "._a.PNG").write_bytes(b"left by macOS")
     report = protect(album)
-    assert (report.exit_code, report.skipped["album/._a.PNG"]) == (0, "not a photo")
+    assert (report.exit_code, report.skipped["album/._a.PNG"]) == (0, "not a photo or video")
 
 
 def test_failed_outputs_of_a_folder_go_to_a_folder_of_their_own(album):

@@ -74,12 +74,12 @@ def test_spooling_keeps_frames_out_of_memory_and_passes_apart():
 
     source = Clip(frames, kind=Kind.VIDEO, width=200, height=200, length=200)
     tracemalloc.start()
-    spooled = spool(source, source)
+    spooled = spool(((frame, ~frame.pixels) for frame in source), source)
     pairs = [
         (a.pixels[0, 0, 0], b.pixels[-1, -1, 2], b.time)
         for a, b in zip(spooled, spooled, strict=True)
     ]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert pairs == [(i, i, i / 7) for i in range(200)]
+    assert pairs == [(255 - i, 255 - i, i / 7) for i in range(200)]
     assert peak < 20 * 200 * 200 * 3

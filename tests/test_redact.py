@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from privkit import Box, Sighting
+from privkit import Box, Clip, Person, Sighting
 from privkit.testing import draw_people, installed
-from privkit_redact.cover import paint
+from privkit_redact.cover import Covers
 from privkit_redact.options import RedactOptions
 from privkit_redact.protector import Redact
 from tests.helpers import TWO_PEOPLE, painter, person_pixels, protect, protect_array
@@ -77,6 +77,7 @@ def test_a_blur_holds_nothing_of_the_surroundings():
 def test_painting_covers_every_box_whatever_their_order(people, style):
     canvases = [np.full_like(SCENE, 255), np.full_like(SCENE, 255)]
     for canvas, order in zip(canvases, (people, people[::-1]), strict=True):
-        paint(canvas, SCENE, map(Sighting, order), RedactOptions(style=style))
+        cast = [Person(number, {0: Sighting(box)}) for number, box in enumerate(order, 1)]
+        Covers(cast, Clip.from_array(SCENE), RedactOptions(style=style)).paint(canvas, SCENE, 0)
     assert np.array_equal(*canvases)
     assert all((canvases[0][box.slices] != 255).all() for box in people)

@@ -21,7 +21,7 @@ _LEAST_USEFUL_ZOOM = 1.3
 _MOST_ZOOMED_PIXELS = 6e6
 _SMALL = 48
 _CLOSE_UP_SIDE = 160
-_GLANCE_SIDE = 640
+_GLANCE_SIDE, _VIDEO_GLANCE_SIDE = 640, 320
 _SWEEP_ZOOM = 0.8
 
 # Among many small faces that are hard to see, a far weaker find is likely to be one more.
@@ -57,6 +57,17 @@ class FaceSearch:
         ranked = [(face.score, face) for face in faces]
         ranked += [(new.score - _TURNED_MARGIN, new) for new in others if not _is_echo(new, faces)]
         return _distinct(face for _, face in sorted(ranked, key=lambda pair: -pair[0]))
+
+    def find_faces_in_video(self, pixels: Pixels) -> list[Face]:
+        """Quicker: upright only, unless a small glance shows a face another way up."""
+        small = _zoomed(pixels, min(1, _VIDEO_GLANCE_SIDE / max(pixels.shape)))
+        faces = self._at_every_size(pixels, 0)
+        for turns in (1, 2, 3):
+            for face in self._look(_turned(small, turns), self.sure_score):
+                box = _resized(_turned_back(face, turns, small), small, pixels).box
+                if not any(_is_repeat(box, known.box) for known in faces):
+                    return self.find_faces(pixels)
+        return faces
 
     def sweep_faces(self, pixels: Pixels) -> list[Face]:
         mirrored = _zoomed(np.ascontiguousarray(pixels[:, ::-1]), _SWEEP_ZOOM)

@@ -45,6 +45,9 @@ class Detr:
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
         return search.find(self._look, pixels)
 
+    def find_in_video(self, pixels: Pixels) -> Sequence[Sighting]:
+        return search.find_in_video(self._look, pixels)
+
     def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
         return search.sweep(self._look, pixels)
 

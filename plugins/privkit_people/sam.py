@@ -1,6 +1,7 @@
 """Masks from Segment Anything, prompted with boxes."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -14,6 +15,7 @@ from transformers import SamModel
 from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
 from privkit import Box, Mask, Pixels, Setup, load_pretrained
+from privkit_people.sheets import Crop, Sheet
 
 # Three of the encoder's 14-token windows, so none is padding. The native 1024 costs 3 times more.
 SIDE = 672
@@ -23,6 +25,9 @@ _BOXES_PER_BATCH = 16
 _SHARP_FROM = 112
 _OUTLINED_FROM = 64
 _MAX_CLOSE_UPS = 6
+# The longer sides of crops from a video. Exact ones are many, and end up 64 pixels high.
+_CROPS = (SIDE // 3, SIDE // 2)
+_EXACT_CROPS = (SIDE // 3,)
 
 # SAM's own cut is at logit 0. Lower takes in the pixels that it is unsure of.
 _LOGIT_CUT = -1.0
@@ -57,7 +62,33 @@ class Sam:
                 masks[box] = Mask(mask.box.moved(window.left, window.top), mask.pixels)
         return [masks[box] for box in boxes]
 
-    def _outline(self, pixels: Pixels, boxes: list[Box]) -> Iterator[Mask]:
+    def segment_frames(
+        self, frames: Iterable[tuple[Pixels, Sequence[Box]]], *, exact: bool
+    ) -> Iterator[list[Mask]]:
+        """A video's people go through the encoder many at a time."""
+        sheet, counts, masks = Sheet(SIDE), deque[int](), list[Mask]()
+        for pixels, boxes in frames:
+            counts.append(len(boxes))
+            for box in boxes:
+                crop = Crop.around(box, pixels, _EXACT_CROPS if exact else _CROPS)
+                if not sheet.add(crop):
+                    masks += self._outline_sheet(sheet, exact=exact)
+                    sheet = Sheet(SIDE)
+                    sheet.add(crop)
+            yield from _whole_frames(masks, counts)
+        masks += self._outline_sheet(sheet, exact=exact) if sheet.cells else []
+        yield from _whole_frames(masks, counts)
+
+    @torch.no_grad()
+    def _outline_sheet(self, sheet: Sheet, *, exact: bool) -> list[Mask]:
+        prompts = [crop.prompt(cell) for crop, cell in sheet.cells]
+        masks = self._outline(sheet.pixels, prompts, exact=exact)
+        return [
+            Mask.filled(crop.person) if mask.pixels.all() else crop.back_in_frame(mask.within(cell))
+            for (crop, cell), mask in zip(sheet.cells, masks, strict=True)
+        ]
+
+    def _outline(self, pixels: Pixels, boxes: list[Box], *, exact: bool = False) -> Iterator[Mask]:
         bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
         scale = SIDE / _longer_side(bounds)
         embedding = self._embed(pixels, scale)
@@ -67,7 +98,10 @@ class Sam:
             output = self._model(image_embeddings=embedding, input_boxes=prompts)
             logits, qualities = output.pred_masks[0].cpu().numpy(), output.iou_scores[0].cpu()
             for box, guesses, quality in zip(batch, logits, qualities, strict=True):
-                yield cautious_mask(box, bounds, guesses, float(quality.max()))
+                if exact:
+                    yield _cut(box, bounds, guesses[quality.argmax()], 0)
+                else:
+                    yield cautious_mask(box, bounds, guesses, float(quality.max()))
 
     def _embed(self, pixels: Pixels, scale: float) -> torch.Tensor:
         height, width = (max(1, round(side * scale)) for side in pixels.shape[:2])
@@ -78,6 +112,12 @@ class Sam:
             image[None].to(self._device, self._dtype)
         )
         return embedding.float()
+
+
+def _whole_frames(masks: list[Mask], counts: deque[int]) -> Iterator[list[Mask]]:
+    """Takes from both the frames whose people are all outlined."""
+    while counts and counts[0] <= len(masks):
+        yield [masks.pop(0) for _ in range(counts.popleft())]
 
 
 def _longer_side(box: Box) -> int:
@@ -116,17 +156,21 @@ def cautious_mask(box: Box, bounds: Box, guesses: NDArray[np.float32], quality: 
     """The union of SAM's guesses near the box, or the whole box if SAM seems to have failed."""
     if quality < _MIN_QUALITY:
         return Mask.filled(box)
+    mask = _cut(box, bounds, guesses.max(0), _LOGIT_CUT)
+    return mask if mask.area >= _MIN_FILL * box.area else Mask.filled(box)
+
+
+def _cut(box: Box, bounds: Box, guess: NDArray[np.float32], level: float) -> Mask:
     near = box.grown(round(_BOX_SLACK * _longer_side(box))).intersection(bounds)
-    step = guesses.shape[-1] / _longer_side(bounds)
+    step = guess.shape[-1] / _longer_side(bounds)
     to_grid = np.array(
         [[step, 0, (near.left + 0.5) * step - 0.5], [0, step, (near.top + 0.5) * step - 0.5]]
     )
     logits = cv2.warpAffine(
-        guesses.max(0),
+        guess,
         to_grid,
         (near.width, near.height),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    mask = Mask(near, logits > _LOGIT_CUT)
-    return mask if mask.area >= _MIN_FILL * box.area else Mask.filled(box)
+    return Mask(near, logits > level)

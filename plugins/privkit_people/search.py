@@ -17,6 +17,10 @@ _TILE_THRESHOLD = 0.6
 _SWEEP_THRESHOLD = 0.7
 _SWEEP_ZOOM = 0.76
 _GLANCE_ZOOM = 0.48
+_USUAL_SHORT_SIDE = 800
+_LEAST_VIDEO_ZOOM = 0.64
+_FULL_HD = 1920 * 1088 * 3
+_PLAINLY_SEEN = 0.95
 
 _TILE = (1700, 1275)
 _TILE_OVERLAP = 300
@@ -28,8 +32,20 @@ _DUPLICATE_IOU = 0.7
 _SURE = 0.7
 
 
+def find_in_video(look: Look, pixels: Pixels) -> list[Sighting]:
+    """Quicker: at about the frame's own size, and upright only if someone is plainly seen so."""
+    zoom = float(np.clip(min(pixels.shape[:2]) / _USUAL_SHORT_SIDE, _LEAST_VIDEO_ZOOM, 1))
+    finds = look(pixels, zoom, _THRESHOLD)
+    people = _with_small_people(finds, look, pixels) if pixels.size > _FULL_HD else distinct(finds)
+    is_plain = any(f.score >= _PLAINLY_SEEN and f.box.height > f.box.width for f in people)
+    return people if is_plain else _any_way_up(people, look, pixels)
+
+
 def find(look: Look, pixels: Pixels) -> list[Sighting]:
-    people = _with_small_people(look(pixels, 1, _THRESHOLD), look, pixels)
+    return _any_way_up(_with_small_people(look(pixels, 1, _THRESHOLD), look, pixels), look, pixels)
+
+
+def _any_way_up(people: list[Sighting], look: Look, pixels: Pixels) -> list[Sighting]:
     turns = _turns_to_upright(look, pixels)
     turned = look(_turned(pixels, turns), 1, _THRESHOLD) if turns else []
     # A glance often mistakes a close portrait for a turned one.

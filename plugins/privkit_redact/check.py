@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Check, Evidence, Frame, Mask, Measurement, Person, Pixels, Stage
-from privkit_redact.cover import paint
+from privkit_redact.cover import Covers
 
 # A lossy save and a cloak each move a replaced pixel a little.
 _TOLERANCE = 24
@@ -38,7 +38,10 @@ def _reach(person: Person, frame: Frame) -> Mask:
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    left = {person.number: 0 for person in evidence.people}
+    covers = Covers(evidence.people, evidence.original, evidence.options)
+    solid = np.full(
+        (evidence.original.height, evidence.original.width, 3), evidence.options.rgb, np.uint8
+    )
     neighbours = [
         person
         for person in evidence.everyone
@@ -52,13 +55,13 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         index = original.index
         present = {p.number: p.sightings[index] for p in evidence.people if index in p.sightings}
         # Starting from the solid colour makes any pixel that painting misses count as left.
-        cover = np.full_like(original.pixels, evidence.options.rgb)
-        paint(cover, original.pixels, present.values(), evidence.options)
+        cover = solid.copy()
+        covers.paint(cover, original.pixels, index)
         shared = [_reach(person, original) for person in neighbours if index in person.sightings]
         for number, sighting in present.items():
-            left[number] += _count_left(evidence.promised(sighting), original, saved, cover, shared)
-    for number, count in left.items():
-        yield Measurement(what="mask pixels not replaced", value=count, limit=0, person=number)
+            count = _count_left(evidence.promised(sighting), original, saved, cover, shared)
+            what = "mask pixels not replaced"
+            yield Measurement(what=what, value=count, limit=0, person=number, frame=index)
 
 
 PIXELS_REPLACED = Check("pixels-replaced", _measure, summary="Every pixel of each mask is covered.")

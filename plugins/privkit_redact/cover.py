@@ -1,25 +1,48 @@
 """Painting the covers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from PIL import Image, ImageFilter
 
-from privkit import Box, Mask, Pixels, Sighting
+from privkit import Box, Clip, Kind, Mask, Person, Pixels
 from privkit_redact.options import CoverOptions
 
 _MIN_CELL_PIXELS = 12
 
 
-def paint(
-    canvas: Pixels, original: Pixels, people: Iterable[Sighting], options: CoverOptions
-) -> None:
-    bounds = Box(0, 0, original.shape[1], original.shape[0])
-    # Large people last, so that a second box around someone's head does not get finer cells.
-    for sighting in sorted(people, key=lambda each: (each.box.area, each.box)):
-        hidden, area = options.places(sighting, bounds)
-        fill = _fill(original, hidden, area.box, options)
-        np.copyto(canvas[area.box.slices], fill, where=area.pixels[..., None])
+class Covers:
+    """Where these people's covers lie in each frame of a clip."""
+
+    def __init__(self, people: Sequence[Person], clip: Clip, options: CoverOptions) -> None:
+        self._people, self._bounds, self._options = people, clip.box, options
+        self._boxes: dict[int, dict[int, Box]] = {}
+        if clip.kind == Kind.VIDEO and options.is_boxed:
+            from privkit_redact.steady import steadied
+
+            for person in people:
+                boxes = {at: options.box(seen) for at, seen in person.sightings.items()}
+                self._boxes[person.number] = steadied(boxes, clip.fps, options.steady_seconds)
+
+    def paint(self, canvas: Pixels, original: Pixels, index: int) -> None:
+        for hidden, area in self._places(index):
+            fill = _fill(original, hidden, area.box, self._options)
+            where = True if area.pixels.all() else area.pixels[..., None]
+            np.copyto(canvas[area.box.slices], fill, where=where)
+
+    def _places(self, index: int) -> Iterator[tuple[Mask, Mask]]:
+        """What is to be hidden, and the larger area that gets covered."""
+        present = [(p.sightings[index], p.number) for p in self._people if index in p.sightings]
+        # Large people last, so that a second box around someone's head does not get finer cells.
+        for seen, number in sorted(
+            present, key=lambda each: (each[0].box.area, each[0].box, each[1])
+        ):
+            if boxes := self._boxes.get(number):
+                # Colours from within the outline would bring it back.
+                area = Mask.filled(boxes[index].intersection(self._bounds))
+                yield area, area
+            else:
+                yield self._options.places(seen, self._bounds)
 
 
 def _fill(original: Pixels, region: Mask, box: Box, options: CoverOptions) -> Pixels:

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
-from privkit import Frame, Protector, Stage, Task
-from privkit_redact.cover import paint
+from privkit import Frame, Kind, Protector, Stage, Task
+from privkit_redact.cover import Covers
 from privkit_redact.options import CoverOptions, RedactFaceOptions, RedactOptions
 
 _CONTEXT = "Setting, companions and anyone who was not found remain visible."
 _FACE_CONTEXT = "Hair, body, clothes, setting and any face that was not found remain visible."
+_WALK = (
+    " A cover in the body's shape is exactly what a gait recognizer reads, so the walk can still "
+    "identify them. redact.shape=box hides it."
+)
 _WEAK_STYLES = {"blur": "Blurred", "pixelate": "Pixelated"}
 
 
@@ -16,10 +20,11 @@ class _Cover(Protector):
     options: CoverOptions
 
     def protect(self, task: Task) -> Iterator[Frame]:
+        covers = Covers(task.people, task.clip, self.options)
         for frame, original in zip(task.clip, task.original, strict=True):
-            people = [seen for each in task.people if (seen := each.sightings.get(frame.index))]
+            task.progress("Covering people", frame.index / len(task.clip))
             canvas = frame.pixels.copy()
-            paint(canvas, original.pixels, people, self.options)
+            covers.paint(canvas, original.pixels, frame.index)
             yield frame.with_pixels(canvas)
 
     def _warning(self, things: str) -> str:
@@ -40,6 +45,15 @@ class Redact(_Cover):
         outline = " So do outlines, with build and pose." if self.needs_masks else ""
         self.caveat = self._warning("bodies") + _CONTEXT + outline
 
+    def prepare_for(self, kind: Kind) -> None:
+        if kind != Kind.VIDEO:
+            return
+        if "shape" not in self.options.model_fields_set:
+            self.options = self.options.model_copy(update={"shape": "box"})
+        self.needs_masks = not self.options.is_boxed
+        remains = _WALK if self.needs_masks else " So do height, path and speed."
+        self.caveat = self._warning("bodies") + _CONTEXT + remains
+
 
 class RedactFace(_Cover):
     """Cover faces with a solid colour, a blur or large pixels."""
@@ -54,3 +68,7 @@ class RedactFace(_Cover):
     def __init__(self, options: RedactFaceOptions | None = None) -> None:
         super().__init__(options)
         self.caveat = self._warning("faces") + _FACE_CONTEXT
+
+    def prepare_for(self, kind: Kind) -> None:
+        if kind == Kind.VIDEO:
+            self.caveat += " So does the walk."

@@ -38,6 +38,10 @@ Preset = Annotated[
     str | None, valued("--preset", "paper", "Use the papers' own models and settings.")
 ]
 ReportFile = Annotated[Path | None, valued("--report", "FILE", "Save the audit as JSON.")]
+LookEvery = Annotated[
+    int | None,
+    valued("--look-every", "N", "Search every Nth frame of a video. 1 misses least, slowly."),
+]
 AcceptLicence = Annotated[
     bool, flag("--accept-licence", "Agree to the terms of the models that this uses.")
 ]

@@ -15,7 +15,7 @@ from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.settings import KEEP
 
 # Kept free, so that making one of them a shared option breaks no plugin's command.
-_RESERVED = {"except_like", "jobs", "keep_audio", "like", "others", "person", "plan", "scheduler"}
+_RESERVED = {"except_like", "jobs", "like", "others", "person", "plan", "scheduler"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,10 @@ def _run(
     set_: flags.Set = None,
     preset: flags.Preset = None,
     report: flags.ReportFile = None,
+    look_every: flags.LookEvery = None,
+    keep_audio: Annotated[
+        bool, flag("--keep-audio", "Copy a video's sound. Voices identify people.")
+    ] = False,
     keep_failed: Annotated[
         bool, flag("--keep-failed", "Save a withheld output apart, as OUT.failed.EXT.")
     ] = False,
@@ -86,6 +90,8 @@ def _run(
             use=parsing.backends(use or []),
             options=parsing.options(set_ or [], request.options),
             preset=preset,
+            look_every=look_every,
+            keep_audio=keep_audio,
             audit=not no_audit,
             keep_failed=keep_failed,
             allow_empty=allow_empty,

@@ -4,16 +4,19 @@ from privkit._engine.cast import Cast
 from privkit._engine.choices import spell
 from privkit._engine.face_casting import FACE_SEARCH
 from privkit._engine.faces import is_only_a_face
-from privkit._engine.findings import Finding
+from privkit._engine.findings import Finding, stretches
 from privkit._engine.treatment import Treatment
+from privkit._media.video_formats import clock
 from privkit._models.loader import Usage
-from privkit._types.person import Person
+from privkit._types.clip import Kind
+from privkit._types.person import Person, finds_of
 from privkit._types.protector import Stage
 from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
 
 Overlaps = dict[int, dict[int, float]]
 """For each kept person's number, `Cast.overlaps`."""
 
+_TIMES_NAMED = 8
 _OWN_NUMBERS = (
     "These numbers count faces. For --only, --except or --person, take those of 'privkit people'."
 )
@@ -25,7 +28,8 @@ def nobody_found(cast: Cast, making: Usage, auditing: Usage) -> Result:
         status=Status.NOBODY_FOUND,
         notices=[*sorted(making.notices), *_dismissals(cast)],
         verdict=f"{cause}, so nothing was written. "
-        "If the picture really shows nobody, add --allow-empty.",
+        f"If the {'video' if cast.clip.kind == Kind.VIDEO else 'picture'} really shows nobody, "
+        "add --allow-empty.",
         backends=_backends(making, auditing),
     )
 
@@ -34,7 +38,7 @@ def account_for(
     cast: Cast, treatment: Treatment, findings: list[Finding] | None, making: Usage, auditing: Usage
 ) -> Result:
     """`findings` is None where the audit was switched off."""
-    checks = [_check(finding, making, auditing) for finding in findings or []]
+    checks = [_check(finding, cast, making, auditing) for finding in findings or []]
     failed = any(check.required and not check.passed for check in checks)
     protectors = [promise.protector for promise in treatment.promises]
     backends = _backends(making, auditing)
@@ -80,10 +84,14 @@ def _caveats(treatment: Treatment) -> list[str]:
 
 def _dismissals(cast: Cast) -> list[str]:
     return [
-        f"Person {each.number} (score {each.sightings[0].score:.2f}) was deleted from the plan "
+        f"Person {each.number} (score {_score(each):.2f}) was deleted from the plan "
         "as a false find, so that place is neither treated nor checked."
         for each in cast.dismissed
     ]
+
+
+def _score(person: Person) -> float:
+    return float(max(seen.score for seen in person.sightings.values()))
 
 
 def _lost(overlaps: Overlaps) -> list[str]:
@@ -117,37 +125,47 @@ def what_failed(checks: list[CheckRecord]) -> str:
     names = dict.fromkeys(f"'{check.check}'" for check in failed)
     numbers = sorted({check.person for check in failed if check.person})
     whom = f" for person {', '.join(map(str, numbers))}" if numbers else ""
-    return f"the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}"
+    return (
+        f"the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}{_when(failed)}"
+    )
+
+
+def _when(failed: list[CheckRecord]) -> str:
+    spans = sorted({(first, last) for check in failed for first, last in check.failed_at})
+    named = [clock(first) + f"-{clock(last)}" * (last > first) for first, last in spans]
+    more = f" and {len(named) - _TIMES_NAMED} more times" if named[_TIMES_NAMED:] else ""
+    return f" at {', '.join(named[:_TIMES_NAMED])}{more}" if named else ""
 
 
 def _person(person: Person, cast: Cast, treatment: Treatment, overlaps: Overlaps) -> PersonRecord:
-    number, first = person.number, min(person.sightings)
+    number, finds = person.number, finds_of(person)
+    first = min(finds)
     notes = [*cast.notes[number], *treatment.notes[number]]
     if not cast.choices[number]:
         notes += [
             f"Overlaps person {other}; the shared {max(share, 0.01):.0%} is treated, not kept."
             for other, share in overlaps[number].items()
         ]
-        bodies = [
-            seen for seen in person.sightings.values() if not is_only_a_face(seen, cast.clip.box)
-        ]
-        if any(seen.mask and seen.mask.pixels.all() for seen in bodies):
-            notes.append("No outline could be made, so the whole box is kept.")
+        bodies = [seen for seen in finds.values() if not is_only_a_face(seen, cast.clip.box)]
+        if boxed := sum(bool(seen.mask and seen.mask.pixels.all()) for seen in bodies):
+            some = f" in {boxed} of {len(finds)} frames" * (len(finds) > 1)
+            notes.append(f"No outline could be made{some}, so the whole box is kept.")
     return PersonRecord(
         number=number,
         choice=spell(cast.choices[number]),
         treated_by=[protector.name for protector in treatment.treated_by[number]],
         found_by=cast.found_by[number],
-        score=round(float(max(seen.score for seen in person.sightings.values())), 3),
+        score=round(_score(person), 3),
         box=[int(edge) for edge in person.sightings[first].box],
         first_frame=first,
-        last_frame=max(person.sightings),
+        last_frame=max(finds),
         notes=notes,
     )
 
 
-def _check(finding: Finding, making: Usage, auditing: Usage) -> CheckRecord:
+def _check(finding: Finding, cast: Cast, making: Usage, auditing: Usage) -> CheckRecord:
     name, measured = finding.check, finding.measured
+    is_video = cast.clip.kind == Kind.VIDEO
     return CheckRecord(
         check=name,
         what=measured.what,
@@ -159,6 +177,7 @@ def _check(finding: Finding, making: Usage, auditing: Usage) -> CheckRecord:
         before=None if measured.before is None else float(measured.before),
         backend=measured.backend,
         backend_took_part=_took_part(measured.backend, making, auditing),
+        failed_at=stretches(finding.failed_frames, cast.clip.times) if is_video else [],
     )
 
 

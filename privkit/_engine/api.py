@@ -9,7 +9,15 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit._engine.destinations import Destination, plan_photos, real, refuse_clashes, sibling
+from privkit._engine.choices import Choices
+from privkit._engine.destinations import (
+    Destination,
+    kind_of,
+    plan_photos,
+    real,
+    refuse_clashes,
+    sibling,
+)
 from privkit._engine.files import Files
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.plans import match_inputs, open_plan, plan_file
@@ -28,8 +36,6 @@ from privkit._types.settings import Progress, Settings, SettingsKeywords, no_pro
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
-_PLANNERS = {Kind.PHOTO: plan_photos, Kind.SILHOUETTES: plan_sequences}
-
 
 def protect(
     inputs: StrPath | Sequence[StrPath],
@@ -44,7 +50,7 @@ def protect(
     on_result: Callable[[Result], None] | None = None,
     **settings: Unpack[SettingsKeywords],
 ) -> Report:
-    """Protect photos or silhouette sequences, or folders of them, as the commands do.
+    """Protect photos, videos or silhouette sequences, or folders of them, as the commands do.
 
     A request that cannot be right raises `UsageError` before any work. Trouble with one input
     raises nothing: it is in that input's result, and the others go on.
@@ -53,12 +59,11 @@ def protect(
     pipeline = Pipeline(asked, progress)
     output = None if output is None else os.fspath(output)
     paths = as_paths(inputs, output)
-    if opened and kind != Kind.PHOTO:
-        raise UsageError("A plan is for photos only.")
-    if kind not in _PLANNERS:
-        raise UsageError(f"Files can be of the kinds {' and '.join(_PLANNERS)}, not {kind}.")
-    pipeline.choices.require_kind(kind)
-    destinations, skipped = _PLANNERS[kind](paths, output)
+    if kind not in list(Kind):
+        raise UsageError(f"Files can be of the kinds {', '.join(Kind)}, not {kind}.")
+    if opened and kind == Kind.SILHOUETTES:
+        raise UsageError("A plan is for photos and videos only.")
+    destinations, skipped = _destinations(paths, output, kind, pipeline.choices)
     if opened:
         skipped |= {str(each.source): "a preview" for each in destinations if is_aid(each.source)}
         destinations = [each for each in destinations if str(each.source) not in skipped]
@@ -98,6 +103,7 @@ def protect_array(
     With `kind=Kind.SILHOUETTES`, the shape is (frames, height, width) and any number type will do.
     Returns a new array of the same shape and type, or None where a command would write no file.
     """
+    settings.setdefault("look_every", 1)
     pipeline = Pipeline(Settings(**settings), progress)
     pixels = np.asarray(pixels)
     try:
@@ -131,6 +137,18 @@ def as_paths(inputs: StrPath | Sequence[StrPath], output: str | None) -> list[Pa
     return paths
 
 
+def _destinations(
+    paths: Sequence[Path], output: str | None, kind: Kind, choices: Choices
+) -> tuple[list[Destination], dict[str, str]]:
+    if kind == Kind.SILHOUETTES:
+        choices.require_kind(kind)
+        return plan_sequences(paths, output)
+    taken = [each for each in (Kind.PHOTO, Kind.VIDEO) if choices.take(each)]
+    for each in [kind_of(path) for path in paths if not path.is_dir()] + [kind] * (not taken):
+        choices.require_kind(each)
+    return plan_photos(paths, output, taken)
+
+
 def _refuse_bad_preview(preview: Path, kind: Kind, roots: Sequence[Path]) -> None:
     if kind != Kind.SILHOUETTES:
         raise UsageError("A preview can be made of silhouettes only.")
@@ -152,7 +170,7 @@ def _refuse_bad_files(
     settings = pipeline.settings
     if settings.people and len(destinations) > 1:
         raise UsageError(
-            "People's numbers belong to one photo. Give a single input, or use a plan."
+            "People's numbers belong to one photo or video. Give a single input, or use a plan."
         )
     written = [(each.output, f"the output of {each.source}") for each in destinations]
     if settings.keep_failed:

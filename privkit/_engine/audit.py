@@ -1,9 +1,11 @@
 """Measures a saved output against the protectors' promises and the engine's own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from privkit._engine.cast import Cast
 from privkit._engine.findings import Finding, findings_of
+from privkit._engine.sampling import sample
 from privkit._engine.treatment import Promise, Treatment
 from privkit._media.medium import Saved
 from privkit._plugins.registry import registry
@@ -12,7 +14,6 @@ from privkit._types.check import Evidence, Measurement
 from privkit._types.clip import Clip, Kind
 from privkit._types.errors import PrivkitError, blamed_on
 from privkit._types.settings import Progress
-
 
 
 def audit(
@@ -25,11 +26,13 @@ def audit(
 ) -> list[Finding]:
     findings: list[Finding] = []
     for promise in treatment.promises:
+        people = cast.restricted(promise.parts)
         evidence = Evidence(
             original=cast.clip,
-            saved=saved.clip,
-            visible=visible,
-            people=cast.restricted(promise.parts),
+            saved=promise.left_as[0] if promise.left_as else saved.clip,
+            visible=None if promise.left_as else visible,
+            people=people,
+            sample=sample(cast, people),
             everyone=cast.numbered(cast.people),
             treated_by=treatment.treated_by,
             options=promise.protector.options,
@@ -55,6 +58,11 @@ def _judge(promise: Promise, evidence: Evidence) -> list[Finding]:
     judged = {each.measured.person for each in findings if each.measured.required}
     if unjudged := sorted(promise.parts.keys() - judged):
         raise PrivkitError(f"No required check of '{protector.name}' judged person {unjudged[0]}.")
+    if promise.left_as:
+        for finding in findings:
+            what = finding.measured.what.removesuffix(", in the saved output")
+            what += f", before '{promise.left_as[1]}' drew over it"
+            finding.measured = replace(finding.measured, what=what)
     return findings
 
 

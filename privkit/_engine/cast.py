@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from privkit._engine.choices import Choice
-from privkit._engine.linking import usable_mask
+from privkit._engine.outlining import outline, segment
 from privkit._types.backend import Backends
-from privkit._types.clip import Clip
+from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
-from privkit._types.errors import blamed_on
 from privkit._types.geometry import Mask, union_within
-from privkit._types.person import Person, sightings_in
-from privkit._types.roles import PERSON_SEGMENTER
+from privkit._types.person import Person, Sighting, finds_of, sightings_in
 from privkit._types.settings import Progress
+
+# How far a mask that optical flow carried may be off, as a share of the person's size.
+_CARRIED_SLACK = 0.03
 
 
 class Cast:
@@ -32,6 +32,11 @@ class Cast:
         self.notices: list[str] = []
         self.dismissed: list[Person] = []
         """Finds that the user deleted from a plan, as not being people."""
+        self.key_frames: set[int] = set()
+        """The frames of a video that were searched."""
+        self.might_be: dict[int, set[int]] = {}
+        """For each person in a video, the earlier tracks that theirs may continue."""
+        self._exact: set[int] = set()
         self._backends = backends
         self._progress = progress
 
@@ -65,47 +70,47 @@ class Cast:
     def outline(self) -> None:
         """Give everyone masks. They are costly, so this waits until something needs them."""
         tracks = {number: dict(person.sightings) for number, person in self.people.items()}
-        if all(seen.mask for track in tracks.values() for seen in track.values()):
-            return
-        segmenter = self._backends.get(PERSON_SEGMENTER)
-        for frame in self.clip:
-            index = frame.index
-            self._progress("Outlining people", index / len(self.clip))
-            bare = [track for track in tracks.values() if index in track and not track[index].mask]
-            boxes = [track[index].box for track in bare]
-            with blamed_on("The segmenter"):
-                masks = segmenter.segment(frame.pixels, boxes) if boxes else []
-                for track, box, mask in zip(bare, boxes, masks, strict=True):
-                    track[index] = replace(track[index], mask=usable_mask(mask, box, frame.box))
+        outline(self.clip, tracks, self._backends, self._progress)
         self.people = {number: Person(number, track) for number, track in tracks.items()}
 
-    def outline_exactly(self, parts: Mapping[int, Set[int]]) -> None:
-        self.outline()
+    def outline_exactly(self, numbers: Iterable[int]) -> None:
+        """Have the segmenter outline these people in every frame of a video that shows them."""
+        tracks = {n: dict(self.people[n].sightings) for n in sorted({*numbers} - self._exact)}
+        if self.clip.kind == Kind.VIDEO:
+            segment(self.clip, tracks, _is_shown, self._backends, self._progress, exact=True)
+        self.people |= {number: Person(number, track) for number, track in tracks.items()}
+        self._exact |= tracks.keys()
 
     def kept_pixels(self, index: int) -> NDArray[np.bool_]:
         """Kept people's masks, except where those meet a hidden person's mask or face."""
-        kept = union_within(_claims(self.kept, index, faces=False), self.clip.box)
+        shown = filter(_is_shown, sightings_in(self.kept, index))
+        kept = union_within((seen.region for seen in shown), self.clip.box)
         if kept.any():
-            kept &= ~union_within(_claims(self.hidden, index), self.clip.box)
+            kept &= ~union_within(self._claims(self.hidden, index), self.clip.box)
         return kept
 
     def overlaps(self, kept: Person) -> dict[int, float]:
-        """The hidden people who took some of this person's pixels, each with the share."""
-        shares = {
-            other.number: max(
-                _share_taken(seen.region, _claims([other], index))
-                for index, seen in kept.sightings.items()
-            )
-            for other in self.hidden
-        }
+        """The hidden people who took some of this person's pixels, each with the mean share."""
+        finds, shares = finds_of(kept), defaultdict[int, float](float)
+        for other in self.hidden:
+            for index in finds.keys() & other.sightings.keys():
+                claims = self._claims([other], index)
+                shares[other.number] += _share_taken(finds[index].region, claims) / len(finds)
         return {number: share for number, share in shares.items() if share}
+
+    def _claims(self, people: Sequence[Person], index: int) -> list[Mask]:
+        claims = []
+        for seen in sightings_in(people, index):
+            slack = round(_CARRIED_SLACK * max(seen.box.width, seen.box.height))
+            is_exact = seen.basis == "found"
+            claims.append(seen.region if is_exact else seen.region.widened(slack, self.clip.box))
+            claims += [Mask.filled(seen.face.box)] if seen.face else []
+        return claims
+
+
+def _is_shown(seen: Sighting) -> bool:
+    return seen.basis != "assumed"
 
 
 def _share_taken(region: Mask, claims: Sequence[Mask]) -> float:
     return float(union_within(claims, region.box)[region.pixels].mean())
-
-
-def _claims(people: Sequence[Person], index: int, *, faces: bool = True) -> list[Mask]:
-    sightings = sightings_in(people, index)
-    face_masks = [Mask.filled(seen.face.box) for seen in sightings if seen.face and faces]
-    return [seen.region for seen in sightings] + face_masks

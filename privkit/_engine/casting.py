@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 from privkit._engine.cast import Cast
 from privkit._engine.choices import Choices
+from privkit._engine.doubts import pass_on_hiding
 from privkit._engine.face_casting import FacesAndBodies, cast_faces_alone
-from privkit._engine.faces import Faces, inside
+from privkit._engine.faces import inside
+from privkit._engine.following import follow_bodies, follow_faces
+from privkit._engine.found_faces import FoundFaces, TrackedFaces
 from privkit._engine.likeness import Reference, choose_by_likeness
-from privkit._engine.linking import link, walker
+from privkit._engine.linking import numbered, walker
 from privkit._engine.plans import cast_from
 from privkit._types.backend import Backends
-from privkit._types.clip import Clip, Frame, Kind
+from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
 from privkit._types.errors import blamed_on
-from privkit._types.person import Person, Sighting
 from privkit._types.plan import PlannedInput
 from privkit._types.roles import FACE_FINDER, PERSON_FINDER, FaceFinder
 from privkit._types.settings import Progress
@@ -36,45 +38,65 @@ def gather_cast(
         cast.add(walker(clip), choices.assign([1])[1], "search")
         return cast
     elif has_bodies:
-        for person in _search(clip, backends, progress):
-            cast.add(person, choices.others, "search")
+        search_bodies(cast, choices, backends, progress)
 
-    is_needed = references or choices.need_faces([*choices.given, *cast.choices.values()])
+    every_choice = [*choices.given, *cast.choices.values()]
+    is_needed = references or choices.need_faces(every_choice)
+    # A video's search for bodies takes in the faces outside them.
+    is_useful = clip.kind != Kind.VIDEO or () in every_choice
     finder = backends.get(FACE_FINDER) if is_needed else backends.optional(FACE_FINDER)
-    faces = _search_faces(clip, finder, backends.name(FACE_FINDER), progress) if finder else {}
     together = None
-    if not has_bodies:
-        cast_faces_alone(cast, faces, choices)
-    elif finder and any(faces.values()):
-        if planned or references or choices.need_outlines:
-            # A stranger who looks over someone's shoulder lies in that person's box.
-            cast.outline()
-        together = FacesAndBodies(cast, faces, finder.sure_score, choices)
+    if finder and (is_needed or is_useful):
+        faces = _search_faces(cast, finder, choices, backends, progress, is_alone=not has_bodies)
+        if not has_bodies:
+            cast_faces_alone(cast, faces, choices)
+        elif any(faces.all.values()):
+            if planned or references or choices.need_outlines:
+                # A stranger who looks over someone's shoulder lies in that person's box.
+                cast.outline()
+            together = FacesAndBodies(cast, faces, choices)
     if not planned:
         cast.choices |= choices.assign(list(cast.people))
         cast.chosen |= set(choices.numbered)
-    if references:
-        choose_by_likeness(cast, list(references), choices, backends)
+    matched = choose_by_likeness(cast, list(references), choices, backends) if references else set()
+    if clip.kind == Kind.VIDEO:
+        pass_on_hiding(cast, choices, matched)
     if together:
         together.settle()
     return cast
 
 
-def _search(clip: Clip, backends: Backends, progress: Progress) -> list[Person]:
-    finder = backends.get(PERSON_FINDER)
+def search_bodies(cast: Cast, choices: Choices, backends: Backends, progress: Progress) -> None:
+    if cast.clip.kind == Kind.VIDEO:
+        followed = follow_bodies(cast.clip, backends, choices.look_every, progress)
+        people, cast.might_be = followed.people, followed.might_be
+        cast.key_frames = followed.key_frames
+    else:
+        finder, (frame,) = backends.get(PERSON_FINDER), cast.clip
+        progress("Finding people", 0)
+        with blamed_on(f"Finder '{backends.name(PERSON_FINDER)}'"):
+            people = numbered(finder.find(frame.pixels), frame)
+    for person in people:
+        cast.add(person, choices.others, "search")
 
-    def search(frame: Frame) -> list[Sighting]:
-        progress("Finding people", frame.index / len(clip))
-        return list(finder.find(frame.pixels))
 
-    with blamed_on(f"Finder '{backends.name(PERSON_FINDER)}'"):
-        return link(clip, search)
-
-
-def _search_faces(clip: Clip, finder: FaceFinder, name: str, progress: Progress) -> Faces:
-    found = {}
-    with blamed_on(f"Face finder '{name}'"):
-        for frame in clip:
-            progress("Finding faces", frame.index / len(clip))
-            found[frame.index] = inside(finder.find_faces(frame.pixels), frame.box)
-    return found
+def _search_faces(
+    cast: Cast,
+    finder: FaceFinder,
+    choices: Choices,
+    backends: Backends,
+    progress: Progress,
+    *,
+    is_alone: bool,
+) -> FoundFaces:
+    clip = cast.clip
+    if clip.kind == Kind.VIDEO:
+        followed = follow_faces(clip, finder, backends, choices.look_every, progress)
+        if is_alone:
+            cast.might_be, cast.key_frames = followed.might_be, followed.key_frames
+        return TrackedFaces(followed, clip, finder.sure_score)
+    (frame,) = clip
+    progress("Finding faces", 0)
+    with blamed_on(f"Face finder '{backends.name(FACE_FINDER)}'"):
+        faces = {0: inside(finder.find_faces(frame.pixels), frame.box)}
+    return FoundFaces(faces, clip, finder.sure_score)

@@ -30,6 +30,9 @@ class Choices:
             raise unknown("preset", str(settings.preset), ["paper"])
         self._settings = settings
         self._kind: Kind | None = None
+        self.look_every = every = settings.look_every
+        if every is not None and (not isinstance(every, int) or every < 1):
+            raise UsageError(f"--look-every is a number of frames from 1, not {every!r}.")
         self._extra = {default.name: default} if default else {}
         for name in settings.options:
             self.protector(name)
@@ -97,6 +100,9 @@ class Choices:
                     f"In the plan, person {number} of {entry.file}: {error}"
                 ) from error
         return self.assign(list(people)) | planned | self.numbered
+
+    def take(self, kind: Kind) -> bool:
+        return all(kind in each.kinds for each in self.protectors(*self.given))
 
     def require_kind(self, kind: Kind) -> None:
         choices = self.given

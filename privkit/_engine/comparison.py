@@ -130,8 +130,7 @@ def _judge(
         # Another tool's decoder can differ from ours by a level, which harms nobody.
         if finding.check == "kept":
             finding.measured = replace(finding.measured, required=False)
-    progress("Searching again for anyone missed", None)
-    sweeps = sweep(backends, saved.clip, cast, choices, is_ours=False)
+    sweeps = sweep(backends, saved.clip, cast, choices, progress, is_ours=False)
     findings += [each.finding("in the output") for each in sweeps]
     strays = strays_of(sweeps)
     if not cast.people and not strays:

@@ -1,12 +1,14 @@
 """Pairs each input with its output's name, and refuses any pairing that would lose a file."""
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from privkit._engine.publish import is_ours
 from privkit._media.formats import WRITTEN, has_photo_suffix, output_suffix
+from privkit._media.video_formats import VIDEO_WRITTEN, is_video, video_suffix
+from privkit._types.clip import Kind
 from privkit._types.dataset import Origin
 from privkit._types.errors import PrivkitError, UsageError, describe
 
@@ -20,10 +22,24 @@ class Destination:
 
 
 def plan_photos(
-    inputs: Sequence[Path], output: str | None
+    inputs: Sequence[Path],
+    output: str | None,
+    kinds: Collection[Kind] = (Kind.PHOTO, Kind.VIDEO),
+    *,
+    as_pictures: bool = False,
 ) -> tuple[list[Destination], dict[str, str]]:
-    """Also returns the files that are not taken as inputs, each with the reason."""
-    if output is not None and _names_a_file(output, inputs):
+    """For photos and videos. Also returns the files that are not taken, each with the reason.
+
+    Of a folder, only the given `kinds` are taken. `as_pictures` gives a video a picture's name.
+    """
+
+    def suffix_for(source: Path) -> str:
+        if not is_video(source):
+            return output_suffix(source)
+        return ".jpg" if as_pictures else video_suffix(source)
+
+    written = VIDEO_WRITTEN if is_video(inputs[0]) and not as_pictures else WRITTEN
+    if output is not None and _names_a_file(output, inputs, written):
         (source,), path = inputs, Path(output)
         return [Destination(source, Origin(source.name), path, marked(path, "failed"))], {}
 
@@ -31,22 +47,34 @@ def plan_photos(
     skipped: dict[str, str] = {}
     for given in inputs:
         if not given.is_dir():
-            destinations.append(_for_file(given, output))
+            destinations.append(_for_file(given, suffix_for(given), output))
             continue
         root = Path(output) if output else sibling(given, "protected")
         # Several inputs keep their own names inside one output folder.
         prefix = Path(real(given).name if output and len(inputs) > 1 else "")
         for source in _files_to_mirror(given, root):
-            if has_photo_suffix(source):
-                destinations.append(_in_folder(source, prefix / source.relative_to(given), root))
+            if not _is_media(source):
+                skipped[str(source)] = "not a photo or video"
+            elif kind_of(source) not in kinds:
+                skipped[str(source)] = f"a {kind_of(source)}, which these choices do not take"
             else:
-                skipped[str(source)] = "not a photo"
+                relative = prefix / source.relative_to(given)
+                destinations.append(_in_folder(source, suffix_for(source), relative, root))
     for source in _earlier_outputs(destinations):
         skipped[str(source)] = "an earlier output of another input"
     destinations = [each for each in destinations if str(each.source) not in skipped]
     if not destinations:
-        raise PrivkitError(f"There are no photos in {', '.join(map(str, inputs))}.")
+        wanted = " or ".join(f"{kind}s" for kind in kinds)
+        raise PrivkitError(f"There are no {wanted} in {', '.join(map(str, inputs))}.")
     return destinations, skipped
+
+
+def kind_of(source: Path) -> Kind:
+    return Kind.VIDEO if is_video(source) else Kind.PHOTO
+
+
+def _is_media(path: Path) -> bool:
+    return has_photo_suffix(path) or is_video(path)
 
 
 def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
@@ -56,7 +84,7 @@ def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
     outputs = map(real, (root, sibling(root, "failed")))
     inner = {each for each in outputs if real(folder) in each.parents}
     for source in walk(folder):
-        if inner.isdisjoint(real(source).parents) or not has_photo_suffix(source):
+        if inner.isdisjoint(real(source).parents) or not _is_media(source):
             yield source
         elif not is_ours(source):
             raise UsageError(f"The output folder holds the input {source}. Choose another.")
@@ -110,32 +138,31 @@ def _identity(path: Path) -> Hashable:
     return status.st_dev, status.st_ino
 
 
-def _names_a_file(output: str, inputs: Sequence[Path]) -> bool:
+def _names_a_file(output: str, inputs: Sequence[Path], written: Collection[str]) -> bool:
     path = Path(output)
     if path.is_dir() or output.endswith(("/", os.sep)):
         return False
     if len(inputs) > 1 or inputs[0].is_dir():
-        if has_photo_suffix(path) or path.exists():
-            raise UsageError(f"Several photos need an output folder, and {path} names a file.")
+        if _is_media(path) or path.exists():
+            raise UsageError(f"Several inputs need an output folder, and {path} names a file.")
         return False
-    if path.suffix.lower() in WRITTEN:
+    if path.suffix.lower() in written:
         return True
     if path.suffix or path.exists():
         raise UsageError(
-            f"Cannot write {path}: use one of {', '.join(WRITTEN)}, or end a folder's name with /."
+            f"Cannot write {path}: use one of {', '.join(written)}, or end a folder's name with /."
         )
     return False
 
 
-def _for_file(source: Path, output: str | None) -> Destination:
+def _for_file(source: Path, suffix: str, output: str | None) -> Destination:
     if output:
-        return _in_folder(source, Path(source.name), Path(output))
-    path = source.with_name(f"{source.stem}.protected{output_suffix(source)}")
+        return _in_folder(source, suffix, Path(source.name), Path(output))
+    path = source.with_name(f"{source.stem}.protected{suffix}")
     return Destination(source, Origin(source.name), path, marked(path, "failed"))
 
 
-def _in_folder(source: Path, relative: Path, root: Path) -> Destination:
-    suffix = output_suffix(source)
+def _in_folder(source: Path, suffix: str, relative: Path, root: Path) -> Destination:
     converted = relative if suffix == source.suffix else Path(f"{relative}{suffix}")
     failed = sibling(root, "failed") / converted
     return Destination(source, Origin(relative.as_posix()), root / converted, failed)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 
 from privkit._engine.cast import Cast
 from privkit._engine.choices import Choice, Choices
-from privkit._engine.faces import Faces, as_people, hand_out, holds
+from privkit._engine.faces import Faces, holds
+from privkit._engine.found_faces import FoundFaces
 from privkit._types.person import Face, Person, Sighting
 
 FACE_SEARCH = "face-search"
@@ -14,27 +15,27 @@ def _those(faces: Faces, is_wanted: Callable[[int, Face], bool]) -> Faces:
     return {at: [face for face in found if is_wanted(at, face)] for at, found in faces.items()}
 
 
-def cast_faces_alone(cast: Cast, faces: Faces, choices: Choices) -> None:
-    for person in as_people(faces, cast.clip, 1, whole_heads=False):
+def cast_faces_alone(cast: Cast, found: FoundFaces, choices: Choices) -> None:
+    for person in found.as_people(found.all, 1, whole_heads=False):
         cast.add(person, choices.others, FACE_SEARCH)
 
 
 class FacesAndBodies:
     """Only sure faces go to bodies: a false one would be covered in place of a real head."""
 
-    def __init__(self, cast: Cast, faces: Faces, sure_score: float, choices: Choices) -> None:
+    def __init__(self, cast: Cast, found: FoundFaces, choices: Choices) -> None:
         """Numbers the sure faces that are nobody's."""
-        self._cast, self._choices = cast, choices
+        self._cast, self._found, self._choices = cast, found, choices
         self._bodies = set(cast.people)
         drawn = [cast.people[n] for n in self._bodies if cast.found_by[n] == "plan"]
-        faces = _those(faces, lambda at, face: not _is_in_drawn_box(face, at, drawn))
-        self._doubtful = _those(faces, lambda _, face: face.score < sure_score)
+        faces = _those(found.all, lambda at, face: not _is_in_drawn_box(face, at, drawn))
+        self._doubtful = _those(faces, lambda _, face: not found.is_sure(face))
 
-        sure = _those(faces, lambda _, face: face.score >= sure_score)
-        people, free = hand_out(sure, list(cast.people.values()), cast.clip.box)
+        sure = _those(faces, lambda _, face: found.is_sure(face))
+        people, free = found.hand_out(sure, list(cast.people.values()))
         cast.people = {person.number: person for person in people}
-        cast.dismissed, free = hand_out(free, cast.dismissed, cast.clip.box)
-        self._lone = as_people(free, cast.clip, cast.next_number, whole_heads=True)
+        cast.dismissed, free = found.hand_out(free, cast.dismissed)
+        self._lone = found.as_people(free, cast.next_number, whole_heads=True)
         for person in self._lone:
             self._add(person, choices.others)
 
@@ -45,7 +46,7 @@ class FacesAndBodies:
             if person.number not in cast.chosen and not cast.choices[person.number]:
                 cast.choices[person.number] = self._by_holders(person)
         doubtful = _those(self._doubtful, lambda at, face: not self._is_on_a_bare_head(face, at))
-        for person in as_people(doubtful, cast.clip, cast.next_number, whole_heads=True):
+        for person in self._found.as_people(doubtful, cast.next_number, whole_heads=True):
             choice = self._by_holders(person)
             # A body method would erase or repaint whatever looks a little like a face.
             if choices.need_faces([choice]) and not choices.repaints_bodies(choice):

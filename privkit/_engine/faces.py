@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from privkit._engine.linking import link
+from privkit._engine.linking import numbered
 from privkit._types.clip import Clip
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Face, Person, Sighting
@@ -42,15 +42,9 @@ def is_only_a_face(seen: Sighting, bounds: Box) -> bool:
 
 
 def as_people(faces: Faces, clip: Clip, first_number: int, *, whole_heads: bool) -> list[Person]:
-    if not any(faces.values()):
-        return []
-    return link(
-        clip,
-        lambda frame: [
-            as_sighting(face, frame.box, whole_head=whole_heads) for face in faces[frame.index]
-        ],
-        first_number,
-    )
+    (frame,) = clip
+    heads = [as_sighting(face, frame.box, whole_head=whole_heads) for face in faces[frame.index]]
+    return numbered(heads, frame, first_number)
 
 
 def share_held(face: Face, region: Mask) -> float:

@@ -11,6 +11,7 @@ from privkit._media.medium import Medium, PhotoMedium
 from privkit._media.preview import preview_gif
 from privkit._media.read_photo import read_photo
 from privkit._media.sequence import open_sequence
+from privkit._media.video_formats import VIDEO_WRITTEN, is_video
 from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError, UsageError, describe, wants_tracebacks
 from privkit._types.plan import PlannedInput
@@ -44,8 +45,14 @@ class Files:
         suffix = output.suffix.lower()
         medium: Medium
         frames: list[str] = []
-        if self._kind == Kind.PHOTO:
-            medium = PhotoMedium(read_photo(source), WRITTEN[suffix])
+        written_as = ""
+        if self._kind != Kind.SILHOUETTES and is_video(source):
+            medium, written_as = self._open_video(source, output), VIDEO_WRITTEN[suffix].name
+        elif self._kind != Kind.SILHOUETTES:
+            medium, written_as = (
+                PhotoMedium(read_photo(source), WRITTEN[suffix]),
+                WRITTEN[suffix].name,
+            )
         elif suffix in ARRAY_SUFFIXES:
             medium = open_sequence(source, suffix)
         else:
@@ -62,13 +69,22 @@ class Files:
 
         outcome = self._pipeline.run(medium, destination.origin, planned)
         result = self._publish(outcome, destination)
-        if result.output and self._kind == Kind.PHOTO and source.suffix.lower() not in WRITTEN:
-            result.notices.append(f"Written as {WRITTEN[suffix].name}.")
+        own_formats = VIDEO_WRITTEN if medium.clip.kind == Kind.VIDEO else WRITTEN
+        if result.output and written_as and source.suffix.lower() not in own_formats:
+            result.notices.append(f"Written as {written_as}.")
         if result.output and outcome.saved and self._preview:
             preview, self._preview = self._preview, None
             publish(preview, preview_gif(medium.clip, outcome.saved.clip), force=self._force)
             result.notices.append(f"The preview {preview} shows the source. Do not publish it.")
         return result
+
+    def _open_video(self, source: Path, output: Path) -> Medium:
+        from privkit._media.read_video import read_video
+        from privkit._media.write_video import VideoMedium
+
+        progress, keep_audio = self._pipeline.progress, self._pipeline.settings.keep_audio
+        video, written = read_video(source, progress), VIDEO_WRITTEN[output.suffix.lower()]
+        return VideoMedium(video, written, progress, keep_audio=keep_audio)
 
     def _publish(self, outcome: Outcome, destination: Destination) -> Result:
         output, result = destination.output, outcome.result

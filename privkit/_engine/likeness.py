@@ -1,5 +1,6 @@
 """Choices that go by a photo of someone's face. In any doubt, a face is hidden."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +15,12 @@ from privkit._media.read_photo import read_photo
 from privkit._plugins.recognition import can_embed
 from privkit._types.backend import Backends
 from privkit._types.errors import ModelError, PrivkitError, UsageError, blamed_on
-from privkit._types.person import Face, Person
+from privkit._types.person import Face, Person, finds_of
 from privkit._types.roles import FACE_EMBEDDER, FACE_FINDER, FaceEmbedder
 
 # Smaller faces of different people often look the same to an embedder.
 _CLEAR_FROM = 48
+_FRAMES_COMPARED = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +77,8 @@ def _faces_of(person: Person) -> list[Face]:
 
 def choose_by_likeness(
     cast: Cast, references: list[Reference], choices: Choices, backends: Backends
-) -> None:
-    """A choice given by number, or in a plan, outranks a likeness."""
+) -> set[int]:
+    """Returns whom it chose for. A choice given by number, or in a plan, outranks a likeness."""
     embedder = backends.get(FACE_EMBEDDER)
     with blamed_on(f"Face embedder '{backends.name(FACE_EMBEDDER)}'"):
         looks = _embeddings(cast, embedder)
@@ -101,6 +103,7 @@ def choose_by_likeness(
             f"{unseen} of the people show too little of a face to be compared with a photo, "
             f"and got '{spell(choices.others)}'."
         )
+    return matches.keys() - cast.chosen
 
 
 def _faceless_holders(matched: Person, cast: Cast) -> set[int]:
@@ -117,14 +120,22 @@ def _faceless_holders(matched: Person, cast: Cast) -> set[int]:
 
 
 def _embeddings(cast: Cast, embedder: FaceEmbedder) -> dict[int, NDArray[np.float32]]:
-    """For each person, a row for each frame that shows their face."""
+    """For each person, a row for each of some frames that show their face."""
+    chosen = {number: _clearest(person) for number, person in cast.people.items()}
     rows: dict[int, list[NDArray[np.float32]]] = {}
     for frame in cast.clip:
-        for number, person in cast.people.items():
-            seen = person.sightings.get(frame.index)
-            if seen and seen.face and can_embed(seen.face):
-                rows.setdefault(number, []).append(embedder.embed_face(frame.pixels, seen.face))
+        for number, faces in chosen.items():
+            if face := faces.get(frame.index):
+                rows.setdefault(number, []).append(embedder.embed_face(frame.pixels, face))
     return {number: np.stack(each) for number, each in rows.items()}
+
+
+def _clearest(person: Person) -> dict[int, Face]:
+    """The best face from each part of a track."""
+    shown = [(at, s.face) for at, s in finds_of(person).items() if s.face and can_embed(s.face)]
+    step = max(1, math.ceil(len(shown) / _FRAMES_COMPARED))
+    parts = (shown[start : start + step] for start in range(0, len(shown), step))
+    return dict(max(part, key=lambda each: each[1].score) for part in parts)
 
 
 def _matches(

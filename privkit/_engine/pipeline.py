@@ -9,7 +9,7 @@ from privkit._engine.audit import audit
 from privkit._engine.casting import gather_cast
 from privkit._engine.choices import Choices
 from privkit._engine.likeness import read_references
-from privkit._engine.sweep import Sweep, strays_of, sweep
+from privkit._engine.sweep import Sweep, choice_for, strays_of, sweep
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Medium, Saved
 from privkit._models.loader import Loader, Usage
@@ -74,9 +74,7 @@ class _Job:
             self._progress,
             pipeline.references,
         )
-        searches = medium.clip.kind != Kind.SILHOUETTES
-        # Where everyone else is kept, a find would change nothing.
-        self._sweeps = searches and self._settings.audit and bool(self._choices.others)
+        self._sweeps = self._settings.audit and medium.clip.kind != Kind.SILHOUETTES
 
     def run(self) -> Outcome:
         chosen = {name for choice in self._cast.choices.values() for name in choice}
@@ -94,8 +92,9 @@ class _Job:
     def _attempt(self) -> Outcome:
         treatment, saved, sweeps = self._treat_visibly()
         if strays := strays_of(sweeps):
-            for person in strays:
-                self._cast.add(person, self._choices.others, "sweep")
+            chosen = [choice_for(person, self._cast, self._choices) for person in strays]
+            for person, choice in zip(strays, chosen, strict=True):
+                self._cast.add(person, choice, "sweep")
             treatment, saved, sweeps = self._treat_visibly()
         if not self._cast.people and not self._settings.allow_empty:
             return Outcome(nobody_found(self._cast, self._making, self._auditing), None)
@@ -128,5 +127,4 @@ class _Job:
     def _sweep(self, output: Clip) -> list[Sweep]:
         if not self._sweeps:
             return []
-        self._progress("Searching again for anyone missed", None)
-        return sweep(self._auditing, output, self._cast, self._choices)
+        return sweep(self._auditing, output, self._cast, self._choices, self._progress)

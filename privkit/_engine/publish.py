@@ -1,6 +1,7 @@
 """Writing outputs: whole or not at all, and never over a stranger's file."""
 
 import hashlib
+import io
 import os
 import secrets
 import shutil
@@ -9,6 +10,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from privkit._media.medium import Content
+from privkit._media.scratch import Scratch
 from privkit._models import folders
 from privkit._types.errors import PrivkitError, describe
 
@@ -51,7 +53,7 @@ def publish(
 ) -> None:
     """An aid is a plan or a numbered preview. It shows people, so is never taken for output."""
     # Minutes may have passed since the first look.
-    require_writable(path, force=force, frames=() if isinstance(content, bytes) else content)
+    require_writable(path, force=force, frames=content if isinstance(content, Mapping) else ())
     if path.is_dir():
         path = Path(os.path.realpath(path))
     partial = path.with_name(f".privkit-{secrets.token_hex(8)}.partial")
@@ -60,7 +62,7 @@ def publish(
         receipt.parent.mkdir(parents=True, exist_ok=True)
         receipt.write_bytes(_place_digest(source) if source else _AID if as_aid else b"")
         path.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, bytes):
+        if not isinstance(content, Mapping):
             _write(partial, content)
         else:
             partial.mkdir()
@@ -117,9 +119,13 @@ def _visible(folder: Path) -> list[Path]:
     return [entry for entry in folder.iterdir() if not entry.name.startswith(litter)]
 
 
-def _write(path: Path, data: bytes) -> None:
+def _reader(data: bytes | Scratch) -> io.BufferedIOBase:
+    return io.BytesIO(data) if isinstance(data, bytes) else data.reader()
+
+
+def _write(path: Path, data: bytes | Scratch) -> None:
     with path.open("xb") as file:
-        file.write(data)
+        shutil.copyfileobj(_reader(data), file)
         file.flush()
         os.fsync(file.fileno())
 
@@ -127,7 +133,7 @@ def _write(path: Path, data: bytes) -> None:
 def _digest(content: Content) -> bytes:
     if isinstance(content, Mapping):
         content = b"".join(os.fsencode(name) + _digest(content[name]) for name in sorted(content))
-    return hashlib.sha256(content).digest()
+    return hashlib.file_digest(_reader(content), "sha256").digest()
 
 
 def _receipts() -> Path:

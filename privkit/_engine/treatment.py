@@ -14,7 +14,7 @@ from privkit._engine.choices import Choices, require_kind
 from privkit._engine.spool import spool
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backends
-from privkit._types.clip import Clip, Frame
+from privkit._types.clip import Clip, Frame, Pixels
 from privkit._types.dataset import Dataset
 from privkit._types.errors import PrivkitError, blamed_on
 from privkit._types.person import Person
@@ -180,7 +180,7 @@ class Treatment:
         self._promise(protector, remaining)
         self.notices += task.notices
 
-    def _checked_frames(self, protector: Protector, task: _Task) -> Iterator[Frame]:
+    def _checked_frames(self, protector: Protector, task: _Task) -> Iterator[tuple[Frame, Pixels]]:
         for original, frame in zip_longest(task.original, protector.protect(task)):
             if not (original and isinstance(frame, Frame) and frame.index == original.index):
                 raise ValueError("it must yield one Frame for each frame of the clip, in order")
@@ -190,7 +190,7 @@ class Treatment:
             if self._cast.kept:
                 kept = self._cast.kept_pixels(frame.index)
                 pixels = np.where(kept[..., None], original.pixels, pixels)
-            yield original.with_pixels(pixels)
+            yield original, pixels
 
     def _hand_on(self, giver: Protector, number: int, to: str, frames: set[int]) -> None:
         handing = f"Protector '{giver.name}' handed person {number} to '{to}'"

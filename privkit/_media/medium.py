@@ -11,11 +11,12 @@ from PIL import Image
 
 from privkit._media.formats import OutputFormat
 from privkit._media.read_photo import Photo, decode_photo
+from privkit._media.scratch import Scratch
 from privkit._types.clip import Clip, Pixels
 from privkit._types.errors import PrivkitError, describe
 
-Content: TypeAlias = bytes | Mapping[str, bytes]
-"""A file's bytes, or a folder's files by name."""
+Content: TypeAlias = bytes | Scratch | Mapping[str, bytes]
+"""A file's bytes, in memory or not, or a folder's files by name."""
 
 
 @dataclass(frozen=True)

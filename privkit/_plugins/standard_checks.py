@@ -78,14 +78,17 @@ def edges_left(original: Pixels, saved: Pixels, mask: Mask) -> float:
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    worst = {person.number: 0.0 for person in evidence.people}
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         for person in evidence.people:
             if sighting := person.sightings.get(original.index):
                 share = edges_left(original.pixels, saved.pixels, evidence.promised(sighting))
-                worst[person.number] = max(worst[person.number], share)
-    for number, share in worst.items():
-        yield Measurement(what=EDGES_MEASURED, value=share, limit=EDGES_LIMIT, person=number)
+                yield Measurement(
+                    what=EDGES_MEASURED,
+                    value=share,
+                    limit=EDGES_LIMIT,
+                    person=person.number,
+                    frame=original.index,
+                )
 
 
 DETAIL_REMOVED = Check(

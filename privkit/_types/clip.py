@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeAlias
@@ -65,7 +66,9 @@ class Clip:
         width: int,
         height: int,
         length: int,
+        times: Sequence[float] | None = None,
     ) -> None:
+        self._times = times
         self._frames = frames
         self._length = length
         self.kind = kind
@@ -85,7 +88,27 @@ class Clip:
             width=frames[0].box.width,
             height=frames[0].box.height,
             length=len(frames),
+            times=[frame.time for frame in frames],
         )
+
+    def with_frames(self, frames: Callable[[], Iterable[Frame]]) -> Clip:
+        """A clip like this one, with other pixels."""
+        other = copy(self)
+        other._frames = frames
+        return other
+
+    @property
+    def times(self) -> Sequence[float]:
+        """Each frame's time, in seconds."""
+        if self._times is None:
+            self._times = [frame.time for frame in self]
+        return self._times
+
+    @property
+    def fps(self) -> float:
+        """The mean rate of frames."""
+        seconds = self.times[-1] - self.times[0]
+        return (len(self) - 1) / seconds if seconds > 0 else 25
 
     @property
     def box(self) -> Box:

@@ -66,6 +66,12 @@ class Person:
     """By frame index. Frames without the person have no entry."""
 
 
+def finds_of(person: Person) -> dict[int, Sighting]:
+    """Without the frames in which they are only assumed, unless there are no others."""
+    shown = {at: seen for at, seen in person.sightings.items() if seen.basis != "assumed"}
+    return shown or dict(person.sightings)
+
+
 def sightings_in(people: Iterable[Person], index: int) -> list[Sighting]:
     """In an order that depends on the picture alone, not on how the people were listed."""
     found = (person.sightings[index] for person in people if index in person.sightings)

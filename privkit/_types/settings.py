@@ -26,6 +26,9 @@ class Settings:
     use: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     preset: str | None = None
+    look_every: int | None = None
+    """Frames from one key frame of a video to the next. None leaves that to the frame rate."""
+    keep_audio: bool = False
     audit: bool = True
     keep_failed: bool = False
     allow_empty: bool = False
@@ -43,6 +46,7 @@ class ModelKeywords(TypedDict, total=False):
     accept_licence: bool
     device: str
     offline: bool
+    look_every: int | None
 
 
 class ChoiceKeywords(ModelKeywords, total=False):
@@ -53,6 +57,7 @@ class ChoiceKeywords(ModelKeywords, total=False):
 
 
 class SettingsKeywords(ChoiceKeywords, total=False):
+    keep_audio: bool
     audit: bool
     keep_failed: bool
     allow_empty: bool

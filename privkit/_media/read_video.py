@@ -1,0 +1,225 @@
+"""Any ordinary video as a clip of upright 8-bit RGB, decoded afresh for each pass."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import Interpolation, VideoReformatter
+
+from privkit._media.video_damage import Damage, intact_frames
+from privkit._media.video_formats import DEMUXERS
+from privkit._types.clip import Clip, Frame, Kind, Pixels
+from privkit._types.errors import PrivkitError, describe
+from privkit._types.settings import Progress, no_progress
+
+MAX_FRAME_MEGAPIXELS = 36
+_USUAL_RATE = Fraction(25)
+# Without these, every trip through RGB darkens the picture by a level or two.
+EXACT_CONVERSION = (
+    Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+)
+# What FFmpeg reports of a file that holds nothing but its streams.
+_PLAIN_TAGS = {
+    *("major_brand", "minor_version", "compatible_brands", "encoder", "handler_name"),
+    *("language", "vendor_id", "duration"),
+}
+
+Opener = Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True)
+class Colour:
+    """FFmpeg's numbers for the tags."""
+
+    matrix: int
+    range: int
+    transfer: int
+    primaries: int
+    is_deep: bool
+
+
+@dataclass(frozen=True)
+class Video:
+    opener: Opener
+    clip: Clip
+    ticks: list[int]
+    """When each frame begins and the last one ends, in units of `time_base`."""
+    time_base: Fraction
+    rate: Fraction
+    colour: Colour
+    pixel_aspect: Fraction | None
+    has_sound: bool
+    metadata: tuple[str, ...]
+    """Tags and streams besides the picture and one sound."""
+    notices: tuple[str, ...]
+
+
+def read_video(path: Path, progress: Progress = no_progress) -> Video:
+    try:
+        if path.exists() and not path.is_file():
+            raise PrivkitError("This is not a regular file.")
+        if not path.stat().st_size:
+            raise PrivkitError("The file is empty.")
+        return decode_video(partial(path.open, "rb"), progress)
+    except OSError as error:
+        raise PrivkitError(f"Cannot read it: {describe(error)}.") from error
+
+
+@contextmanager
+def opened(opener: Opener) -> Iterator[InputContainer]:
+    options = {"format_whitelist": DEMUXERS}
+    with opener() as file:
+        try:
+            container = av.open(file, "r", container_options=options, metadata_errors="ignore")
+        except (av.FFmpegError, EOFError) as error:
+            raise PrivkitError(
+                "It is not a video in a known format, or is truncated or damaged so that it "
+                "breaks at 0:00.00, as an unfinished recording or copy does."
+            ) from error
+        with container:
+            yield container
+
+
+def decode_video(opener: Opener, progress: Progress = no_progress) -> Video:
+    """Decodes all of it once, so that damage shows before any work."""
+    with opened(opener) as container:
+        stream = _main_picture(container)
+        stamps: list[tuple[int | None, int]] = []
+        sizes = set()
+        for frame in intact_frames(container, stream, opener, progress):
+            if not stamps:
+                first = frame
+            stamps.append((frame.pts, frame.duration))
+            sizes.add((frame.width, frame.height))
+            _refuse_large(frame.width, frame.height)
+        if not stamps:
+            raise Damage(0)
+        time_base = stream.time_base or 1 / _USUAL_RATE
+        rate = stream.average_rate or stream.guessed_rate or _USUAL_RATE
+        aspect, index = stream.sample_aspect_ratio, stream.index
+        metadata, notices = _tags(container), _left_out(container)
+        has_sound = bool(container.streams.audio)
+
+    ticks = _ticks(stamps, max(1, round(1 / (rate * time_base))))
+    times = [float((tick - ticks[0]) * time_base) for tick in ticks[:-1]]
+    upright = _Upright(first)
+    colour = _colour_of(first)
+    if len(sizes) > 1:
+        notices.append("The picture changes size, so every frame got the size of the first.")
+    if colour.is_deep:
+        notices.append("Reduced to the precision of 8 bits a channel.")
+    if first.format.name != "pal8" and upright.is_see_through(first):
+        notices.append("Transparency was dropped.")
+
+    def frames() -> Iterator[Frame]:
+        with opened(opener) as container:
+            container.streams[index].codec_context.thread_type = "AUTO"
+            converter, count = VideoReformatter(), 0
+            for time, decoded in zip(times, container.decode(index), strict=False):
+                assert isinstance(decoded, av.VideoFrame)
+                yield Frame(upright.pixels(decoded, converter), count, time)
+                count += 1
+        if count != len(times):
+            raise PrivkitError("The file changed while it was being read.")
+
+    width, height = upright.size
+    clip = Clip(frames, kind=Kind.VIDEO, width=width, height=height, length=len(times), times=times)
+    if aspect and upright.swaps_sides:
+        aspect = 1 / aspect
+    return Video(
+        opener, clip, ticks, time_base, rate, colour, aspect, has_sound, metadata, tuple(notices)
+    )
+
+
+def _main_picture(container: InputContainer) -> av.VideoStream:
+    """Phones add tracks of a few stills, and music files a cover."""
+    cover = av.stream.Disposition.attached_pic
+    streams = [each for each in container.streams.video if not each.disposition & cover]
+    if not streams:
+        sound = "only sound" if container.streams.audio else "nothing"
+        raise PrivkitError(f"It holds {sound} and no picture. privkit does not treat voices.")
+    stream = max(streams, key=lambda each: each.frames)
+    if stream.codec_context is None:
+        raise PrivkitError("Its picture is in a codec that cannot be decoded.")
+    _refuse_large(stream.width, stream.height)
+    return stream
+
+
+def _refuse_large(width: int, height: int) -> None:
+    if width * height > MAX_FRAME_MEGAPIXELS * 1e6:
+        raise PrivkitError(f"Its frames are over the limit of {MAX_FRAME_MEGAPIXELS} megapixels.")
+
+
+def _ticks(stamps: list[tuple[int | None, int]], usual: int) -> list[int]:
+    """AVI gives them in the order of decoding, and some files give none, or the same one twice."""
+    known = sorted(tick for tick, _ in stamps if tick is not None)
+    if len(known) < len(stamps):
+        known = [(known or [0])[0] + usual * index for index in range(len(stamps))]
+    ticks = known[:1]
+    for tick in known[1:]:
+        ticks.append(max(tick, ticks[-1] + 1))
+    return [*ticks, ticks[-1] + (stamps[-1][1] or usual)]
+
+
+def _colour_of(frame: av.VideoFrame) -> Colour:
+    is_deep = frame.format.components[0].bits > 8
+    if frame.format.is_rgb or frame.format.has_palette:
+        # BT.709's matrix and primaries in the limited range, with sRGB's curve.
+        return Colour(1, 1, 13, 1, is_deep)
+    return Colour(
+        frame.colorspace, frame.color_range, frame.color_trc, frame.color_primaries, is_deep
+    )
+
+
+def _tags(container: InputContainer) -> tuple[str, ...]:
+    streams = list(container.streams)
+    keys = {key.lower() for each in (container, *streams) for key in each.metadata}
+    extra = len(streams) - 1 - bool(container.streams.audio)
+    return (*sorted(keys - _PLAIN_TAGS), *["another stream"] * extra)
+
+
+def _left_out(container: InputContainer) -> list[str]:
+    streams = container.streams
+    extras = {
+        "further picture": len(streams.video) - 1,
+        "further sound": len(streams.audio[1:]),
+        "subtitle": len(streams.subtitles),
+    }
+    return [f"Dropped {n} {kind} track{'s' * (n > 1)}." for kind, n in extras.items() if n]
+
+
+class _Upright:
+    """Turns and mirrors frames as the first one's display matrix says."""
+
+    def __init__(self, first: av.VideoFrame) -> None:
+        self._stored = first.width, first.height
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        xx, xy, _, yx, yy = (
+            np.frombuffer(bytes(matrix), np.int32)[:5] if matrix else (1, 0, 0, 0, 1)
+        )
+        self.swaps_sides = bool(abs(xy) > abs(xx))
+        self._across, self._down = (
+            -1 if factor < 0 else 1 for factor in ((yx, xy) if self.swaps_sides else (xx, yy))
+        )
+        self.size = self._stored[::-1] if self.swaps_sides else self._stored
+
+    def pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Pixels:
+        import cv2
+
+        rgb = converter.reformat(frame, *self._stored, "rgb24", interpolation=EXACT_CONVERSION)
+        pixels = np.asarray(rgb.to_ndarray(), np.uint8)
+        if self.swaps_sides:
+            pixels = np.asarray(cv2.transpose(pixels), np.uint8)
+        return np.ascontiguousarray(pixels[:: self._down, :: self._across])
+
+    @staticmethod
+    def is_see_through(frame: av.VideoFrame) -> bool:
+        has_alpha = any(component.is_alpha for component in frame.format.components)
+        return has_alpha and bool(frame.to_ndarray(format="rgba")[..., 3].min() < 255)

@@ -1,0 +1,41 @@
+"""A temporary file without a name, so that not even a killed process leaves pixels behind."""
+
+import io
+import os
+import tempfile
+import weakref
+from typing import IO, Any
+
+
+class Scratch:
+    def __init__(self) -> None:
+        self.file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self.file.close)
+
+    def reader(self) -> io.BufferedReader:
+        """From the start. Several can be under way at once."""
+        return io.BufferedReader(_Reader(self))
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._scratch.file.seek(self._position)
+        self._position = self._scratch.file.seek(offset, whence)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._scratch.file.seek(self._position)
+        data = self._scratch.file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

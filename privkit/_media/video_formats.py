@@ -1,0 +1,61 @@
+"""The video formats that privkit reads and writes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+
+@dataclass(frozen=True)
+class VideoFormat:
+    name: str
+    muxer: str
+    codec: str = "libx264"
+    sound: str | None = "aac"
+    """The encoder for sound that cannot be copied as it is."""
+    copied_sound: tuple[str, ...] = ("aac", "mp3", "ac3", "eac3", "alac")
+
+
+_MP4 = VideoFormat("MP4", "mp4")
+VIDEO_WRITTEN = {
+    ".mp4": _MP4,
+    ".m4v": _MP4,
+    ".mov": VideoFormat("MOV", "mov"),
+    ".mkv": VideoFormat(
+        "MKV", "matroska", copied_sound=(*_MP4.copied_sound, "opus", "vorbis", "flac", "mp2")
+    ),
+    ".webm": VideoFormat("WebM", "webm", "libvpx-vp9", "libopus", ("opus", "vorbis")),
+    ".avi": VideoFormat("AVI", "avi", sound="pcm_s16le", copied_sound=("mp3", "ac3", "pcm_s16le")),
+    ".gif": VideoFormat("GIF", "gif", "gif", None, ()),
+}
+_CONVERTED = (".mpg", ".mpeg", ".mts", ".m2ts", ".3gp")
+
+# Naming the demuxers keeps a playlist with a video's suffix from opening other files or addresses.
+DEMUXERS = "mov,matroska,avi,gif,mpeg,mpegts"
+
+
+def is_video(path: Path) -> bool:
+    """By its suffix. A GIF is one if it has a second frame."""
+    suffix = path.suffix.lower()
+    if path.name.startswith("._") or path.is_dir():
+        return False
+    if suffix != ".gif":
+        return suffix in VIDEO_WRITTEN or suffix in _CONVERTED
+    if not path.is_file():
+        return False
+    try:
+        with Image.open(path, formats=["GIF"]) as image:
+            return bool(getattr(image, "is_animated", False))
+    except Exception:  # Reading it as a photo then says what is wrong.
+        return False
+
+
+def video_suffix(source: Path) -> str:
+    """The input's own suffix where we can write that, otherwise the most usual."""
+    return source.suffix if source.suffix.lower() in VIDEO_WRITTEN else ".mp4"
+
+
+def clock(seconds: float) -> str:
+    """As a player shows it."""
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
