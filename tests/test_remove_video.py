@@ -196,6 +196,15 @@ def test_someone_found_only_part_of_the_time_is_not_pasted_back(pan):
     assert not is_red(output[8:16]).any()
 
 
+@pytest.mark.parametrize(("height", "width"), [(1, 1), (3, 50), (50, 2), (17, 23), (9, 900)])
+def test_awkward_sizes_and_people_who_fill_the_picture(height, width):
+    frames = np.full((3, height, width, 3), (230, 40, 40), np.uint8)
+    boxes = [Box(0, 0, width, height), Box(-5, -5, width + 5, height + 5), Box(0, 0, 1, 1)]
+    frames[2] = 90
+    output = removed(frames, [Person(1, dict(enumerate(map(Sighting, boxes))))], (), Speckles())
+    assert not is_red(output).any()
+
+
 def test_memory_does_not_grow_with_the_length():
     background, shapes = filmed(5), walk(5)
     frames, walker = pasted(background, shapes)
@@ -214,6 +223,7 @@ def test_memory_does_not_grow_with_the_length():
         finally:
             tracemalloc.stop()
 
+    peak(5)  # Modules load on first use.
     assert peak(50) < 1.3 * peak(5)
 
 
