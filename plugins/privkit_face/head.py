@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
+from scipy.special import softmax
 
 from privkit import Face
 from privkit_face.alignment import similarity
@@ -31,6 +32,7 @@ _DEPTH = 1.1
 # Without them a long nose would be read as a bowed head.
 _PITCH_COST = 8e-6
 _STRETCH_COST = 0.25
+_MISFIT_OF_A_STEP = 1e-3
 _SPREAD = float(LANDMARKS[:, :2].var(axis=0).sum()) * len(LANDMARKS)
 _SURFACE_SAMPLES = 160
 _DEPTH_MAP_UNIT = 14
@@ -51,30 +53,41 @@ class Pose:
         return np.asarray(points @ self.to_camera[:2].T + self.origin, np.float32)
 
 
-def pose_of(face: Face) -> Pose:
-    angles, matrices, centred, costs = _candidates()
+def pose_of(face: Face, *, stepless: bool = False) -> Pose:
+    """The best of a grid of poses. In a video its steps would show, so `stepless` averages."""
+    shapes, matrices, centred, costs = _candidates()
     seen = np.array(face.landmarks) @ (1, 1j)
     seen -= seen.mean()
     # What is left of the landmarks' spread after the best turn and zoom of each candidate.
     explained = np.abs(centred.conj() @ seen) ** 2 / (np.abs(centred) ** 2).sum(axis=1)
-    best = np.argmin(_SPREAD * (1 - explained / max(np.vdot(seen, seen).real, 1e-9)) + costs)
-    placing = similarity(LANDMARKS @ matrices[best, :2].T, face.landmarks)
+    misfits = _SPREAD * (1 - explained / max(np.vdot(seen, seen).real, 1e-9)) + costs
+    shape, matrix = shapes[misfits.argmin()], matrices[misfits.argmin()]
+    if stepless:
+        shape = softmax(-misfits / _MISFIT_OF_A_STEP) @ shapes
+        (matrix,) = _matrices(shape[None])
+    placing = similarity(LANDMARKS @ matrix[:2].T, face.landmarks)
     unit = max(float(np.hypot(*placing[:, 0])), 1e-3)
-    to_camera = np.vstack([placing[:, :2] @ matrices[best, :2], unit * matrices[best, 2]])
-    yaw, pitch = angles[best].tolist()
+    to_camera = np.vstack([placing[:, :2] @ matrix[:2], unit * matrix[2]])
+    yaw, pitch, _ = shape.tolist()
     return Pose(yaw, pitch, to_camera, placing[:, 2], unit)
 
 
 @cache
 def _candidates() -> tuple[NDArray[np.float64], ...]:
     grid = np.meshgrid(np.arange(-80, 81, 2), np.arange(-40, 41, 4), np.linspace(0.85, 1.24, 14))
-    yaw, pitch, stretch = (axis.ravel() for axis in grid)
-    angles = np.column_stack([yaw, pitch]).astype(float)
-    matrices = Rotation.from_euler("yx", angles, degrees=True).as_matrix()
-    matrices[:, :, 1] *= stretch[:, None]
+    shapes = np.column_stack([axis.ravel() for axis in grid]).astype(float)
+    _, pitch, stretch = shapes.T
+    matrices = _matrices(shapes)
     flat = (matrices[:, 0] + 1j * matrices[:, 1]) @ LANDMARKS.T
     costs = _PITCH_COST * pitch**2 + _STRETCH_COST * (stretch - 1) ** 2
-    return angles, matrices, flat - flat.mean(axis=1, keepdims=True), costs
+    return shapes, matrices, flat - flat.mean(axis=1, keepdims=True), costs
+
+
+def _matrices(shapes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From rows of yaw, pitch and stretch."""
+    matrices = Rotation.from_euler("yx", shapes[:, :2], degrees=True).as_matrix()
+    matrices[:, :, 1] *= shapes[:, 2:]
+    return np.asarray(matrices)
 
 
 def half_width(y: NDArray[np.floating]) -> Floats:

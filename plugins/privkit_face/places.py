@@ -9,6 +9,8 @@ from privkit import FACE_FINDER, Box, Face, Frame, Mask, Pixels, Sighting, Task,
 from privkit_face import zones
 from privkit_face.head import colours_at, on_surface, pose_of
 
+PARTLY_COVERED = "the face is partly covered by another method"
+
 _MOST_YAW = 62
 _MOST_PITCH = 36
 _MOST_OVERLAP = 0.25
@@ -26,17 +28,20 @@ class Places:
         everyone = (person.sightings.get(frame.index) for person in task.everyone)
         self._faces = [seen.face for seen in everyone if seen and seen.face]
 
-    def to_swap(self, seen: Sighting) -> tuple[Face | None, str | None]:
-        """The face to swap, or why the person must be redacted. Neither if nothing is to do."""
-        repainted = self._changed(
-            _inner_face(seen.face) if seen.face and seen.face.landmarks else seen.head
-        )
+    def to_swap(self, seen: Sighting, closer: Face | None = None) -> tuple[Face | None, str | None]:
+        """The face to swap, or why the person must be redacted. Neither if nothing is to do.
+
+        `closer` is their face as a closer look found it.
+        """
+        face = closer or seen.face
+        repainted = self._changed(_inner_face(face) if face and face.landmarks else seen.head)
         if repainted >= _REPAINTED_FROM:
             return self._painted_face(seen), None
-        if seen.face and repainted > _UNTOUCHED_BELOW:
-            return None, "the face is partly covered by another method"
-        reason = self._obstacle(seen.face, self._faces)
-        return (None, reason) if reason else (seen.face, None)
+        if face and repainted > _UNTOUCHED_BELOW:
+            return None, PARTLY_COVERED
+        score = seen.face.score if seen.face else 0
+        reason = self._obstacle(face, [other for other in self._faces if other.score > score])
+        return (None, reason) if reason else (face, None)
 
     def _changed(self, mask: Mask) -> float:
         crop = mask.box.slices
@@ -60,12 +65,12 @@ class Places:
         found = self._finder.find_faces(self._pixels)
         return [Face(each.box.intersection(bounds), each.landmarks, each.score) for each in found]
 
-    def _obstacle(self, face: Face | None, others: list[Face]) -> str | None:
-        return _obstacle(self._pixels, face, others, self._smallest, self._finder.sure_score)
+    def _obstacle(self, face: Face | None, nearer: list[Face]) -> str | None:
+        return _obstacle(self._pixels, face, nearer, self._smallest, self._finder.sure_score)
 
 
 def _obstacle(
-    pixels: Pixels, face: Face | None, others: list[Face], smallest: int, sure_score: float
+    pixels: Pixels, face: Face | None, nearer: list[Face], smallest: int, sure_score: float
 ) -> str | None:
     if face is None or not face.landmarks:
         return "no face shows"
@@ -79,8 +84,7 @@ def _obstacle(
     bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
     if not all(0 <= x < bounds.right and 0 <= y < bounds.bottom for x, y in face.landmarks):
         return "the face is cut off by the picture's edge"
-    nearer = (Mask.filled(other.box) for other in others if other.score > face.score)
-    if union_within(nearer, face.box).mean() > _MOST_OVERLAP:
+    if union_within((Mask.filled(other.box) for other in nearer), face.box).mean() > _MOST_OVERLAP:
         return "the face is behind another"
     if _hue_gap(pixels, face) > _MOST_HUE_GAP:
         return "the face is too covered to swap"

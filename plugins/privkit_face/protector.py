@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from functools import cache, partial
 
-from privkit import Frame, Protector, Stage, Task
+from privkit import Frame, Kind, Protector, Stage, Task
 from privkit_face.options import FaceOptions
 
 _FALLBACK = "redact-face"
+_REPAINTED = (
+    "Person {}'s head was repainted, and{} shows no face that can be swapped, so it stays as it "
+    "was painted."
+)
 
 
 class RemoveFace(Protector):
@@ -26,37 +30,50 @@ class RemoveFace(Protector):
     )
     options: FaceOptions
 
+    def prepare_for(self, kind: Kind) -> None:
+        if kind == Kind.VIDEO:
+            self.caveat = f"{RemoveFace.caveat} The way that someone moves remains too."
+
     def protect(self, task: Task) -> Iterator[Frame]:
+        if task.clip.kind != Kind.VIDEO:
+            return self._in_photo(task)
+        return self._in_video(task)
+
+    def _in_photo(self, task: Task) -> Iterator[Frame]:
         from privkit_face.places import Places
-        from privkit_face.replacing import Replacer
+        from privkit_face.replacing import NOT_HIDDEN, Replacer
 
         # A photo whose faces all get redacted needs no manifold.
         replacer = cache(partial(Replacer, task, self.options))
-        handed_on: set[int] = set()
-        for frame, original in zip(task.clip, task.original, strict=True):
-            canvas, places = (
-                frame.pixels.copy(),
-                Places(task, frame, original, self.options.smallest),
-            )
-            people = sorted(task.people, key=lambda person: person.number)
-            for done, person in enumerate(people):
-                seen = person.sightings.get(frame.index)
-                if seen is None or person.number in handed_on:
-                    continue
-                task.progress(
-                    "Replacing faces", (frame.index + done / len(people)) / len(task.clip)
-                )
-                face, reason = places.to_swap(seen)
-                if face and not replacer().replace(
-                    canvas, original.pixels, face, seen, person.number
-                ):
-                    reason = "no new face hid the old one"
-                if not (face or reason):
-                    task.notice(
-                        f"Person {person.number}'s head was repainted, and shows no face that "
-                        "can be swapped, so it stays as it was painted."
-                    )
-                if reason:
-                    task.hand_on(person, _FALLBACK, reason)
-                    handed_on.add(person.number)
-            yield frame.with_pixels(canvas)
+        (frame,), (original,) = task.clip, task.original
+        canvas, places = frame.pixels.copy(), Places(task, frame, original, self.options.smallest)
+        for done, person in enumerate(sorted(task.people, key=lambda each: each.number)):
+            task.progress("Replacing faces", done / len(task.people))
+            seen = person.sightings[frame.index]
+            face, reason = places.to_swap(seen)
+            if face and not replacer().replace(canvas, original.pixels, face, seen):
+                reason = NOT_HIDDEN
+            if not (face or reason):
+                task.notice(_REPAINTED.format(person.number, ""))
+            if reason:
+                task.hand_on(person, _FALLBACK, reason)
+        yield frame.with_pixels(canvas)
+
+    def _in_video(self, task: Task) -> Iterator[Frame]:
+        from privkit_face.replacing import Replacer
+        from privkit_face.video.casting import cast_identities
+        from privkit_face.video.painting import paint
+        from privkit_face.video.survey import survey
+
+        tracks = survey(task, self.options.smallest)
+        if any(track.faces for track in tracks):
+            replacer = Replacer(task, self.options)
+            yield from paint(task, cast_identities(task, tracks, replacer), replacer)
+        else:
+            yield from task.clip
+        for track in tracks:
+            track.calm_cover()
+            if track.covered:
+                task.hand_on(track.person, _FALLBACK, track.main_reason, frames=track.covered)
+            if len(track.covered) + len(track.faces) < len(track.person.sightings):
+                task.notice(_REPAINTED.format(track.person.number, " in some frames"))

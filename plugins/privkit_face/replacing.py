@@ -7,11 +7,15 @@ import cv2
 import numpy as np
 
 from privkit import FACE_EMBEDDER, Box, Face, ModelError, Pixels, Sighting, Task
+from privkit_face.blend.memory import Memory
+from privkit_face.blend.swapper import Blend
 from privkit_face.check import DETAIL_LIMIT
 from privkit_face.manifold.gallery import Pick, in_order_of_trial, open_gallery
 from privkit_face.options import FaceOptions
 from privkit_face.roles import BLEND, FACE_RESTORER, FACE_SWAPPER
 from privkit_face.traces import detail_left
+
+NOT_HIDDEN = "no new face hid the old one"
 
 _TRIES = 5
 # A lossy save moves each measurement a little.
@@ -19,11 +23,13 @@ _DETAIL_MARGIN = 0.05
 # As a share of the way from the embedder's threshold to its sure one.
 _COSINE_MARGIN = 0.25
 _CONTEXT = 0.6
+# The blend needs no more than this, which halves its time.
+_BLEND_CONTEXT_IN_VIDEO = 0.25
 _RESTORED_FADE = 0.05
 
 
 class Replacer:
-    """Serves one clip. A person keeps their new identity through it."""
+    """Serves one clip."""
 
     def __init__(self, task: Task, options: FaceOptions) -> None:
         backends = task.backends
@@ -42,36 +48,31 @@ class Replacer:
         if self._embedder:
             self._gallery.manifold.require_embedder(self._embedder_name)
         self._sphere, self._rng = options.sphere, task.rng
-        self._chosen: dict[int, Pick] = {}
+        self._taken: set[int] = set()
 
-    def replace(
-        self, canvas: Pixels, original: Pixels, face: Face, seen: Sighting, number: int
-    ) -> bool:
+    def replace(self, canvas: Pixels, original: Pixels, face: Face, seen: Sighting) -> bool:
         """Swaps `face` on the canvas, unless no identity hides the original's `seen`."""
-        bounds = Box(0, 0, canvas.shape[1], canvas.shape[0])
-        window = face.box.grown(round(_CONTEXT * max(face.box.width, face.box.height)))
-        window = window.intersection(bounds)
-        before, inside = canvas[window.slices].copy(), _within(face, window)
-        for pick in self._picks(before, inside, original, seen, number):
-            swapped = self._swapper.swap(before, inside, self._gallery.identity(pick), self._rng)
-            if self._restorer:
-                swapped = _where_new(self._restorer.restore(swapped, inside), swapped, before, face)
-            canvas[window.slices] = swapped
-            if self._hides(canvas, original, seen):
-                self._chosen[number] = pick
+        window = window_around(face.box, canvas).slices
+        before = canvas[window].copy()
+        for pick in self.picks(canvas, original, face, seen):
+            self.swap(canvas, face, pick)
+            if self.hides_detail(canvas, original, seen) and self.hides_identity(
+                canvas, original, seen
+            ):
+                self.take(pick)
                 return True
-        canvas[window.slices] = before
+            canvas[window] = before
         return False
 
-    def _picks(
-        self, crop: Pixels, face: Face, original: Pixels, seen: Sighting, number: int
-    ) -> list[Pick]:
-        if number in self._chosen:
-            return [self._chosen[number]]
+    def picks(self, canvas: Pixels, original: Pixels, face: Face, seen: Sighting) -> list[Pick]:
+        """The identities to try, in order."""
         gallery, manifold = self._gallery, self._gallery.manifold
-        picks = gallery.fitting(crop, face) if self._is_blended else gallery.everyone()
-        taken = {index for index, _ in self._chosen.values()}
-        picks = [pick for pick in picks if pick[0] not in taken] or picks
+        window = window_around(face.box, canvas)
+        crop = canvas[window.slices].copy()
+        picks = (
+            gallery.fitting(crop, within(face, window)) if self._is_blended else gallery.everyone()
+        )
+        picks = [pick for pick in picks if pick[0] not in self._taken] or picks
         distances = None
         if self._embedder and seen.face and seen.face.landmarks:
             own = self._embedder.embed_face(original, seen.face)
@@ -84,14 +85,42 @@ class Replacer:
             islice(in_order_of_trial(picks, distances, between, self._sphere, self._rng), _TRIES)
         )
 
-    def _hides(self, canvas: Pixels, original: Pixels, seen: Sighting) -> bool:
-        if self._is_blended and detail_left(original, canvas, seen) > DETAIL_LIMIT - _DETAIL_MARGIN:
-            return False
+    def take(self, pick: Pick) -> None:
+        """Nobody else gets this identity, while others are left."""
+        self._taken.add(pick[0])
+
+    def swap(self, canvas: Pixels, face: Face, pick: Pick, memory: Memory | None = None) -> None:
+        """In a video, `memory` is that of the face's track."""
+        swapper, context = self._swapper, _CONTEXT
+        if memory and self._is_blended:
+            swapper, context = Blend(memory), _BLEND_CONTEXT_IN_VIDEO
+        window = window_around(face.box, canvas, context)
+        before, inside = canvas[window.slices].copy(), within(face, window)
+        swapped = swapper.swap(before, inside, self._gallery.identity(pick), self._rng)
+        if self._restorer:
+            swapped = _where_new(self._restorer.restore(swapped, inside), swapped, before, face)
+        canvas[window.slices] = swapped
+
+    def hides_detail(
+        self, canvas: Pixels, original: Pixels, seen: Sighting, margins: float = 1
+    ) -> bool:
+        limit = DETAIL_LIMIT - margins * _DETAIL_MARGIN
+        return not self._is_blended or detail_left(original, canvas, seen) <= limit
+
+    def hides_identity(
+        self, canvas: Pixels, original: Pixels, seen: Sighting, margins: float = 1
+    ) -> bool:
         if not ((embedder := self._embedder) and seen.face and seen.face.landmarks):
             return True
         old, new = (embedder.embed_face(each, seen.face) for each in (original, canvas))
-        margin = _COSINE_MARGIN * (embedder.sure_threshold - embedder.threshold)
+        margin = margins * _COSINE_MARGIN * (embedder.sure_threshold - embedder.threshold)
         return bool(old @ new <= embedder.threshold - margin)
+
+
+def window_around(face: Box, pixels: Pixels, context: float = _CONTEXT) -> Box:
+    """What a swapper gets to see, and may change."""
+    window = face.grown(round(context * max(face.width, face.height)))
+    return window.intersection(Box(0, 0, pixels.shape[1], pixels.shape[0]))
 
 
 def _where_new(restored: Pixels, swapped: Pixels, before: Pixels, face: Face) -> Pixels:
@@ -102,6 +131,6 @@ def _where_new(restored: Pixels, swapped: Pixels, before: Pixels, face: Face) ->
     return np.asarray((weight * restored + (1 - weight) * swapped).round(), np.uint8)
 
 
-def _within(face: Face, window: Box) -> Face:
+def within(face: Face, window: Box) -> Face:
     landmarks = tuple((x - window.left, y - window.top) for x, y in face.landmarks)
     return replace(face, box=face.box.moved(-window.left, -window.top), landmarks=landmarks)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Mask, Pixels, Sighting
+from privkit import Kind, Mask, Pixels, Sighting
 from privkit_face.alignment import ARCFACE, ARCFACE_SIDE, arcface_crop, similarity
 from privkit_face.head import Floats
 
@@ -16,6 +16,16 @@ _PART_RADIUS = 10
 _INNER_FACE = np.s_[40:100, 28:84]
 _RIM = 4
 _ROUNDING = 1e-3
+_UNCHANGED_LEVELS = 2
+# A video's encoding moves untouched pixels this far.
+_UNCHANGED_LEVELS_IN_VIDEO = 6
+
+
+def unchanged_share(original: Pixels, saved: Pixels, seen: Sighting, kind: Kind) -> float:
+    head = seen.head
+    before, after = (each[head.box.slices][head.pixels] for each in (original, saved))
+    levels = _UNCHANGED_LEVELS_IN_VIDEO if kind == Kind.VIDEO else _UNCHANGED_LEVELS
+    return float((np.abs(after.astype(np.int16) - before).max(axis=1) <= levels).mean())
 
 
 def detail_left(original: Pixels, saved: Pixels, seen: Sighting) -> float:

@@ -19,27 +19,25 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         (person.number, index): seen.face
         for person in evidence.people
         for index, seen in person.sightings.items()
+        if evidence.is_sampled(index) and seen.basis != "assumed"
         if seen.face and can_embed(seen.face)
     }
     if not faces or (embedder := evidence.backends.optional(FACE_EMBEDDER)) is None:
         return
     # A cloak might blind the recognizer to what people can see.
     outputs = [evidence.saved, *([evidence.visible] if evidence.visible else [])]
-    worst: dict[int, float] = {}
     for original, *frames in zip(evidence.original, *outputs, strict=True):
         for person in evidence.people:
             if face := faces.get((person.number, original.index)):
                 before = embedder.embed_face(original.pixels, face)
-                cosines = [float(before @ embedder.embed_face(f.pixels, face)) for f in frames]
-                worst[person.number] = max(worst.get(person.number, -1), *cosines)
-    for number, cosine in worst.items():
-        yield Measurement(
-            what="similarity to the original face",
-            value=cosine,
-            limit=embedder.threshold,
-            person=number,
-            backend=evidence.backends.name(FACE_EMBEDDER),
-        )
+                yield Measurement(
+                    what="similarity to the original face",
+                    value=max(float(before @ embedder.embed_face(f.pixels, face)) for f in frames),
+                    limit=embedder.threshold,
+                    person=person.number,
+                    backend=evidence.backends.name(FACE_EMBEDDER),
+                    frame=original.index,
+                )
 
 
 UNRECOGNIZED = Check(

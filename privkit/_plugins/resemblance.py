@@ -1,13 +1,14 @@
 """The check that a place no longer looks like the person who was there."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
 from privkit._plugins.standard_checks import EDGES_LIMIT, EDGES_MEASURED, edges_left
 from privkit._types.check import Check, Evidence, Measurement
-from privkit._types.clip import Pixels
+from privkit._types.clip import Frame, Pixels
 from privkit._types.geometry import Mask, union_within
 from privkit._types.roles import BODY_EMBEDDER
 
@@ -51,43 +52,41 @@ def colours_left(original: Pixels, saved: Pixels, mask: Mask) -> float:
 
 
 def _compare(
-    original: Pixels, saved: Pixels, core: Mask, number: int, evidence: Evidence
+    original: Frame, saved: Frame, core: Mask, number: int, evidence: Evidence
 ) -> Iterator[Measurement]:
-    edges = edges_left(original, saved, core)
-    yield Measurement(what=EDGES_MEASURED, value=edges, limit=EDGES_LIMIT, person=number)
+    measured = partial(Measurement, person=number, frame=original.index)
+    edges = edges_left(original.pixels, saved.pixels, core)
+    yield measured(what=EDGES_MEASURED, value=edges, limit=EDGES_LIMIT)
     if max(core.box.width, core.box.height) < _EMBEDDED_FROM:
         return
-    embedder = evidence.backends.get(BODY_EMBEDDER)
-    before, after = (
-        embedder.embed(each[core.box.slices], core.pixels) for each in (original, saved)
-    )
-    yield Measurement(
-        what="similarity of the place to the person",
-        value=float(before @ after),
-        limit=embedder.threshold,
-        person=number,
-        backend=evidence.backends.name(BODY_EMBEDDER),
-    )
-    yield Measurement(
+    if evidence.is_sampled(original.index):
+        embedder = evidence.backends.get(BODY_EMBEDDER)
+        before, after = (
+            embedder.embed(each.pixels[core.box.slices], core.pixels) for each in (original, saved)
+        )
+        yield measured(
+            what="similarity of the place to the person",
+            value=float(before @ after),
+            limit=embedder.threshold,
+            backend=evidence.backends.name(BODY_EMBEDDER),
+        )
+    yield measured(
         what="share with the original colours, which a blur leaves",
-        value=colours_left(original, saved, core),
+        value=colours_left(original.pixels, saved.pixels, core),
         limit=_COLOURS_LIMIT,
-        person=number,
         # Someone dressed like the wall behind them fails this however well they are removed.
         required=False,
     )
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    worst: dict[tuple[int, str], Measurement] = {}
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         for person in evidence.people:
-            if seen := person.sightings.get(original.index):
+            seen = person.sightings.get(original.index)
+            # An assumed place may hold only background, which rightly looks as it did.
+            if seen and seen.basis != "assumed":
                 core = core_of(evidence.promised(seen))
-                for new in _compare(original.pixels, saved.pixels, core, person.number, evidence):
-                    key = (person.number, new.what)
-                    worst[key] = max(worst.get(key, new), new, key=lambda each: each.value)
-    yield from worst.values()
+                yield from _compare(original, saved, core, person.number, evidence)
 
 
 UNLIKE = Check("unlike", _measure, summary="The place no longer resembles the person.")

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit_face import zones
+from privkit_face.blend.memory import Memory
 from privkit_face.head import Floats
 
 # In distances between the eyes. Light is taken over so broadly that no feature comes with it.
@@ -26,7 +27,13 @@ def resized(image: Floats, size: tuple[int, int]) -> Floats:
 
 
 def relit(
-    new: Floats, new_skin: Floats, old: Floats, old_skin: Floats, points: Floats, unit: float
+    new: Floats,
+    new_skin: Floats,
+    old: Floats,
+    old_skin: Floats,
+    points: Floats,
+    unit: float,
+    memory: Memory,
 ) -> Floats:
     """The new face's features on the old one's skin colour, without its hair and background."""
     plain = zones.whole_face(points) * (1 - zones.features(points))
@@ -44,7 +51,8 @@ def relit(
     headroom = np.minimum(gain, (255 - wanted) / np.maximum(255 - present, 20))
     detail *= np.where(detail > 0, headroom, gain)
     contrast = _spread(old - wanted, core) / max(_spread(detail, core), 1e-3)
-    detail *= np.clip(contrast, *_CONTRASTS)
+    # Unsettled, it would pulse with every blink and word.
+    detail *= memory.settled("contrast", np.clip(contrast, *_CONTRASTS))
     # In a grey photo, lips and eyes must be grey too.
     colourful = min(1, _saturation(wanted, weights) / max(_saturation(present, weights), 1e-3))
     brightness = detail.mean(axis=2, keepdims=True)
@@ -70,14 +78,15 @@ def _saturation(light: Floats, weights: Floats) -> float:
     return float(np.ptp(colour) / (colour.mean() + _BLACK))
 
 
-def as_soft_as(old: Floats, new: Floats, points: Floats, unit: float) -> Floats:
+def as_soft_as(old: Floats, new: Floats, points: Floats, unit: float, memory: Memory) -> Floats:
     features = zones.features(points) + 1e-6
-    wanted, softer = _SHARPER * _sharpness(old, features, unit), new
+    wanted, softer, needed = _SHARPER * _sharpness(old, features, unit), new, 0.0
     for blur in _BLURS:
         if _sharpness(softer, features, unit) <= wanted:
             break
-        softer = blurred(new, blur * unit)
-    return softer
+        softer, needed = blurred(new, blur * unit), blur
+    settled = memory.settled("blur", needed)
+    return softer if settled == needed else blurred(new, settled * unit)
 
 
 def _sharpness(image: Floats, weights: Floats, unit: float) -> float:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from privkit import Face, Pixels
 from privkit_face import zones
 from privkit_face.blend.lighting import as_grainy_as, as_soft_as, blurred, relit, resized
+from privkit_face.blend.memory import Memory
 from privkit_face.head import Floats, colours_at, pose_of, seen_points
 from privkit_face.roles import Identity
 
@@ -20,14 +21,20 @@ _AROUND_LANDMARKS = 0.17
 class Blend:
     needs_restoring = False
 
+    def __init__(self, memory: Memory | None = None) -> None:
+        """With a memory it serves one face of a video, frame after frame."""
+        self._memory = memory
+
     def swap(
         self, pixels: Pixels, face: Face, identity: Identity, rng: np.random.Generator
     ) -> Pixels:
         original, full_size = pixels.astype(np.float32), (pixels.shape[1], pixels.shape[0])
-        zoom = _WORKING_UNIT / pose_of(face).unit
+        memory, stepless = self._memory or Memory(), self._memory is not None
+        zoom = _WORKING_UNIT / pose_of(face, stepless=stepless).unit
         size = (max(1, round(full_size[0] * zoom)), max(1, round(full_size[1] * zoom)))
         landmarks = (np.array(face.landmarks) + 0.5) * size / full_size - 0.5
-        pose, old = pose_of(Face(face.box, tuple(map(tuple, landmarks)))), resized(original, size)
+        pose = pose_of(Face(face.box, tuple(map(tuple, landmarks))), stepless=stepless)
+        old = resized(original, size)
 
         points, on_head = seen_points(pose, size[1], size[0])
         new = colours_at(identity.pixels, pose_of(identity.face), points)
@@ -35,8 +42,8 @@ class Blend:
             zones.like_skin(blurred(each, 0.025 * pose.unit), points) * on_head
             for each in (old, new)
         )
-        new = relit(new, new_skin, old, old_skin, points, pose.unit)
-        new = resized(as_soft_as(old, new, points, pose.unit), full_size)
+        new = relit(new, new_skin, old, old_skin, points, pose.unit, memory)
+        new = resized(as_soft_as(old, new, points, pose.unit, memory), full_size)
         new = as_grainy_as(original, new, resized(zones.cheeks(points), full_size) > 0.5, rng)
 
         cover = resized(_cover(points, on_head, old_skin, landmarks, pose.unit), full_size)
