@@ -4,8 +4,9 @@ The core's `unlike` can refuse a sound swap, as it takes shared edges and pose f
 """
 
 from collections.abc import Iterator
+from functools import partial
 
-from privkit import BODY_EMBEDDER, Check, Evidence, Mask, Measurement, Pixels
+from privkit import BODY_EMBEDDER, Check, Evidence, Frame, Mask, Measurement
 
 # A face is about 3% of a standing body.
 COPIED_LIMIT = 0.02
@@ -15,34 +16,34 @@ _EMBEDDED_FROM = 32
 
 
 def _compare(
-    original: Pixels, saved: Pixels, region: Mask, number: int, evidence: Evidence
+    original: Frame, saved: Frame, region: Mask, number: int, evidence: Evidence
 ) -> Iterator[Measurement]:
     from privkit_swap.likeness import coarse_likeness, copied_share
 
+    measured = partial(Measurement, person=number, frame=original.index)
+    pictures = (original.pixels, saved.pixels)
     # A body that was drawn on the original's edges has them too, and differs only in colour.
     in_any_colour = not getattr(evidence.options, "inner_edges", False)
-    yield Measurement(
+    yield measured(
         what="share of patches with the original detail" + ("" if in_any_colour else " and colour"),
-        value=copied_share(original, saved, region, in_any_colour=in_any_colour),
+        value=copied_share(*pictures, region, in_any_colour=in_any_colour),
         limit=COPIED_LIMIT,
-        person=number,
     )
-    yield Measurement(
+    yield measured(
         what="likeness of the coarse colours, which a blur leaves",
-        value=coarse_likeness(original, saved, region),
+        value=coarse_likeness(*pictures, region),
         limit=COARSE_LIMIT,
-        person=number,
     )
-    if max(region.box.width, region.box.height) >= _EMBEDDED_FROM:
+    is_large = max(region.box.width, region.box.height) >= _EMBEDDED_FROM
+    if is_large and evidence.is_sampled(original.index):
         embedder = evidence.backends.get(BODY_EMBEDDER)
         before, after = (
-            embedder.embed(each[region.box.slices], region.pixels) for each in (original, saved)
+            embedder.embed(each[region.box.slices], region.pixels) for each in pictures
         )
-        yield Measurement(
+        yield measured(
             what="similarity of the new body to the person",
             value=float(before @ after),
             limit=embedder.threshold,
-            person=number,
             backend=evidence.backends.name(BODY_EMBEDDER),
             # Two strangers in one pose can exceed it.
             required=False,
@@ -50,15 +51,12 @@ def _compare(
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    worst: dict[tuple[int, str], Measurement] = {}
     for original, saved in zip(evidence.original, evidence.saved, strict=True):
         for person in evidence.people:
-            if seen := person.sightings.get(original.index):
-                pictures = (original.pixels, saved.pixels)
-                for new in _compare(*pictures, seen.region, person.number, evidence):
-                    key = (person.number, new.what)
-                    worst[key] = max(worst.get(key, new), new, key=lambda each: each.value)
-    yield from worst.values()
+            seen = person.sightings.get(original.index)
+            # An assumed place may hold only background, which rightly looks as it did.
+            if seen and seen.basis != "assumed":
+                yield from _compare(original, saved, seen.region, person.number, evidence)
 
 
 BODY_REPLACED = Check(

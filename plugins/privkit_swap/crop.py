@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Box, Mask, Pixels, union_within
-from privkit_swap.layout import Figure, box_around, plan_crop
+from privkit_swap.layout import CropPlan, Figure, box_around, plan_crop
 from privkit_swap.roles import Area, EdgeFinder, PoseFinder
 
 _GREY = 128
@@ -27,11 +27,18 @@ def not_theirs(own: Iterable[Figure], others: Sequence[Figure], window: Box) -> 
 
 class Crop:
     def __init__(
-        self, pixels: Pixels, group: Sequence[Figure], others: Sequence[Figure], side: int
+        self,
+        pixels: Pixels,
+        group: Sequence[Figure],
+        others: Sequence[Figure],
+        side: int,
+        plan: CropPlan | None = None,
     ) -> None:
         bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
         self._group, self._others = group, others
-        self._window, self._size = plan_crop(box_around(f.reach for f in group), bounds, side)
+        self._window, self._size = plan or plan_crop(
+            box_around(f.reach for f in group), bounds, side
+        )
         self._pixels = pixels[self._window.slices]
         self._bodies = self._union(figure.body for figure in group)
         self._reach = self._union(figure.reach for figure in group)
@@ -79,7 +86,8 @@ class Crop:
         new = cv2.resize(
             painted, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
         )
-        blend = cv2.blendLinear(new, self._pixels, weight, 1 - weight)
+        # Onto the canvas, or the seam would bring back what a neighbour's new body replaced.
+        blend = cv2.blendLinear(new, canvas[self._window.slices], weight, 1 - weight)
         np.copyto(canvas[self._window.slices], blend, where=(weight > 0)[..., None])
 
     def _union(self, masks: Iterable[Mask]) -> Area:

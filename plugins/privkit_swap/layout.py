@@ -15,6 +15,10 @@ _MIN_SEAM_PIXELS = 2
 _CONTEXT = 0.08
 # Stable Diffusion 1.5 repeats its subject in a picture much longer than this.
 _MAX_ASPECT = 1.5
+_STEADY_FRAMES = 9
+
+CropPlan = tuple[Box, tuple[int, int]]
+"""A window that holds the subject, and the width and height at which to generate it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +70,11 @@ def _meet(one: Mask, other: Mask) -> bool:
     return bool(shared.area and (one.within(shared) & other.within(shared)).any())
 
 
-def plan_crop(subject: Box, bounds: Box, side: int) -> tuple[Box, tuple[int, int]]:
-    """A window that holds the subject, and the width and height at which to generate it."""
-    wanted = subject.grown(round(_CONTEXT * max(subject.width, subject.height)))
-    window = wanted.intersection(bounds)
+def plan_crop(subject: Box, bounds: Box, side: int) -> CropPlan:
+    return _fitted(_with_context(subject, bounds), bounds, side)
+
+
+def _fitted(window: Box, bounds: Box, side: int) -> CropPlan:
     shortest = max(window.width, window.height) / _MAX_ASPECT
     window = _at_least(window, shortest, shortest, bounds)
 
@@ -79,8 +84,33 @@ def plan_crop(subject: Box, bounds: Box, side: int) -> tuple[Box, tuple[int, int
         step * max(1, round(length * scale / step)) for length in (window.width, window.height)
     )
     # Rounding changed the shape, and a stretched crop would give a stretched body.
-    zoom = max(window.width / width, window.height / height)
-    return _at_least(window, width * zoom, height * zoom, bounds), (width, height)
+    return _shaped(window, (width, height), bounds), (width, height)
+
+
+def plan_steady_crops(subjects: Sequence[Box], bounds: Box, side: int) -> list[CropPlan]:
+    """For the frames of a track: windows that glide, and one size for all.
+
+    A seed gives the same noise only at the same size.
+    """
+    from scipy.ndimage import maximum_filter1d, uniform_filter1d
+
+    outwards = np.array([-1, -1, 1, 1])
+    # An average of the furthest reaches around a frame is never short of that frame's own.
+    furthest = maximum_filter1d(np.array(subjects, float) * outwards, _STEADY_FRAMES, axis=0)
+    edges = uniform_filter1d(furthest, _STEADY_FRAMES, axis=0).round() * outwards
+    windows = [_with_context(Box.around(*each), bounds) for each in edges]
+    largest = Box(0, 0, max(w.width for w in windows), max(w.height for w in windows))
+    _, size = _fitted(largest, bounds, side)
+    return [(_shaped(window, size, bounds), size) for window in windows]
+
+
+def _with_context(subject: Box, bounds: Box) -> Box:
+    return subject.grown(round(_CONTEXT * max(subject.width, subject.height))).intersection(bounds)
+
+
+def _shaped(window: Box, size: tuple[int, int], bounds: Box) -> Box:
+    zoom = max(window.width / size[0], window.height / size[1])
+    return _at_least(window, size[0] * zoom, size[1] * zoom, bounds)
 
 
 def _at_least(box: Box, width: float, height: float, bounds: Box) -> Box:

@@ -1,9 +1,10 @@
 """The protector `swap`."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import ClassVar
 
-from privkit import Backends, Frame, Person, Protector, Stage, Task
+from privkit import Backends, Frame, Kind, Person, Protector, Stage, Task
 from privkit_swap.layout import size_of
 from privkit_swap.options import SwapOptions
 
@@ -11,6 +12,11 @@ _CAVEAT = (
     "Pose, height, outline, anything carried, setting, companions and anyone who was not found "
     "remain visible, and can identify someone."
 )
+_IN_VIDEO = (
+    " So can the walk. Each frame is generated on its own, so the new body's details flicker."
+)
+# A body that would show for fewer frames between two covers stays covered.
+_FEWEST_FRAMES = 7
 _LEAKS = {
     "face_points": " The new body follows the original's face points.",
     "inner_edges": " The new body follows the edges of the original's face, hair and clothes.",
@@ -31,8 +37,11 @@ class Swap(Protector):
 
     def __init__(self, options: SwapOptions | None = None) -> None:
         super().__init__(options)
+        self.prepare_for(Kind.PHOTO)
+
+    def prepare_for(self, kind: Kind) -> None:
         leaks = [text for option, text in _LEAKS.items() if getattr(self.options, option)]
-        self.caveat = "".join([_CAVEAT, *leaks])
+        self.caveat = "".join([_CAVEAT, _IN_VIDEO if kind == Kind.VIDEO else "", *leaks])
 
     def fetch_models(self, backends: Backends) -> None:
         from privkit_swap.studio import fetch_studio
@@ -45,18 +54,32 @@ class Swap(Protector):
 
         # Even if everyone is too small, so that a batch without weights fails as a whole.
         studio = open_studio(task, self.options.manifold)
-        large = [person for person in task.people if self._is_large(person)]
-        swapping = Swapping(large, studio, self.options, task)
+        large = {person.number: self._large_part(person) for person in task.people}
+        generated = [person for person in large.values() if person.sightings]
+        swapping = Swapping(generated, studio, self.options, task)
         for frame in task.clip:
             yield frame.with_pixels(swapping.swap(frame))
         for person in task.people:
-            if self._is_large(person):
-                task.hand_on(person, "face", "the new body gets a synthetic face", also=True)
-            else:
+            frames = large[person.number].sightings.keys()
+            if frames:
+                reason = "the new body gets a synthetic face"
+                task.hand_on(person, "face", reason, also=True, frames=frames)
+            if rest := person.sightings.keys() - frames:
                 reason = f"under {self.options.min_size} pixels, which is too small to generate"
-                task.hand_on(person, "redact", reason)
+                if any(person.sightings[index].basis == "assumed" for index in rest):
+                    reason = f"only assumed to be there, or {reason}"
+                task.hand_on(person, "redact", reason, frames=rest)
         for number in sorted(swapping.poseless):
             task.notice(f"No pose was found for person {number}, so the new body may not fit.")
 
-    def _is_large(self, person: Person) -> bool:
-        return any(size_of(seen) >= self.options.min_size for seen in person.sightings.values())
+    def _large_part(self, person: Person) -> Person:
+        """The sightings to generate: surely there, large enough, and not just for a flash."""
+        from scipy.ndimage import grey_opening
+
+        frames = sorted(person.sightings)
+        suitable = [
+            seen.basis != "assumed" and size_of(seen) >= self.options.min_size
+            for seen in map(person.sightings.__getitem__, frames)
+        ]
+        lasting = grey_opening(suitable, _FEWEST_FRAMES, mode="nearest")
+        return Person(person.number, {at: person.sightings[at] for at in compress(frames, lasting)})

@@ -1,19 +1,22 @@
 """Swaps the people of one clip, a frame at a time."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from privkit import Frame, Person, Pixels, Task
+from privkit import Frame, Kind, Person, Pixels, Task
 from privkit_swap.bodies.search import Guide, crop_view, find_guide, view_around
+from privkit_swap.clock import Clock
 from privkit_swap.crop import Crop, not_theirs
-from privkit_swap.layout import Figure, touching
+from privkit_swap.layout import CropPlan, Figure, plan_steady_crops, touching
 from privkit_swap.options import SwapOptions
 from privkit_swap.roles import NewBody, Order
 from privkit_swap.studio import Studio
 
 
 class Swapping:
-    """Each person has one guide and one seed for the whole clip."""
+    """Each person has one guide and one seed for the whole clip.
+
+    In a video everyone is generated alone, since a group has one seed and one crop for all.
+    """
 
     def __init__(
         self, people: Sequence[Person], studio: Studio, options: SwapOptions, task: Task
@@ -22,23 +25,37 @@ class Swapping:
         self._numbers = [person.number for person in sorted(people, key=_place)]
         self._seeds = {number: int(task.rng.integers(2**31)) for number in self._numbers}
         self._guides = self._find_guides(people)
+        self._frames = {person.number: person.sightings.keys() for person in people}
+        self._is_video = task.clip.kind == Kind.VIDEO
+        self._plans = {person.number: self._plan(person) for person in people if self._is_video}
+        self._clock = Clock(task, sum(map(len, self._frames.values())))
         self.poseless: set[int] = set()
         """People for whose group no skeleton was found, in some frame."""
 
     def swap(self, frame: Frame) -> Pixels:
         """Every group is made from the same frame, so none sees another's new bodies."""
         figures = self._figures(frame)
-        present = [number for number in self._numbers if number in figures]
-        groups = touching([figures[number].reach for number in present])
-        canvas = frame.pixels.copy()
-        for done, indices in enumerate(groups):
+        present = [number for number in self._numbers if frame.index in self._frames[number]]
+        if self._is_video:
+            groups = [[index] for index in range(len(present))]
+        else:
+            groups = touching([figures[number].reach for number in present])
+        canvas, generator = frame.pixels.copy(), self._studio.generator
+        for indices in groups:
             group = {present[index]: figures[present[index]] for index in indices}
             others = [figure for number, figure in figures.items() if number not in group]
-            crop = Crop(frame.pixels, [*group.values()], others, self._studio.generator.side)
-            progress = partial(self._report, frame.index, done, len(groups))
-            progress(0)
-            crop.paste(self._studio.generator.generate(self._order(crop, group), progress), canvas)
+            plan = self._plans[present[indices[0]]][frame.index] if self._is_video else None
+            with self._clock.generating(len(group)) as progress:
+                crop = Crop(frame.pixels, [*group.values()], others, generator.side, plan)
+                crop.paste(generator.generate(self._order(crop, group), progress), canvas)
         return canvas
+
+    def _plan(self, person: Person) -> dict[int, CropPlan]:
+        frames, bounds = sorted(person.sightings), self._task.clip.box
+        figures = (Figure.of(person.sightings[at], self._options.margin, bounds) for at in frames)
+        reaches = [figure.reach.box for figure in figures]
+        plans = plan_steady_crops(reaches, bounds, self._studio.generator.side)
+        return dict(zip(frames, plans, strict=True))
 
     def _order(self, crop: Crop, group: dict[int, Figure]) -> Order:
         studio, options = self._studio, self._options
@@ -90,10 +107,6 @@ class Swapping:
             for person in self._task.everyone
             if (seen := person.sightings.get(frame.index))
         }
-
-    def _report(self, frame: int, group: int, groups: int, fraction: float) -> None:
-        done = (frame + (group + fraction) / groups) / len(self._task.clip)
-        self._task.progress("Generating new bodies", done)
 
 
 def _place(person: Person) -> tuple[object, ...]:
