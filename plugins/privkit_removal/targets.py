@@ -31,7 +31,7 @@ class Targets:
             for person in everyone
             if frame.index in person.sightings
         }
-        numbers = sorted(person.number for person in people if person.number in boxes)
+        numbers = sorted(person.number for person in people if frame.index in person.sightings)
         chosen = [boxes.pop(number) for number in numbers]
         return cls(numbers, as_fractions(chosen, frame), as_fractions([*boxes.values()], frame))
 

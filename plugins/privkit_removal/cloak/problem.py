@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,12 +10,21 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from privkit import Detector, Frame, Pixels
-from privkit_removal.cloak.upload import shrink
+from privkit import Detector, Frame, Kind, Pixels
+from privkit_removal.cloak.upload import jpeg, shrink
 from privkit_removal.targets import Targets, as_fractions
 
 # Detectors shrink a photo to about this size, so finer noise would never reach them.
 _WORKING_SIDE = 1280
+# Like the video's encoder it halves the colours, and it loses somewhat more.
+_JPEG_FOR_VIDEO = 90
+
+
+@dataclass(frozen=True)
+class Solution:
+    noise: Tensor
+    effort: int
+    """The most steps that a frame of this shot took. More of the budget is spent as it grows."""
 
 
 def to_tensor(pixels: Pixels) -> Tensor:
@@ -36,10 +46,11 @@ class Problem:
         kept: NDArray[np.bool_],
         targets: Targets,
         detectors: Sequence[Detector],
+        kind: Kind,
     ) -> None:
         self.targets = targets
         self.detectors = detectors
-        self._frame, self._kept = frame, kept
+        self._frame, self._kept, self._kind = frame, kept, kind
         scale = _WORKING_SIDE / max(frame.box.width, frame.box.height)
         self.pixels = shrink(frame.pixels, scale) if scale < 1 else frame.pixels
         self.image = to_tensor(self.pixels)
@@ -67,6 +78,8 @@ class Problem:
 
     def is_hidden(self, pixels: Pixels, margin: float) -> bool:
         """Whether each detector, run as stock, stays `margin` in log-odds under its threshold."""
+        if self._kind == Kind.VIDEO:
+            pixels = jpeg(pixels, _JPEG_FOR_VIDEO)
         for detector in self.detectors:
             threshold = 1 / (1 + math.exp(margin - log_odds(detector.threshold)))
             boxes = [find.box for find in detector.detect(pixels, threshold)]

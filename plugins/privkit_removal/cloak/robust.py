@@ -1,14 +1,16 @@
 """The default attack, which is made to survive resizing and JPEG."""
 
+import time
+
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torchvision.transforms.functional import gaussian_blur, rgb_to_grayscale
 
-from privkit import Pixels, Progress
+from privkit import Progress
 from privkit_removal.cloak.options import CloakOptions
-from privkit_removal.cloak.problem import Problem, log_odds, to_pixels, to_tensor
+from privkit_removal.cloak.problem import Problem, Solution, log_odds, to_pixels, to_tensor
 from privkit_removal.cloak.upload import jpeg
 from privkit_removal.cloak.visibility import masking, nearness
 
@@ -28,6 +30,8 @@ _MAX_RMS_SHARE = 0.85
 
 # In log-odds below a detector's threshold.
 _MARGIN = 1.0
+# Noise from the last frame is tested just once, so it must be further below.
+_CARRIED_MARGIN = 1.5
 # The older a reading of one upload size, the less it is trusted: this much for each step.
 _STALENESS = 0.7
 
@@ -37,10 +41,18 @@ def robust_attack(
     options: CloakOptions,
     rng: np.random.Generator,
     progress: Progress,
-) -> Pixels:
+    start: Solution | None = None,
+) -> Solution:
+    if start and options.early_stop:
+        carried = problem.render(start.noise, options.budget)
+        if problem.is_hidden(carried, _CARRIED_MARGIN):
+            return start
     hiding = torch.from_numpy(masking(problem.pixels))
     near = torch.from_numpy(nearness(problem.targets.chosen, *hiding.shape))
-    noise, momentum = torch.zeros_like(problem.image), torch.zeros_like(problem.image)
+    momentum = torch.zeros_like(problem.image)
+    noise, effort = (start.noise, start.effort) if start else (torch.zeros_like(momentum), 0)
+    # Long strides would throw away what was carried over.
+    head_start = _STEP_HALF_LIFE if start else 0
     readings = dict.fromkeys(_SCALES, np.inf)
     for step in range(options.steps):
         progress("Cloaking", None if options.early_stop else step / options.steps)
@@ -52,16 +64,23 @@ def robust_attack(
         # Each simulated upload is new to the noise, so it also tests the noise for free.
         readings = {each: old + _STALENESS for each, old in readings.items()} | {scale: excess}
         if options.early_stop and max(readings.values()) < -_MARGIN:
-            result = problem.render(noise, options.budget)
-            if problem.is_hidden(result, _MARGIN):
-                return result
+            if problem.is_hidden(problem.render(noise, options.budget), _MARGIN):
+                break
             readings = dict.fromkeys(_SCALES, np.inf)
 
-        limit = _allowance(hiding, near, step) * problem.changeable * options.budget / 255
-        stride = _LAST_STEP + (_FIRST_STEP - _LAST_STEP) * 0.5 ** (step / _STEP_HALF_LIFE)
+        effort = max(effort, step)
+        limit = _allowance(hiding, near, effort) * problem.changeable * options.budget / 255
+        halvings = (head_start + step) / _STEP_HALF_LIFE
+        stride = _LAST_STEP + (_FIRST_STEP - _LAST_STEP) * 0.5**halvings
         momentum = torch.lerp(gradient, momentum, _MOMENTUM)
         noise = (noise - stride * limit * momentum.sign()).clamp(-limit, limit)
-    return problem.render(noise, options.budget)
+    return Solution(noise, effort)
+
+
+def seconds_per_step(problem: Problem) -> float:
+    began = time.perf_counter()
+    _descent(problem, torch.zeros_like(problem.image), 1, _QUALITIES[0], 1)
+    return time.perf_counter() - began
 
 
 def _allowance(hiding: Tensor, near: Tensor, step: int) -> Tensor:

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from privkit import Pixels, Progress
+from privkit import Progress
 from privkit_removal.cloak.options import CloakOptions
-from privkit_removal.cloak.problem import Problem
+from privkit_removal.cloak.problem import Problem, Solution
 
 _STEP = 2 / 255
 
@@ -16,9 +16,13 @@ def tog_attack(
     options: CloakOptions,
     rng: np.random.Generator,
     progress: Progress,
-) -> Pixels:
+    start: Solution | None = None,
+) -> Solution:
     image, limit = problem.image, problem.changeable * options.budget / 255
-    noise = torch.tensor(rng.uniform(-1, 1, image.shape), dtype=torch.float32) * limit
+    if start:
+        noise = start.noise
+    else:
+        noise = torch.tensor(rng.uniform(-1, 1, image.shape), dtype=torch.float32) * limit
     for step in range(options.steps):
         progress("Cloaking", step / options.steps)
         attacked = (image + noise).clamp(0, 1).requires_grad_()
@@ -27,4 +31,4 @@ def tog_attack(
             logits = torch.cat([problem.logits(each, attacked) for each in problem.detectors])
             (gradient,) = torch.autograd.grad(functional.softplus(logits).sum(), attacked)
         noise = (attacked.detach() - image - _STEP * gradient.sign()).clamp(-limit, limit)
-    return problem.render(noise, options.budget)
+    return Solution(noise, options.steps)
