@@ -31,7 +31,7 @@ def animated(path):
         ("bad.jpg", lambda path: path.write_text("%!PS-Adobe-3.0 EPSF-3.0"), "not a photo or video"),
         ("bad.jpg", os.mkfifo, "not a regular file"),
         *[(f"bad.{kind}", cut_short, "truncated") for kind in ("jpg", "png", "webp", "tif")],
-        *[(f"bad.{kind}", animated, "2 frames") for kind in ("gif", "png", "tif")],
+        *[(f"bad.{kind}", animated, "2 frames") for kind in ("png", "tif")],
         ("bad.tif", lambda path: Image.new("F", (9, 9)).save(path), "32-bit"),
         ("bad.png", lambda path: Image.new("1", (13300, 13300)).save(path), "175 megapixels"),
         ("bad.png", lambda path: Image.new("1", (20000, 20000)).save(path), "175 megapixels"),

@@ -106,7 +106,9 @@ def test_real_files_of_every_format_come_out_clean(data):
     for result in published:
         with Image.open(result.input) as source, Image.open(result.output) as output:
             assert output.size == ImageOps.exif_transpose(source).size, result.input
-            assert getattr(output, "n_frames", 1) == 1
+            assert getattr(output, "n_frames", 1) == (
+                source.n_frames if output.format == "GIF" else 1
+            )
             if source.mode != "CMYK":
                 assert output.info.get("icc_profile") == source.info.get("icc_profile")
         written = Path(result.output).read_bytes()

@@ -1,6 +1,7 @@
 """Painting the covers."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -16,13 +17,8 @@ class Covers:
 
     def __init__(self, people: Sequence[Person], clip: Clip, options: CoverOptions) -> None:
         self._people, self._bounds, self._options = people, clip.box, options
-        self._boxes: dict[int, dict[int, Box]] = {}
-        if clip.kind == Kind.VIDEO and options.is_boxed:
-            from privkit_redact.steady import steadied
-
-            for person in people:
-                boxes = {at: options.box(seen) for at, seen in person.sightings.items()}
-                self._boxes[person.number] = steadied(boxes, clip.fps, options.steady_seconds)
+        is_boxed = clip.kind == Kind.VIDEO and options.is_boxed
+        self._boxes = _steady_boxes(people, clip.fps, options) if is_boxed else None
 
     def paint(self, canvas: Pixels, original: Pixels, index: int) -> None:
         for hidden, area in self._places(index):
@@ -30,19 +26,36 @@ class Covers:
             where = True if area.pixels.all() else area.pixels[..., None]
             np.copyto(canvas[area.box.slices], fill, where=where)
 
-    def _places(self, index: int) -> Iterator[tuple[Mask, Mask]]:
-        """What is to be hidden, and the larger area that gets covered."""
-        present = [(p.sightings[index], p.number) for p in self._people if index in p.sightings]
-        # Large people last, so that a second box around someone's head does not get finer cells.
-        for seen, number in sorted(
-            present, key=lambda each: (each[0].box.area, each[0].box, each[1])
-        ):
-            if boxes := self._boxes.get(number):
-                # Colours from within the outline would bring it back.
-                area = Mask.filled(boxes[index].intersection(self._bounds))
-                yield area, area
-            else:
-                yield self._options.places(seen, self._bounds)
+    def _places(self, index: int) -> list[tuple[Mask, Mask]]:
+        """What is to be hidden, and the larger area that gets covered.
+
+        Large people come last, so that a second box around someone's head gets no finer cells.
+        """
+        if self._boxes is not None:
+            boxes = sorted(self._boxes.get(index, ()), key=lambda box: (box.area, box))
+            # Colours from within the outline alone would bring the outline back.
+            areas = (Mask.filled(box.intersection(self._bounds)) for box in boxes)
+            return [(area, area) for area in areas if area.box.area]
+        present = (seen for each in self._people if (seen := each.sightings.get(index)))
+        ordered = sorted(present, key=lambda seen: (seen.box.area, seen.box))
+        return [self._options.places(seen, self._bounds) for seen in ordered]
+
+
+def _steady_boxes(
+    people: Sequence[Person], fps: float, options: CoverOptions
+) -> dict[int, list[Box]]:
+    from privkit_redact.steady import steadied
+
+    by_frame = defaultdict(list)
+    for person in people:
+        parts: dict[int, dict[int, Box]] = defaultdict(dict)
+        for index, seen in person.sightings.items():
+            for part, box in enumerate(options.boxes(seen)):
+                parts[part][index] = box
+        for boxes in parts.values():
+            for index, box in steadied(boxes, fps, options.steady_seconds).items():
+                by_frame[index].append(box)
+    return by_frame
 
 
 def _fill(original: Pixels, region: Mask, box: Box, options: CoverOptions) -> Pixels:

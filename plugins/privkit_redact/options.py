@@ -41,8 +41,8 @@ class CoverOptions(Options):
         return True
 
     @abstractmethod
-    def box(self, sighting: Sighting) -> Box:
-        """The least that a box in a video covers."""
+    def boxes(self, sighting: Sighting) -> list[Box]:
+        """The least that boxes in a video cover: the person's first."""
 
     @abstractmethod
     def places(self, sighting: Sighting, bounds: Box) -> tuple[Mask, Mask]:
@@ -52,8 +52,8 @@ class CoverOptions(Options):
 class RedactOptions(CoverOptions):
     # A standing person's head gets one or two.
     cells = 8
-    # A step takes about this long.
-    steady_seconds = 0.5
+    # Both ways together, about one step.
+    steady_seconds = 0.25
 
     shape: Literal["mask", "box"] = "mask"
     """mask follows the outline; box hides that too, and is the default for video."""
@@ -64,9 +64,10 @@ class RedactOptions(CoverOptions):
     def is_boxed(self) -> bool:
         return self.shape == "box"
 
-    def box(self, sighting: Sighting) -> Box:
-        parts = [*sighting.carried, *([sighting.mask.box] if sighting.mask else [])]
-        return reduce(Box.union, parts, sighting.box).grown(self._margin(sighting))
+    def boxes(self, sighting: Sighting) -> list[Box]:
+        body = sighting.box.union(sighting.mask.box) if sighting.mask else sighting.box
+        things = [reduce(Box.union, sighting.carried)] if sighting.carried else []
+        return [box.grown(self._margin(sighting)) for box in (body, *things)]
 
     def _margin(self, sighting: Sighting) -> int:
         share = self.margin + _CARRIED_MARGIN * (sighting.basis != "found" and not self.is_boxed)
@@ -87,9 +88,9 @@ class RedactFaceOptions(CoverOptions):
     margin: float = Field(default=0.12, ge=0, le=1)
     """How far to cover beyond the face's box, as a share of its size, plus 1 pixel."""
 
-    def box(self, sighting: Sighting) -> Box:
+    def boxes(self, sighting: Sighting) -> list[Box]:
         box = (sighting.face or sighting.head).box
-        return box.grown(self._margin(box))
+        return [box.grown(self._margin(box))]
 
     def _margin(self, head: Box) -> int:
         return 1 + round(self.margin * math.sqrt(head.area))

@@ -1,6 +1,6 @@
 """The protectors `redact` and `redact-face`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from privkit import Frame, Kind, Protector, Stage, Task
 from privkit_redact.cover import Covers
@@ -16,7 +16,7 @@ _WEAK_STYLES = {"blur": "Blurred", "pixelate": "Pixelated"}
 
 
 class _Cover(Protector):
-    promise = ("pixels-replaced", "detail-removed")
+    promise: Sequence[str] = ("pixels-replaced", "detail-removed")
     options: CoverOptions
 
     def protect(self, task: Task) -> Iterator[Frame]:
@@ -26,6 +26,11 @@ class _Cover(Protector):
             canvas = frame.pixels.copy()
             covers.paint(canvas, original.pixels, frame.index)
             yield frame.with_pixels(canvas)
+
+    def prepare_for(self, kind: Kind) -> None:
+        # Where every pixel is the solid colour no edge is left, and looking for one is slow.
+        if kind == Kind.VIDEO and self.options.style == "solid":
+            self.promise = ("pixels-replaced",)
 
     def _warning(self, things: str) -> str:
         weak = _WEAK_STYLES.get(self.options.style)
@@ -46,6 +51,7 @@ class Redact(_Cover):
         self.caveat = self._warning("bodies") + _CONTEXT + outline
 
     def prepare_for(self, kind: Kind) -> None:
+        super().prepare_for(kind)
         if kind != Kind.VIDEO:
             return
         if "shape" not in self.options.model_fields_set:
@@ -70,5 +76,6 @@ class RedactFace(_Cover):
         self.caveat = self._warning("faces") + _FACE_CONTEXT
 
     def prepare_for(self, kind: Kind) -> None:
+        super().prepare_for(kind)
         if kind == Kind.VIDEO:
             self.caveat += " So does the walk."

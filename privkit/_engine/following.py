@@ -18,7 +18,7 @@ from privkit._types.settings import Progress
 # Between key frames. At a low frame rate, bodies wait for some frames, up to the longest gap.
 _BODY_SECONDS, _BODY_FRAMES, _LONGEST_GAP = 0.5, 10, 1.0
 _FACE_SECONDS = 0.2
-_BODY_SWING, _FACE_SWING = 0.08, 0.04
+_BODY_SWING, _FACE_SWING = 0.04, 0.04
 _FACE_IN_BODY = 0.7
 
 Search = Callable[[Frame], Sequence[Sighting]]

@@ -87,8 +87,11 @@ def opened(opener: Opener) -> Iterator[InputContainer]:
             yield container
 
 
-def decode_video(opener: Opener, progress: Progress = no_progress) -> Video:
-    """Decodes all of it once, so that damage shows before any work."""
+def decode_video(opener: Opener, progress: Progress, *, as_played: bool = False) -> Video:
+    """Decodes all of it once, so that damage shows before any work.
+
+    `as_played` converts the colours as players do, which is ten times quicker and less exact.
+    """
     with opened(opener) as container:
         stream = _main_picture(container)
         stamps: list[tuple[int | None, int]] = []
@@ -109,7 +112,7 @@ def decode_video(opener: Opener, progress: Progress = no_progress) -> Video:
 
     ticks = _ticks(stamps, max(1, round(1 / (rate * time_base))))
     times = [float((tick - ticks[0]) * time_base) for tick in ticks[:-1]]
-    upright = _Upright(first)
+    upright = _Upright(first, Interpolation.BILINEAR if as_played else EXACT_CONVERSION)
     colour = _colour_of(first)
     if len(sizes) > 1:
         notices.append("The picture changes size, so every frame got the size of the first.")
@@ -118,13 +121,18 @@ def decode_video(opener: Opener, progress: Progress = no_progress) -> Video:
     if first.format.name != "pal8" and upright.is_see_through(first):
         notices.append("Transparency was dropped.")
 
+    # Passes often run side by side, and converting a frame costs more than decoding it.
+    latest: list[Frame] = []
+
     def frames() -> Iterator[Frame]:
         with opened(opener) as container:
             container.streams[index].codec_context.thread_type = "AUTO"
             converter, count = VideoReformatter(), 0
             for time, decoded in zip(times, container.decode(index), strict=False):
                 assert isinstance(decoded, av.VideoFrame)
-                yield Frame(upright.pixels(decoded, converter), count, time)
+                if not latest or latest[0].index != count:
+                    latest[:] = [Frame(upright.pixels(decoded, converter), count, time)]
+                yield latest[0]
                 count += 1
         if count != len(times):
             raise PrivkitError("The file changed while it was being read.")
@@ -198,7 +206,8 @@ def _left_out(container: InputContainer) -> list[str]:
 class _Upright:
     """Turns and mirrors frames as the first one's display matrix says."""
 
-    def __init__(self, first: av.VideoFrame) -> None:
+    def __init__(self, first: av.VideoFrame, conversion: int) -> None:
+        self._conversion = conversion
         self._stored = first.width, first.height
         matrix = first.side_data.get("DISPLAYMATRIX")
         xx, xy, _, yx, yy = (
@@ -213,7 +222,7 @@ class _Upright:
     def pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Pixels:
         import cv2
 
-        rgb = converter.reformat(frame, *self._stored, "rgb24", interpolation=EXACT_CONVERSION)
+        rgb = converter.reformat(frame, *self._stored, "rgb24", interpolation=self._conversion)
         pixels = np.asarray(rgb.to_ndarray(), np.uint8)
         if self.swaps_sides:
             pixels = np.asarray(cv2.transpose(pixels), np.uint8)

@@ -59,7 +59,7 @@ class VideoMedium:
                 "output, and see that the temporary folder has room."
             ) from error
         saved = decode_video(
-            scratch.reader, lambda _, done: self._progress("Reading it back", done)
+            scratch.reader, lambda _, done: self._progress("Reading it back", done), as_played=True
         )
         if (len(saved.clip), saved.clip.box) != (len(treated), treated.box):
             raise PrivkitError(f"{self._format.name} cannot hold these frames. Try an .mp4 output.")

@@ -37,7 +37,9 @@ def carry(boxes: Sequence[Sequence[float]], views: Sequence[View]) -> list[Path]
         shift = _median(shifts.reshape(len(boxes), -1, 2)) / first.scale
         speed = np.where(np.isnan(shift), speed, shift)
         places.append(places[-1] + np.tile(speed, 2))
-        changes.append(np.nan_to_num(_median(change.reshape(len(boxes), -1)))[None])
+        # A cut changes all of a box, and a limb or a post only part of it.
+        least = np.sort(change.reshape(len(boxes), -1))[:, len(_POINTS) // 4]
+        changes.append(np.nan_to_num(least)[None])
     all_places, all_changes = np.stack(places, axis=1), np.concatenate(changes).T
     return [Path(*each) for each in zip(all_places, all_changes, strict=True)]
 
