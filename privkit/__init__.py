@@ -1,4 +1,4 @@
-"""Hide people in photos and walks, each in the way they chose, and check the saved file.
+"""Hide people in photos, videos and walks, each in the way they chose, and check the saved file.
 
 The public API is `privkit.__all__` and `privkit.testing`. Names load on first use, which keeps
 `privkit --help` quick.
@@ -14,9 +14,11 @@ switch_off_telemetry()
 _EXPORTS = {
     "_cli.manifolds": ("manifold_command",),
     "_cli.shared_options": ("Method", "method_command", "sequence_command"),
+    "_cli.summary": ("show_report",),
     "_cli.terminal": ("progress_display",),
     "_engine.api": ("load_backends", "protect", "protect_array"),
     "_engine.comparison": ("audit",),
+    "_engine.extraction": ("extract_silhouettes",),
     "_engine.manifold": ("Manifold",),
     "_engine.photo_folder": ("read_photos",),
     "_engine.survey": ("find_people",),
@@ -42,6 +44,7 @@ _EXPORTS = {
         "FACE_EMBEDDER",
         "FACE_FINDER",
         "SAMPLE_FACE",
+        "SILHOUETTE_ALIGNER",
         "FaceEmbedder",
         "FaceFinder",
         "INPAINTER",
@@ -64,6 +67,7 @@ __all__ = [
     "PERSON_FINDER",
     "PERSON_SEGMENTER",
     "SAMPLE_FACE",
+    "SILHOUETTE_ALIGNER",
     "Backend",
     "Backends",
     "Box",
@@ -108,6 +112,7 @@ __all__ = [
     "UsageError",
     "audit",
     "choose_device",
+    "extract_silhouettes",
     "find_people",
     "find_sequences",
     "hookimpl",
@@ -121,15 +126,18 @@ __all__ = [
     "read_photos",
     "read_sequence",
     "sequence_command",
+    "show_report",
     "union_within",
 ]
 
 if TYPE_CHECKING:
     from privkit._cli.manifolds import manifold_command
     from privkit._cli.shared_options import Method, method_command, sequence_command
+    from privkit._cli.summary import show_report
     from privkit._cli.terminal import progress_display
     from privkit._engine.api import load_backends, protect, protect_array
     from privkit._engine.comparison import audit
+    from privkit._engine.extraction import extract_silhouettes
     from privkit._engine.manifold import Manifold
     from privkit._engine.photo_folder import read_photos
     from privkit._engine.survey import find_people
@@ -157,6 +165,7 @@ if TYPE_CHECKING:
         PERSON_FINDER,
         PERSON_SEGMENTER,
         SAMPLE_FACE,
+        SILHOUETTE_ALIGNER,
         Detector,
         Embedder,
         FaceEmbedder,

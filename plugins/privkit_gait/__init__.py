@@ -1,4 +1,4 @@
-"""Hiding whose walk a silhouette sequence shows."""
+"""Hiding whose walk silhouettes or a video show."""
 
 from __future__ import annotations
 
@@ -32,9 +32,11 @@ def register_checks(register: Callable[[privkit.Check], None]) -> None:
 @privkit.hookimpl
 def register_commands(register: Callable[[str, Callable[..., None]], None]) -> None:
     from privkit_gait.commands.evaluate import evaluate
+    from privkit_gait.commands.extract import extract
     from privkit_gait.commands.protect import protect
     from privkit_gait.commands.train import train
 
     register("gait protect", protect)
+    register("gait extract", extract)
     register("gait train", train)
     register("gait evaluate", evaluate)

@@ -53,6 +53,11 @@ def to_canvas(mask: Masks, width: int = WIDTH) -> tuple[Floats, Placement]:
     return canvas / np.float32(255), Placement(top, left + median / ratio, 1 / ratio)
 
 
+class Aligner:
+    def align(self, mask: Masks) -> NDArray[np.uint8]:
+        return np.asarray((to_canvas(mask, HEIGHT)[0] > 0.5) * np.uint8(255))
+
+
 def from_canvas(depth: Floats, place: Placement, shape: tuple[int, int]) -> Masks:
     """The frame that a canvas shows. `depth` is positive in the body, and scales smoothly."""
     matrix = place.matrix(depth.shape[1])

@@ -4,7 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from privkit import Backend, Check, Evidence, Measurement, Model, ModelFile, Role, Setup
+from privkit import (
+    SILHOUETTE_ALIGNER,
+    Backend,
+    Check,
+    Evidence,
+    Kind,
+    Measurement,
+    Model,
+    ModelFile,
+    Role,
+    Setup,
+)
 from privkit_gait.roles import AUDITOR, DESCRIPTOR, PRIOR, SURROGATE, VIEW_FINDER
 
 WEIGHTS = Path(__file__).with_name("weights")
@@ -24,7 +35,19 @@ def _backend(name: str, summary: str, *roles: Role[Any]) -> Backend:
     return Backend(name, roles=roles, load=load, models=(model,), summary=summary)
 
 
+def _load_aligner(setup: Setup) -> object:
+    from privkit_gait.alignment import Aligner
+
+    return Aligner()
+
+
 BACKENDS = (
+    Backend(
+        "opengait",
+        roles=(SILHOUETTE_ALIGNER,),
+        load=_load_aligner,
+        summary="OpenGait's alignment, to 64x64",
+    ),
     _backend("gait-prior", "A silhouette VAE and a video U-Net", PRIOR),
     _backend("gait-residual", "A residual network on each frame", SURROGATE, AUDITOR),
     _backend("gait-pooled", "A network on features pooled over time", SURROGATE, AUDITOR),
@@ -35,9 +58,11 @@ BACKENDS = (
 
 
 def _measure(evidence: Evidence) -> Iterable[Measurement]:
-    from privkit_gait.audit.check import measure
+    from privkit_gait.audit import check
+    from privkit_gait.footage import check as video_check
 
-    return measure(evidence)
+    is_video = evidence.original.kind == Kind.VIDEO
+    return video_check.measure(evidence) if is_video else check.measure(evidence)
 
 
 UNMATCHED = Check("gait-unmatched", _measure, summary="The saved walk no longer matches its source")

@@ -13,8 +13,9 @@ class Gait(Protector):
     name = "gait"
     Options = GaitOptions
     paper_options: ClassVar[dict[str, Any]] = PAPER_OPTIONS
-    kinds = frozenset({Kind.SILHOUETTES})
+    kinds = frozenset({Kind.SILHOUETTES, Kind.VIDEO})
     needs_masks = False
+    leaves_nobody = True
     promise = ("gait-unmatched",)
     attempts = 2
     caveat = (
@@ -29,8 +30,20 @@ class Gait(Protector):
         # Read here, so that a wrong path stops the run before any work.
         self._target = read_sequence(self.options.target) if self.options.target else None
 
+    def prepare_for(self, kind: Kind) -> None:
+        if kind == Kind.VIDEO:
+            self.needs_exact_masks = True
+            self.draws_over = "remove"
+            self.caveat = (
+                "Height, path and the timing of the steps remain, and so do setting and "
+                "companions. The audit speaks for its own gait recognizer only."
+            )
+
     def protect(self, task: Task) -> Iterator[Frame]:
+        from privkit_gait.footage.drawing import draw_walks
         from privkit_gait.method.sequence import protect_sequence
         from privkit_gait.targets import choose_target
 
+        if task.clip.kind == Kind.VIDEO:
+            return draw_walks(task, self.options, self._target)
         return protect_sequence(task, self.options, choose_target(task, self.options, self._target))

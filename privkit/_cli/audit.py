@@ -36,7 +36,7 @@ def audit(
     Each person is held to the promise of their choice. The choice 'any' stands for any method:
     the place must no longer resemble them.
     """
-    from privkit._cli.summary import Summary
+    from privkit._cli.summary import show_report
     from privkit._engine import comparison
 
     with progress_display(quiet=quiet) as progress:
@@ -57,7 +57,5 @@ def audit(
             device=device,
             offline=offline,
         )
-    summary = Summary(quiet=quiet)
-    summary.show_result(account.results[0])
-    summary.show_totals(account)
+    show_report(account, quiet=quiet)
     raise typer.Exit(account.exit_code)

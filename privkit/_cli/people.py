@@ -13,6 +13,7 @@ from privkit._cli.flags import (
     Device,
     Force,
     Inputs,
+    LookEvery,
     Offline,
     Preset,
     Quiet,
@@ -22,7 +23,7 @@ from privkit._cli.flags import (
 from privkit._cli.terminal import aligned, progress_display, say, say_error
 
 if TYPE_CHECKING:
-    from privkit._types.plan import PlannedInput
+    from privkit._types.plan import Find, PlannedInput, Track
 
 _DOUBTFUL_BELOW = 0.7
 
@@ -34,17 +35,20 @@ def people(
     ] = None,
     preview: Annotated[
         str | None,
-        valued("--preview", "PATH", "Draw the numbers on a copy; for many inputs, a folder."),
+        valued(
+            "--preview", "PATH", "A picture of who has which number; for many inputs, a folder."
+        ),
     ] = None,
     use: Use = None,
     preset: Preset = None,
+    look_every: LookEvery = None,
     accept_licence: AcceptLicence = False,
     force: Force = False,
     device: Device = "auto",
     offline: Offline = False,
     quiet: Quiet = False,
 ) -> None:
-    """List who is in a photo, with their numbers."""
+    """List who is in a photo or video, with their numbers."""
     from privkit._engine.survey import find_people
 
     with progress_display(quiet=quiet) as progress:
@@ -57,6 +61,7 @@ def people(
             on_found=_show,
             use=parsing.backends(use or []),
             preset=preset,
+            look_every=look_every,
             accept_licence=accept_licence,
             device=device,
             offline=offline,
@@ -75,17 +80,21 @@ def people(
 
 
 def _show(entry: PlannedInput) -> None:
-    count = len(entry.found)
+    finds: list[Find | Track] = [*entry.found, *entry.tracks]
+    count = len(finds)
     found = "nobody" if not count else "1 person" if count == 1 else f"{count} people"
     say(f"{entry.file}: {found} found.", "bold", stderr=False)
-    rows = (
-        [
-            f"person {find.number}",
-            "x {0}-{2}, y {1}-{3}".format(*find.box),
-            f"score {find.score:.2f}",
-            "doubtful" if find.score < _DOUBTFUL_BELOW else "",
-        ]
-        for find in entry.found
-    )
-    for line in aligned(rows):
+    for line in aligned(map(_row, finds)):
         say(f"  {line}", stderr=False)
+
+
+def _row(find: Find | Track) -> list[str]:
+    from privkit._media.video_formats import clock
+    from privkit._types.plan import Track
+
+    when, remarks = [], ["doubtful"] * (find.score < _DOUBTFUL_BELOW)
+    if isinstance(find, Track):
+        when = ["-".join(map(clock, find.seconds))]
+        remarks += [f"may be {' or '.join(map(str, find.might_be))}"] * bool(find.might_be)
+    place = "x {0}-{2}, y {1}-{3}".format(*find.box)
+    return [f"person {find.number}", place, *when, f"score {find.score:.2f}", ", ".join(remarks)]

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from privkit._cli.terminal import aligned, say, say_error
+from privkit._media.video_formats import clock
 from privkit._types.report import CheckRecord, PersonRecord, Report, Result, Status
 
 
@@ -42,13 +43,23 @@ class Summary:
         for path, reason in report.skipped.items():
             say(f"Skipped {path}: {reason}.")
         if len(report.results) > 1:
+            is_one_each = len({each.input for each in report.results}) == len(report.results)
             counts = Counter(result.status for result in report.results)
             totals = [
                 f"{counts[each]} {each.replace('-', ' ')}" for each in Status if each in counts
             ]
-            say(f"{len(report.results)} inputs: {', '.join(totals)}.", "bold")
+            things = "inputs" if is_one_each else "results"
+            say(f"{len(report.results)} {things}: {', '.join(totals)}.", "bold")
         for caveat in self._caveats:
             say(caveat, "yellow")
+
+
+def show_report(report: Report, *, quiet: bool = False) -> None:
+    """Print a report to stderr, as the commands do."""
+    summary = Summary(quiet=quiet)
+    for result in report.results:
+        summary.show_result(result)
+    summary.show_totals(report)
 
 
 def _details(result: Result) -> Iterator[str]:
@@ -68,6 +79,7 @@ def _person_row(person: PersonRecord) -> list[str]:
         f"{'face' if person.found_by == 'face-search' else 'person'} {person.number}",
         "+".join(person.treated_by) or "kept",
         f"x {left}-{right}, y {top}-{bottom}",
+        *(["-".join(map(clock, person.seconds))] if person.seconds else []),
         f"score {person.score:.2f}",
         " ".join(origins.get(person.found_by, []) + person.notes),
     ]

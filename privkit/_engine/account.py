@@ -160,6 +160,9 @@ def _person(person: Person, cast: Cast, treatment: Treatment, overlaps: Overlaps
         first_frame=first,
         last_frame=max(finds),
         notes=notes,
+        seconds=[round(cast.clip.times[at], 3) for at in (first, max(finds))]
+        if cast.clip.kind == Kind.VIDEO
+        else None,
     )
 
 

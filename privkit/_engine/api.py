@@ -82,9 +82,10 @@ def protect(
     files = Files(pipeline, kind, force=force, preview=preview_path)
     results = []
     for destination in destinations:
-        results.append(files.protect(destination, planned.get(destination.source)))
-        if on_result:
-            on_result(results[-1])
+        for result in files.protect(destination, planned.get(destination.source)):
+            results.append(result)
+            if on_result:
+                on_result(result)
     account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
     if report_path:
         publish(report_path, account.to_json().encode(), force=force)

@@ -1,4 +1,4 @@
-"""What follows where a video's tracks are in doubt: nobody loses protection, and the user is told."""
+"""Where a video's tracks are in doubt, nobody loses protection, and the user is told."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set

@@ -1,16 +1,18 @@
 """One input from its file to its published output."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from privkit._engine.destinations import Destination
 from privkit._engine.pipeline import Outcome, Pipeline
 from privkit._engine.publish import is_aid, is_ours, publish, require_writable, withdraw
+from privkit._engine.walks import cut_out_walks, nobody_walks
 from privkit._media.find_sequences import ARRAY_SUFFIXES, frame_files
 from privkit._media.formats import WRITTEN
 from privkit._media.medium import Medium, PhotoMedium
 from privkit._media.preview import preview_gif
 from privkit._media.read_photo import read_photo
-from privkit._media.sequence import open_sequence
+from privkit._media.sequence import SequenceMedium, open_sequence
 from privkit._media.video_formats import VIDEO_WRITTEN, is_video
 from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError, UsageError, describe, wants_tracebacks
@@ -29,34 +31,55 @@ class Files:
         self._force = force
         self._preview = preview
 
-    def protect(self, destination: Destination, planned: PlannedInput | None) -> Result:
+    def protect(self, destination: Destination, planned: PlannedInput | None) -> Iterator[Result]:
+        """One result, or for the walks in a video one for each."""
         try:
-            result = self._protect(destination, planned)
-        except Exception as error:  # Whatever it is, the rest of the batch goes on.
-            if wants_tracebacks():
-                raise
-            status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
-            result = Result(status=status, verdict=describe(error))
-        result.input = str(destination.source)
-        return result
+            if self._kind == Kind.SILHOUETTES and is_video(destination.source):
+                yield from self._protect_walks(destination)
+            else:
+                yield self._protect(destination, planned)
+        except Exception as error:
+            yield _failure(error, destination)
+
+    def _protect_walks(self, video: Destination) -> Iterator[Result]:
+        walks, notices = cut_out_walks(video, self._pipeline)
+        if not walks:
+            yield nobody_walks(video, notices)
+        for walk in walks:
+            try:
+                result = self._run(SequenceMedium(walk.silhouettes, ".pkl"), walk.destination)
+            except Exception as error:
+                result = _failure(error, video)
+            result.verdict = f"{walk.account} {result.verdict}"
+            result.notices += notices * (walk is walks[-1])
+            yield result
 
     def _protect(self, destination: Destination, planned: PlannedInput | None) -> Result:
-        source, output = destination.source, destination.output
-        suffix = output.suffix.lower()
-        medium: Medium
-        frames: list[str] = []
-        written_as = ""
-        if self._kind != Kind.SILHOUETTES and is_video(source):
-            medium, written_as = self._open_video(source, output), VIDEO_WRITTEN[suffix].name
-        elif self._kind != Kind.SILHOUETTES:
-            medium, written_as = (
-                PhotoMedium(read_photo(source), WRITTEN[suffix]),
-                WRITTEN[suffix].name,
-            )
-        elif suffix in ARRAY_SUFFIXES:
-            medium = open_sequence(source, suffix)
+        source, suffix = destination.source, destination.output.suffix.lower()
+        if self._kind == Kind.SILHOUETTES:
+            if suffix in ARRAY_SUFFIXES:
+                return self._run(open_sequence(source, suffix), destination)
+            sequence = open_sequence(source, "")
+            return self._run(sequence, destination, [each.name for each in frame_files(source)])
+        written = VIDEO_WRITTEN if is_video(source) else WRITTEN
+        if written is VIDEO_WRITTEN:
+            medium = self._open_video(source, destination.output)
         else:
-            medium, frames = open_sequence(source, ""), [each.name for each in frame_files(source)]
+            medium = PhotoMedium(read_photo(source), WRITTEN[suffix])
+        result = self._run(medium, destination, planned=planned)
+        if result.output and source.suffix.lower() not in written:
+            result.notices.append(f"Written as {written[suffix].name}.")
+        return result
+
+    def _run(
+        self,
+        medium: Medium,
+        destination: Destination,
+        frames: Sequence[str] = (),
+        planned: PlannedInput | None = None,
+    ) -> Result:
+        """`frames` names the files of an output that is a folder."""
+        source, output = destination.source, destination.output
         require_writable(output, force=self._force, frames=frames)
         # In a loop over several walks, `-o folder/` would otherwise keep only the last.
         if frames and not self._force and is_ours(output) and not is_ours(output, source):
@@ -69,9 +92,7 @@ class Files:
 
         outcome = self._pipeline.run(medium, destination.origin, planned)
         result = self._publish(outcome, destination)
-        own_formats = VIDEO_WRITTEN if medium.clip.kind == Kind.VIDEO else WRITTEN
-        if result.output and written_as and source.suffix.lower() not in own_formats:
-            result.notices.append(f"Written as {written_as}.")
+        result.input = str(source)
         if result.output and outcome.saved and self._preview:
             preview, self._preview = self._preview, None
             publish(preview, preview_gif(medium.clip, outcome.saved.clip), force=self._force)
@@ -106,3 +127,11 @@ class Files:
             publish(destination.failed_output, content, force=self._force)
             result.failed_output = str(destination.failed_output)
         return result
+
+
+def _failure(error: Exception, destination: Destination) -> Result:
+    """Whatever it is, the rest of the batch goes on."""
+    if wants_tracebacks():
+        raise error
+    status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
+    return Result(status=status, verdict=describe(error), input=str(destination.source))

@@ -16,7 +16,9 @@ from PIL import Image
 from privkit._engine.cast import Cast
 from privkit._engine.choices import Choices
 from privkit._engine.linking import usable_mask
-from privkit._media.read_photo import read_photo
+from privkit._engine.planned_tracks import cast_tracks, with_tracks
+from privkit._media.read_clip import read_clip
+from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Face, Person, Sighting
@@ -47,14 +49,14 @@ def plan_file(plan: Plan | str | os.PathLike[str] | None) -> list[Path]:
 
 
 def entry_for(source: Path, cast: Cast) -> PlannedInput:
-    seen = {number: person.sightings[0] for number, person in cast.people.items()}
-    return PlannedInput(
-        file=str(source),
-        sha256=_digest(source),
-        size=(cast.clip.width, cast.clip.height),
-        people=[PlannedPerson(number=number, box=each.box) for number, each in seen.items()],
-        found=[_as_find(number, each) for number, each in seen.items()],
-    )
+    size = (cast.clip.width, cast.clip.height)
+    entry = PlannedInput(file=str(source), sha256=_digest(source), size=size, people=[])
+    if cast.clip.kind == Kind.VIDEO:
+        return with_tracks(entry, cast)
+    for number, person in cast.people.items():
+        entry.people.append(PlannedPerson(number=number, box=person.sightings[0].box))
+        entry.found.append(_as_find(number, person.sightings[0]))
+    return entry
 
 
 def match_inputs(plan: Plan, sources: Sequence[Path], choices: Choices) -> dict[Path, PlannedInput]:
@@ -82,6 +84,9 @@ def cast_from(entry: PlannedInput, cast: Cast, choices: Choices) -> None:
     bounds = cast.clip.box
     if entry.size != (bounds.width, bounds.height):
         raise UsageError(f"The plan has the wrong size: it is [{bounds.width}, {bounds.height}].")
+    if cast.clip.kind == Kind.VIDEO:
+        cast_tracks(entry, cast, choices)
+        return
     finds = {find.number: find for find in entry.found}
     assigned = choices.assign_planned(entry)
     for number, person in entry.numbered().items():
@@ -123,7 +128,7 @@ def _digest(path: Path) -> str:
 
 def _is_readable(path: Path) -> bool:
     try:
-        read_photo(path)
+        read_clip(path)
     except PrivkitError:
         return False
     return True

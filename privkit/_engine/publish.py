@@ -37,6 +37,16 @@ def require_writable(path: Path, *, force: bool, frames: Collection[str] = ()) -
         raise PrivkitError(f"Cannot write {path}: {folder} is not a folder that you can write to.")
 
 
+def require_aid_writable(path: Path, *, force: bool) -> None:
+    """An aid shows people, so it does not take the place of a protected output unasked."""
+    require_writable(path, force=force)
+    if is_ours(path) and not is_aid(path) and not force:
+        raise PrivkitError(
+            f"{path} is an earlier output. Choose another name, or add --force to replace it."
+        )
+    require_state_folder()
+
+
 def require_state_folder() -> None:
     try:
         _receipts().mkdir(parents=True, exist_ok=True)

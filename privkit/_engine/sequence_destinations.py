@@ -8,6 +8,7 @@ from pathlib import Path
 from privkit._engine.destinations import Destination, marked, real, sibling
 from privkit._engine.publish import is_ours
 from privkit._media.find_sequences import ARRAY_SUFFIXES, FRAME_SUFFIXES, find_sequences
+from privkit._media.video_formats import VIDEO_WRITTEN, is_video
 from privkit._types.dataset import Dataset, Origin
 from privkit._types.errors import PrivkitError, UsageError
 
@@ -19,21 +20,42 @@ def plan_sequences(
 ) -> tuple[list[Destination], dict[str, str]]:
     """Also returns the files that are not taken as inputs, each with the reason."""
     destinations: list[Destination] = []
+    videos: list[Destination] = []
     skipped: dict[str, str] = {}
     for given in inputs:
+        if is_video(given):
+            videos.append(for_video(given, output, "protected"))
+            continue
         if given.suffix.lower() in FRAME_SUFFIXES and given.is_file():
             raise UsageError(f"{given} is one picture. Give the folder that holds all the frames.")
         # A missing input fails in its own result, and the others go on.
         found = find_sequences(given) if given.exists() else Dataset({given.name: [given]}, {})
         skipped |= found.skipped
         destinations += _for_input(given, found, output, is_alone=len(inputs) == 1)
-    if not destinations:
+    if not (destinations or videos):
         raise PrivkitError(f"There are no silhouette sequences in {', '.join(map(str, inputs))}.")
     subjects: dict[str, list[Path]] = {}
     for each in destinations:
         subjects.setdefault(each.origin.subject or "", []).append(each.source)
     dataset = Dataset(subjects, skipped)
-    return [replace(d, origin=replace(d.origin, dataset=dataset)) for d in destinations], skipped
+    placed = [replace(each, origin=replace(each.origin, dataset=dataset)) for each in destinations]
+    return placed + videos, skipped
+
+
+def for_video(video: Path, output: str | None, mark: str) -> Destination:
+    """Its output is the stem of the folders that its people get."""
+    root = Path(output) if output else video.with_name(f"{video.stem}.{mark}")
+    if not root.is_dir() and root.suffix.lower() in (
+        *_NOT_WRITTEN,
+        *ARRAY_SUFFIXES,
+        *VIDEO_WRITTEN,
+    ):
+        raise UsageError(
+            f"A video gives a sequence for each person, so name a folder and not {root}. "
+            "For a video with the protected walks in it, use 'privkit apply --others gait'."
+        )
+    failed = sibling(root, "failed")
+    return Destination(video, Origin(video.name), root / video.stem, failed / video.stem)
 
 
 def _for_input(

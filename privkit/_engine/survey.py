@@ -1,22 +1,27 @@
-"""`find_people`: who is in each photo, as a plan and as numbered previews."""
+"""`find_people`: who is in each photo or video, as a plan and as numbered previews."""
 
+import io
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from PIL import Image
+
 from privkit._engine.api import StrPath, as_paths
+from privkit._engine.cast import Cast
 from privkit._engine.casting import gather_cast
 from privkit._engine.destinations import Destination, marked, plan_photos, refuse_clashes
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.plans import entry_for
-from privkit._engine.publish import is_aid, is_ours, publish, require_state_folder, require_writable
+from privkit._engine.publish import is_aid, publish, require_aid_writable
 from privkit._media.formats import WRITTEN
-from privkit._media.numbered import numbered_preview
-from privkit._media.read_photo import read_photo
+from privkit._media.numbered import numbered_page
+from privkit._media.read_clip import read_clip
+from privkit._media.strips import strips_page
 from privkit._models.loader import Usage
-from privkit._types.clip import Clip
+from privkit._types.clip import Kind
 from privkit._types.errors import ModelError, PrivkitError, UsageError
 from privkit._types.plan import Plan, PlannedInput
 from privkit._types.settings import ModelKeywords, Progress, Settings, no_progress
@@ -32,14 +37,14 @@ def find_people(
     on_found: Callable[[PlannedInput], None] | None = None,
     **settings: Unpack[ModelKeywords],
 ) -> Plan:
-    """Find and outline everyone in photos, or folders of them, as `privkit people` does.
+    """Find everyone in photos and videos, or folders of them, as `privkit people` does.
 
     `plan` is a file to save the result in. `preview` is a picture, or for many inputs a folder.
-    A photo that cannot be read raises nothing: it is in the result's `failed`.
+    An input that cannot be read raises nothing: it is in the result's `failed`.
     """
     pipeline = Pipeline(Settings(**settings), progress)
     preview = None if preview is None else os.fspath(preview)
-    destinations, _ = plan_photos(as_paths(inputs, preview), preview)
+    destinations, _ = plan_photos(as_paths(inputs, preview), preview, as_pictures=True)
     # In a folder they would otherwise have the very names of the protected photos.
     destinations = [
         each
@@ -57,12 +62,7 @@ def find_people(
     if plan_path and plan_path.suffix.lower() != ".json":
         raise UsageError(f"The plan is JSON, so give {plan_path} the suffix .json.")
     for path, _ in written:
-        require_writable(path, force=force)
-        if is_ours(path) and not is_aid(path) and not force:
-            raise PrivkitError(
-                f"{path} is an earlier output. Choose another name, or add --force to replace it."
-            )
-        require_state_folder()
+        require_aid_writable(path, force=force)
 
     result = Plan()
     for each in destinations:
@@ -81,14 +81,21 @@ def find_people(
 
 
 def _survey(place: Destination, pipeline: Pipeline, *, draws: bool, force: bool) -> PlannedInput:
-    photo = read_photo(place.source)
-    clip, backends = Clip.from_array(photo.pixels), Usage(pipeline.loader)
+    clip, backends = read_clip(place.source, pipeline.progress), Usage(pipeline.loader)
     cast = gather_cast(clip, place.origin, None, pipeline.choices, backends, pipeline.progress)
-    cast.outline()
+    if clip.kind == Kind.PHOTO:
+        cast.outline()
     for notice in backends.notices:
         pipeline.progress(notice.removesuffix("."), None)
     if draws:
-        people = {number: person.sightings[0] for number, person in cast.people.items()}
-        picture = numbered_preview(photo.pixels, people, WRITTEN[place.output.suffix.lower()])
-        publish(place.output, picture, force=force, as_aid=True)
+        written, file = WRITTEN[place.output.suffix.lower()], io.BytesIO()
+        _page(cast).save(file, written.name, **written.save_options)
+        publish(place.output, file.getvalue(), force=force, as_aid=True)
     return entry_for(place.source, cast)
+
+
+def _page(cast: Cast) -> Image.Image:
+    if cast.clip.kind == Kind.VIDEO:
+        return strips_page(cast.clip, [*cast.people.values()])
+    (frame,) = cast.clip
+    return numbered_page(frame.pixels, {n: each.sightings[0] for n, each in cast.people.items()})

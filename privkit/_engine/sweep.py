@@ -65,7 +65,8 @@ def sweep(
     searches: dict[str, tuple[Role[Any], _Search]] = {}
     if has_bodies := choices.need_bodies(treated):
         searches["people"] = PERSON_FINDER, _for_bodies(backends, cast)
-    if choices.need_faces(treated) or (is_video and has_bodies and backends.optional(FACE_FINDER)):
+    face_finder = backends.optional(FACE_FINDER) if is_video and has_bodies else None
+    if face_finder or choices.need_faces(treated):
         searches["faces"] = FACE_FINDER, _for_faces(backends, cast, choices)
     if not searches:
         return []

@@ -1,15 +1,14 @@
 """A photo with its people outlined and numbered, and rulers to read new boxes from."""
 
-import io
 from collections.abc import Mapping
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
-from privkit._media.formats import OutputFormat
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box
 from privkit._types.person import Sighting
 
+BACKGROUND = "#202020"
 _SIDES = (1200, 2000)
 _RULER = 44
 _TICKS_APART = 70
@@ -17,11 +16,15 @@ _BADGE = 28
 _COLOURS = ("#ffd60a", "#4cc9f0", "#ff70a6", "#80ed99", "#ff9f1c", "#c8b6ff", "#ffffff")
 
 
-def numbered_preview(pixels: Pixels, people: Mapping[int, Sighting], kind: OutputFormat) -> bytes:
+def colour_of(number: int) -> str:
+    return _COLOURS[(number - 1) % len(_COLOURS)]
+
+
+def numbered_page(pixels: Pixels, people: Mapping[int, Sighting]) -> Image.Image:
     photo = Image.fromarray(pixels)
     scale = min(max(_SIDES[0], max(photo.size)), _SIDES[1]) / max(photo.size)
     width, height = (max(1, round(side * scale)) for side in photo.size)
-    page = Image.new("RGB", (width + 2 * _RULER, height + 2 * _RULER), "#202020")
+    page = Image.new("RGB", (width + 2 * _RULER, height + 2 * _RULER), BACKGROUND)
     page.paste(photo.resize((width, height)), (_RULER, _RULER))
     draw = ImageDraw.Draw(page)
     _draw_rulers(draw, photo.size, scale)
@@ -29,7 +32,7 @@ def numbered_preview(pixels: Pixels, people: Mapping[int, Sighting], kind: Outpu
     def placed(box: Box) -> Box:
         return Box.around(*(edge * scale for edge in box)).moved(_RULER, _RULER)
 
-    colours = {number: _COLOURS[(number - 1) % len(_COLOURS)] for number in people}
+    colours = {number: colour_of(number) for number in people}
     for number, seen in people.items():
         _draw_outline(
             page, Image.fromarray(seen.region.pixels), placed(seen.region.box), colours[number]
@@ -42,9 +45,7 @@ def numbered_preview(pixels: Pixels, people: Mapping[int, Sighting], kind: Outpu
         left, top, right, bottom = badges[-1]
         draw.rectangle(badges[-1], colours[number], "black")
         draw.text(((left + right) / 2, (top + bottom) / 2), str(number), "black", font, "mm")
-    file = io.BytesIO()
-    page.save(file, kind.name, **kind.save_options)
-    return file.getvalue()
+    return page
 
 
 def _draw_outline(page: Image.Image, mask: Image.Image, place: Box, colour: str) -> None:

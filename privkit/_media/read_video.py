@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -67,7 +67,7 @@ def read_video(path: Path, progress: Progress = no_progress) -> Video:
             raise PrivkitError("This is not a regular file.")
         if not path.stat().st_size:
             raise PrivkitError("The file is empty.")
-        return decode_video(partial(path.open, "rb"), progress)
+        return decode_video(lambda: path.open("rb"), progress)
     except OSError as error:
         raise PrivkitError(f"Cannot read it: {describe(error)}.") from error
 
@@ -188,7 +188,7 @@ def _colour_of(frame: av.VideoFrame) -> Colour:
 
 def _tags(container: InputContainer) -> tuple[str, ...]:
     streams = list(container.streams)
-    keys = {key.lower() for each in (container, *streams) for key in each.metadata}
+    keys = {key.lower() for key in chain(container.metadata, *(each.metadata for each in streams))}
     extra = len(streams) - 1 - bool(container.streams.audio)
     return (*sorted(keys - _PLAIN_TAGS), *["another stream"] * extra)
 

@@ -89,23 +89,21 @@ class _Carrier:
     def _step(self, soft: Grey, source: int, to: int, old: Grey, new: Grey, scale: float) -> Grey:
         both = self.track[source].box.union(self.track[to].box)
         both = both.grown(round(_CONTEXT * max(both.width, both.height)))
-        window = Box.around(*(edge * scale for edge in both)).intersection(
-            Box(0, 0, *old.shape[::-1])
-        )
-        size = np.array([window.width, window.height])
-        small = np.maximum(_SMALLEST_FLOW_SIDE, (size * _FLOW_SIDE / size.max()).round()).astype(
-            int
-        )
-        crops = [
-            cv2.resize(each[window.slices], small, None, 0, 0, cv2.INTER_AREA)
+        picture = Box(0, 0, old.shape[1], old.shape[0])
+        window = Box.around(*(edge * scale for edge in both)).intersection(picture)
+        size = (window.width, window.height)
+        small = [max(_SMALLEST_FLOW_SIDE, round(side * _FLOW_SIDE / max(size))) for side in size]
+        after, before = (
+            cv2.resize(each[window.slices], small, interpolation=cv2.INTER_AREA)
             for each in (new, old)
-        ]
-        shifts = cv2.resize(self._flow.calc(*crops, None), size) * size / small
-        grid = np.dstack(np.mgrid[window.slices][::-1])
+        )
+        flow = self._flow.calc(after, before, np.zeros((*after.shape, 2), np.float32))
+        rows, columns = np.mgrid[window.slices]
+        origins = np.dstack([columns, rows]) + cv2.resize(flow, size) * np.divide(size, small)
+        across, down = origins.astype(np.float32).transpose(2, 0, 1)
         moved = np.zeros_like(soft)
-        origins = (grid + shifts).astype(np.float32)
         moved[window.slices] = cv2.remap(
-            soft, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+            soft, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
         return moved
 

@@ -17,7 +17,7 @@ class PackedMask(Mask):
         object.__setattr__(self, "_packed", zlib.compress(np.packbits(pixels).tobytes(), 1))
 
     @property
-    def pixels(self) -> NDArray[np.bool_]:  # type: ignore[override]
+    def pixels(self) -> NDArray[np.bool_]:
         return _unpacked(self._packed, self.box.height, self.box.width)
 
 

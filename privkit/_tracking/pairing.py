@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from privkit._tracking.looks import Look
@@ -32,7 +33,7 @@ class Lead:
     """Then it is most often a second box on someone, and no rival of theirs."""
     coasting: Floats | None = None
     """For a known person, where their last speed would have taken them."""
-    usual_change: float | None = None
+    is_jolted: bool = False
     rival_looks: Sequence[Look] = ()
     """Of those whom they crossed while they were not found."""
 
@@ -61,7 +62,7 @@ def pair(known: Sequence[Lead], finds: Sequence[Lead]) -> Pairing:
     pairs = {int(j): int(i) for i, j in zip(rows, columns, strict=True) if worth[i, j]}
 
     meets = (overlap(old[:, None], new).max(axis=2) >= _CROSSING_FROM) | (fit >= _AGREED_FROM)
-    old_crossings, new_crossings = crossings(old), crossings(new)
+    old_crossings, new_crossings = _crossings(old), _crossings(new)
 
     real_old, real_new = (~np.array([each.is_doubtful for each in side]) for side in (known, finds))
 
@@ -77,7 +78,8 @@ def pair(known: Sequence[Lead], finds: Sequence[Lead]) -> Pairing:
             (is_plain or fit[i, j] >= _AGREED_FROM)
             and apart[i, j] <= (_CHANGED_LOOK if is_plain else _SAME_LOOK)
             and min(rivals, default=np.inf) >= clear_from
-            and not is_jolted(known[i].path, known[i].usual_change)
+            # Someone who passes in front changes a box as suddenly as a cut does.
+            and (not known[i].is_jolted or bool((old_crossings[i] & real_old).any()))
         )
 
     near = {j: set(np.flatnonzero(meets[:, j]).tolist()) for j in range(len(finds))}
@@ -86,7 +88,13 @@ def pair(known: Sequence[Lead], finds: Sequence[Lead]) -> Pairing:
     return Pairing(pairs, {j for j, i in pairs.items() if is_sure(i, j)}, near)
 
 
-def crossings(paths: Floats) -> np.ndarray:
+def crossed_by(place: int, leads: Sequence[Lead]) -> list[Look]:
+    """The looks of those whose paths cross that of the one at this place."""
+    crossing = _crossings(np.array([each.path.boxes for each in leads]))[place]
+    return [each.look for each, crosses in zip(leads, crossing, strict=True) if crosses]
+
+
+def _crossings(paths: Floats) -> NDArray[np.bool_]:
     """For each two paths, whether one passes behind the other."""
     crossing = overlap(paths[:, None], paths).max(axis=2) >= _CROSSING_FROM
     return np.asarray(crossing & ~np.eye(len(paths), dtype=bool))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from privkit._tracking.between import assumed, followed, with_swing
 from privkit._tracking.looks import Look
-from privkit._tracking.pairing import Lead, Pairing, crossings, is_jolted, pair
+from privkit._tracking.pairing import Lead, crossed_by, is_jolted, pair
 from privkit._tracking.paths import Path, carry, centres
 from privkit._tracking.views import Floats, View, has_dissolved
 from privkit._types.clip import Frame
@@ -34,14 +35,18 @@ class Track:
         self.sightings[index] = new
 
 
+class _Moment(NamedTuple):
+    index: int
+    time: float
+
+
 @dataclass(frozen=True, eq=False)
 class _Open:
     """A track that may go on, as it stands at the latest key frame."""
 
     track: Track
     find: Sighting
-    found_at: int
-    found_time: float
+    found: _Moment
     look: Look
     place: Floats
     speed: Floats
@@ -50,6 +55,25 @@ class _Open:
     is_sure: bool
     rival_looks: tuple[Look, ...] = ()
     was_jolted: bool = False
+
+    def lead(self, path: Path, now: View) -> Lead:
+        return Lead(
+            path,
+            self.look,
+            is_doubtful=not self.is_sure,
+            coasting=np.add(self.find.box, np.tile(self.speed, 2) * (now.index - self.found.index)),
+            is_jolted=self.was_jolted or is_jolted(path, self.usual_change),
+            rival_looks=self.rival_looks,
+        )
+
+    def unseen(self, path: Path, crossed: Iterable[Look]) -> "_Open":
+        """At the end of a path where the finder did not see them."""
+        return replace(
+            self,
+            place=path.boxes[-1],
+            rival_looks=tuple(dict.fromkeys([*self.rival_looks, *crossed])),
+            was_jolted=self.was_jolted or is_jolted(path, self.usual_change),
+        )
 
 
 @dataclass(frozen=True)
@@ -82,100 +106,56 @@ class Tracks:
         frame: Frame,
         finds: Sequence[Sighting],
     ) -> Step:
-        """`views` run from the latest key frame to `frame`. `earlier` are the shot's before them."""
-        step = Step([], [])
+        """`views` run from the latest key frame to `frame`, and `earlier` ones lead up to them."""
+        step, now = Step([], []), views[-1]
         forwards = carry([each.place.tolist() for each in self._open], views)
-        known = [
-            Lead(
-                path,
-                each.look,
-                not each.is_sure,
-                self._coasted(each, frame),
-                each.usual_change,
-                each.rival_looks,
-            )
-            for each, path in zip(self._open, forwards, strict=True)
-        ]
-        backwards = carry([find.box for find in finds], views[::-1])
+        known = [each.lead(path, now) for each, path in zip(self._open, forwards, strict=True)]
         fresh = [
             Lead(path.reversed(), Look.of(frame.pixels, find.box), find.score < _SURE)
-            for find, path in zip(finds, backwards, strict=True)
+            for find, path in zip(finds, carry([f.box for f in finds], views[::-1]), strict=True)
         ]
         pairing = pair(known, fresh)
-        sure = {j for j in pairing.sure if not self._open[pairing.pairs[j]].was_jolted}
-        if has_dissolved((earlier or views)[0], views[-1]):
-            sure = set()
-        pairing = replace(pairing, sure=sure)
-        for j, find in enumerate(finds):
-            self._place(step, j, find, fresh[j], pairing, forwards, earlier, views)
+        # In any doubt a find starts a new track, so that `keep` does not pass to a stranger.
+        sure = set() if has_dissolved((earlier or views)[0], now) else pairing.sure
+        for j, (find, lead) in enumerate(zip(finds, fresh, strict=True)):
+            old = self._open[pairing.pairs[j]] if j in pairing.pairs else None
+            near = [self._open[i].track for i in sorted(pairing.near[j])]
+            track = old.track if old and j in sure else Track(might_be=near)
+            if j not in sure:
+                reach = LINGER_SECONDS if find.score >= _SURE and not old else 0
+                run = [*(each for each in earlier if now.time - each.time <= reach), *views]
+                way_back = _way_back(lead.path, run)[::-1]
+                self._add(step, track, assumed(find, way_back, run[::-1]), [now.time])
+            if old:
+                run = [each for each in [*earlier, *views] if each.index >= old.found.index]
+                self._bridge(step, track, old, find, (forwards[pairing.pairs[j]], lead.path), run)
+            step.covers.append((track, now.index, find))
+            step.still_open.append(_opened(track, find, lead, now, old))
         continued = {pairing.pairs[j] for j in sure}
-        crossed = crossings(np.array([path.boxes for path in forwards])) if forwards else []
         for i, (old, path) in enumerate(zip(self._open, forwards, strict=True)):
-            if i in continued:
-                continue
-            self._add(step, old.track, assumed(old.find, path.boxes, views), [old.found_time])
+            if i not in continued:
+                self._add(step, old.track, assumed(old.find, path.boxes, views), [old.found.time])
             if i not in pairing.pairs.values() and self._lingers(old, path, frame):
-                rivals = [each.look for each, meets in zip(known, crossed[i], strict=True) if meets]
-                step.still_open.append(
-                    replace(
-                        old,
-                        place=path.boxes[-1],
-                        rival_looks=(*dict.fromkeys([*old.rival_looks, *rivals]),),
-                        was_jolted=old.was_jolted or is_jolted(path, old.usual_change),
-                    )
-                )
+                step.still_open.append(old.unseen(path, crossed_by(i, known)))
         return step
 
-    def _place(
+    def _bridge(
         self,
         step: Step,
-        j: int,
+        track: Track,
+        old: _Open,
         find: Sighting,
-        lead: Lead,
-        pairing: Pairing,
-        forwards: Sequence[Path],
-        earlier: Sequence[View],
-        views: Sequence[View],
+        paths: tuple[Path, Path],
+        run: Sequence[View],
     ) -> None:
-        """In any doubt a find starts a new track, so that `keep` does not pass to a stranger."""
-        now, backwards = views[-1], lead.path.boxes
-        old = self._open[pairing.pairs[j]] if j in pairing.pairs else None
-        if old and j in pairing.sure:
-            track = old.track
-        else:
-            track = Track(might_be=[self._open[i].track for i in sorted(pairing.near[j])])
-        is_sure = find.score >= _SURE
-        speed = (centres(backwards[-1]) - centres(backwards[0])) / max(1, len(views) - 1)
-        if old:
-            run = [view for view in [*earlier, *views] if view.index >= old.found_at]
-            (further,) = carry([backwards[0].tolist()], run[: len(run) - len(views) + 1][::-1])
-            back = np.concatenate([further.boxes[:0:-1], backwards])
-            (since,) = carry([old.find.box], run) if len(run) > len(views) else [None]
-            ahead = (since or forwards[pairing.pairs[j]]).boxes
-            if run[0].index == old.found_at:
-                between = followed((old.find, find), (ahead, back), run)
-                self._add(step, track, between, [old.found_time, now.time])
-                moved = centres(backwards[-1]) - centres(np.array(old.find.box))
-                speed = moved / (now.index - old.found_at)
-            else:
-                self._add(step, track, assumed(find, back[::-1], run[::-1]), [now.time])
-        if j not in pairing.sure:
-            reach = is_sure and not old
-            before = [each for each in earlier if reach and now.time - each.time <= LINGER_SECONDS]
-            (further,) = carry([backwards[0].tolist()], [views[0], *before[::-1]])
-            path = np.concatenate([backwards[::-1], further.boxes[1:]])
-            run = [*views[::-1], *before[::-1]]
-            # Before the covers above, whose basis then stands.
-            blind = Step([], [])
-            self._add(blind, track, assumed(find, path, run), [now.time])
-            step.covers[:0] = blind.covers
-        step.covers.append((track, now.index, find))
-        change = float(np.median(lead.path.changes)) if len(views) > 1 else None
-        is_sure = is_sure or bool(old and old.is_sure)
-        place = backwards[-1]
-        step.still_open.append(
-            _Open(track, find, now.index, now.time, lead.look, place, speed, change, is_sure)
-        )
+        """Covers the frames since the last find. `paths` begin at the latest key frame."""
+        way_back, now = _way_back(paths[1], run), run[-1]
+        if run[0].index != old.found.index:
+            self._add(step, track, assumed(find, way_back[::-1], run[::-1]), [now.time])
+            return
+        ahead = paths[0] if len(paths[0].boxes) == len(run) else carry([old.find.box], run)[0]
+        between = followed((old.find, find), (ahead.boxes, way_back), run)
+        self._add(step, track, between, [old.found.time, now.time])
 
     def _add(
         self,
@@ -189,13 +169,32 @@ class Tracks:
             if roomy := with_swing(sighting, seconds, self._swing, self._bounds):
                 step.covers.append((track, view.index, roomy))
 
-    def _coasted(self, old: _Open, frame: Frame) -> Floats:
-        return np.add(old.find.box, np.tile(old.speed, 2) * (frame.index - old.found_at))
-
     def _lingers(self, old: _Open, path: Path, frame: Frame) -> bool:
         """Someone who keeps still stays covered however long the finder misses them."""
         box = Box(*path.boxes[-1].round().astype(int).tolist()).intersection(self._bounds)
         if not (old.is_sure and box.area):
             return False
-        is_recent = frame.time - old.found_time <= LINGER_SECONDS
+        is_recent = frame.time - old.found.time <= LINGER_SECONDS
         return is_recent or old.look.is_unmoved(Look.of(frame.pixels, box))
+
+
+def _way_back(path: Path, run: Sequence[View]) -> Floats:
+    """A find's path, carried on back to the first view of `run`."""
+    (further,) = carry([path.boxes[0].tolist()], run[len(run) - len(path.boxes) :: -1])
+    return np.concatenate([further.boxes[:0:-1], path.boxes])
+
+
+def _opened(track: Track, find: Sighting, lead: Lead, now: View, old: _Open | None) -> _Open:
+    boxes, changes = lead.path.boxes, lead.path.changes
+    start = np.array(old.find.box) if old else boxes[0]
+    frames = now.index - old.found.index if old else max(1, len(changes))
+    return _Open(
+        track,
+        find,
+        _Moment(now.index, now.time),
+        lead.look,
+        place=boxes[-1],
+        speed=(centres(boxes[-1]) - centres(start)) / frames,
+        usual_change=float(np.median(changes)) if len(changes) else None,
+        is_sure=not lead.is_doubtful or bool(old and old.is_sure),
+    )

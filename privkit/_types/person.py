@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from privkit._types.geometry import Box, Mask
+
+Basis = Literal["found", "followed", "assumed"]
+BASES: tuple[Basis, ...] = get_args(Basis)
 
 # Height over width. Anyone squatter than this may be all head, or lying down.
 _ALL_HEAD_ASPECT = 1.6
@@ -34,7 +37,7 @@ class Sighting:
     """None if they show none, or if no face finder could be had."""
     carried: tuple[Box, ...] = ()
     """Bags and other things that they carry, if the finder knows of any."""
-    basis: Literal["found", "followed", "assumed"] = "found"
+    basis: Basis = "found"
     """In a video: found in this frame, or followed between two finds, which is less exact.
 
     Before the first find and after the last they are assumed, and the place may well be empty.

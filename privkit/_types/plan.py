@@ -1,4 +1,4 @@
-"""A plan: who is in each photo and what each chose, as a JSON file that people edit by hand."""
+"""A plan: who is in each input and what each chose, as a JSON file that people edit by hand."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ from privkit._types.geometry import Box
 from privkit._types.settings import DEFAULT_CHOICE
 
 FORMAT = "privkit-plan"
-VERSION = 1
+# A plan without a video is written as version 1, which older releases read.
+VERSIONS = (1, 2)
 
 _HELP = [
     "Edit 'others' and the lines under 'people'. Leave 'found' as it is.",
@@ -24,6 +25,10 @@ _HELP = [
     "Delete the line of a false find: that place then stays as it is, and is not hidden.",
     "Add a line with a box for someone who was missed.",
     "A box is left, top, right and bottom, in the pixels that the preview's rulers show.",
+]
+_VIDEO_HELP = [
+    "In a video, leave 'tracks' as it is too, and the box and seconds of whoever was found.",
+    "A box that you add stays in one place, from the first of its seconds to the second.",
 ]
 # Deleting a list's last line leaves one. Strings are matched so that their commas stay.
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(\s*+[\]}])')
@@ -44,6 +49,8 @@ class PlannedPerson(_Part):
     box: tuple[float, float, float, float]
     outline: bool = False
     """For a box that was added or changed: hide the person in it, not all of it."""
+    seconds: tuple[float, float] | None = None
+    """In a video, from when to when. None for all of it."""
 
 
 class Find(_Part):
@@ -58,12 +65,33 @@ class Find(_Part):
     """A PNG of one bit, in base64, with the size of `mask_box`."""
 
 
+class Track(_Part):
+    """What `Find` is for a photo."""
+
+    number: _Number
+    box: _Corners
+    seconds: tuple[float, float]
+    score: float
+    might_be: list[_Number] = []
+    """Earlier tracks that this one may continue."""
+    path: list[
+        tuple[
+            int, Annotated[int, Field(ge=0, le=2)], Annotated[list[_Corners], Field(min_length=1)]
+        ]
+    ] = Field(min_length=1)
+    """A frame; found, followed or assumed; and the boxes of the person and of what they carry."""
+
+
 class PlannedInput(_Part):
     file: str
     sha256: str
     size: tuple[int, int]
     people: list[PlannedPerson]
     found: list[Find] = []
+    frames: int | None = None
+    """None for a photo."""
+    key_frames: list[int] = []
+    tracks: list[Track] = []
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -72,6 +100,7 @@ class PlannedInput(_Part):
             raise ValueError(f"two people have the number {number}; leave it out of a new line")
         boxes = [person.box for person in self.people]
         boxes += [box for find in self.found for box in (find.box, find.mask_box, *find.carried)]
+        boxes += [box for track in self.tracks for *_, places in track.path for box in places]
         width, height = self.size
         for left, top, right, bottom in boxes:
             if not (0 <= left < right <= width and 0 <= top < bottom <= height):
@@ -80,7 +109,7 @@ class PlannedInput(_Part):
                     f"the picture. A box is [left, top, right, bottom], with 0 <= left < right <= "
                     f"{width} and 0 <= top < bottom <= {height}"
                 )
-        found = {find.box for find in self.found}
+        found = {find.box for find in self._finds}
         for box in (person.box for person in self.people if person.box not in found):
             if min(box[2] - box[0], box[3] - box[1]) < _SMALLEST_BOX:
                 raise ValueError(
@@ -89,10 +118,36 @@ class PlannedInput(_Part):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _fits_the_frames(self) -> Self:
+        indices = [*self.key_frames, *(row[0] for track in self.tracks for row in track.path)]
+        if not all(0 <= index < (self.frames or 0) for index in indices):
+            raise ValueError("a track or key frame lies outside the video. Make a new plan")
+        tracks = {track.number: track for track in self.tracks}
+        for person in self.people:
+            if person.seconds and self.frames is None:
+                raise ValueError("a photo has no seconds")
+            if person.seconds and not 0 <= person.seconds[0] <= person.seconds[1]:
+                raise ValueError(f"the seconds {list(person.seconds)} are not [from, to]")
+            track = tracks.get(person.number or 0)
+            if track and (person.box, person.seconds or track.seconds) != (
+                track.box,
+                track.seconds,
+            ):
+                raise ValueError(
+                    f"person {track.number} is followed through the video, so their box and "
+                    "seconds cannot change. To cover more, add a line without a number"
+                )
+        return self
+
+    @property
+    def _finds(self) -> list[Find | Track]:
+        return [*self.found, *self.tracks]
+
     def numbered(self) -> dict[int, PlannedPerson]:
         """Everyone by number. New numbers run left to right, whatever the order of the lines."""
         people = {person.number: person for person in self.people if person.number}
-        last = max([0, *people, *(find.number for find in self.found)])
+        last = max([0, *people, *(find.number for find in self._finds)])
         added = sorted(
             (person for person in self.people if not person.number),
             key=lambda person: (person.box[0] + person.box[2], person.box, person.choice),
@@ -116,23 +171,34 @@ class Plan(_Part):
                 line["box"] = Box.around(*person.box)
                 if not person.outline:
                     del line["outline"]
-        return _lay_out({"format": FORMAT, "version": VERSION, "help": _HELP, **fields}) + "\n"
+                if not person.seconds:
+                    del line["seconds"]
+            for name in ("found",) if planned.frames else ("frames", "key_frames", "tracks"):
+                del written[name]
+        has_video = any(each.frames for each in self.inputs)
+        head = {"version": VERSIONS[has_video], "help": _HELP + _VIDEO_HELP * has_video}
+        return _lay_out({"format": FORMAT, **head, **fields}) + "\n"
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Plan:
         document = _read_json(Path(path))
         if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
             raise UsageError(f"{path} is not a plan. 'privkit people --plan' writes one.")
-        if (version := document.pop("version", None)) != VERSION:
+        if (version := document.pop("version", None)) not in VERSIONS:
             raise UsageError(
                 f"{path}: plan version {version!r} is not known to this privkit, which reads "
-                f"version {VERSION}. Upgrade privkit."
+                f"up to version {VERSIONS[-1]}. Upgrade privkit."
             )
         document.pop("help", None)
         return checked_plan(document, str(path))
 
 
-_LISTS: dict[str, type[_Part]] = {"inputs": PlannedInput, "people": PlannedPerson, "found": Find}
+_LISTS: dict[str, type[_Part]] = {
+    "inputs": PlannedInput,
+    "people": PlannedPerson,
+    "found": Find,
+    "tracks": Track,
+}
 
 
 def checked_plan(document: dict[str, Any], name: str) -> Plan:
@@ -149,6 +215,9 @@ def checked_plan(document: dict[str, Any], name: str) -> Plan:
         if problem["type"] == "extra_forbidden":
             part = next((_LISTS[step] for step in steps[-2::-1] if step in _LISTS), Plan)
             message = f"unknown name. Known: {', '.join(part.model_fields)}"
+        elif "seconds" in steps:
+            steps = steps[: steps.index("seconds") + 1]
+            message = "seconds are two numbers, as in [1.5, 64], and not minutes and seconds"
         elif "box" in steps:
             steps = steps[: steps.index("box") + 1]
             message = "a box is four numbers, as in [left, top, right, bottom]"

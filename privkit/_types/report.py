@@ -50,6 +50,8 @@ class PersonRecord:
     first_frame: int
     last_frame: int
     notes: list[str]
+    seconds: list[float] | None = None
+    """In a video, the times of those two frames."""
 
 
 @dataclass(kw_only=True)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class PersonFinder(Protocol):
+    """It may also have a quicker `find_in_video`, which then serves a video's key frames."""
+
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
         """Everyone in the picture, once each. Masks are optional."""
 
@@ -26,11 +28,19 @@ class PersonFinder(Protocol):
 
 
 class PersonSegmenter(Protocol):
+    """For video it may also have `segment_frames(frames, *, exact)`, to work in batches.
+
+    That takes pairs of pixels and boxes, and yields the masks of each. If `exact`, a mask is the
+    likeliest outline and not a cautious one.
+    """
+
     def segment(self, pixels: Pixels, boxes: Sequence[Box]) -> Sequence[Mask]:
         """A mask for the person in each box. In doubt, cover more."""
 
 
 class FaceFinder(Protocol):
+    """It may also have a quicker `find_faces_in_video`, which then serves a video's key frames."""
+
     @property
     def sure_score(self) -> float:
         """The score from which a find is very likely a face."""
@@ -95,6 +105,11 @@ class Embedder(Protocol):
 
     def embed(self, pixels: Pixels, inside: NDArray[np.bool_]) -> NDArray[np.float32]:
         """A unit vector for how the crop looks where `inside` is true."""
+
+
+class SilhouetteAligner(Protocol):
+    def align(self, mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
+        """One person's mask as gait recognizers read it, always of one size. The body is 255."""
 
 
 def _describe_finds(finds: Sequence[Sighting]) -> str:
@@ -180,7 +195,12 @@ DETECTOR: Role[Detector] = Role(
     many=True,
     probe=lambda detector, pixels: _describe_finds(detector.detect(pixels, detector.threshold)),
 )
+SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
+    "silhouette-aligner",
+    default="opengait",
+    probe=lambda aligner, pixels: "it gives {}x{}".format(*aligner.align(pixels[..., 0] > 0).shape),
+)
 CORE_ROLES: tuple[Role[Any], ...] = (
     *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER),
-    *(FACE_FINDER, FACE_EMBEDDER),
+    *(FACE_FINDER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from privkit import Evidence, Measurement, PrivkitError
+from privkit import Clip, Evidence, Measurement, PrivkitError
 from privkit_gait.alignment import Masks, aligned, aligned_alike, masks_of, shown_in_both
 from privkit_gait.audit.gallery import gallery_of
 from privkit_gait.embedding import embed, embed_parts
@@ -42,6 +42,18 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
         yield _advisory(what=f"change in {name}, {unit}", value=change, limit=_MEASURE_LIMITS[name])
 
 
+def similarity_to_source(auditor: Recognizer, source: Clip, walk: Clip) -> float:
+    """As the required check measures it. Where nothing is left to compare, the worst."""
+    pairs = partial(shown_in_both, source, walk)
+    before, after = (aligned(pair[side] for pair in pairs()) for side in (0, 1))
+    return _closest(auditor, before, after, aligned_alike(pairs())) if len(after) else 1.0
+
+
+def _closest(auditor: Recognizer, source: Masks, saved: Masks, alike: Masks) -> float:
+    """Aligned afresh, a walk that has only lost a stray blob would seem to be another."""
+    return max(_similarity(auditor, source, saved), _similarity(auditor, *alike))
+
+
 def _matches(
     evidence: Evidence, source: Masks, saved: Masks, alike: Masks
 ) -> Iterator[Measurement]:
@@ -55,8 +67,7 @@ def _matches(
         )
     yield Measurement(
         what="similarity to the source" + (", limit calibrated on this data set" if own else ""),
-        # Aligned afresh, a walk that has only lost a stray blob would seem to be another.
-        value=max(_similarity(auditor, source, saved), _similarity(auditor, *alike)),
+        value=_closest(auditor, source, saved, alike),
         limit=threshold,
         person=1,
         backend=name,

@@ -28,6 +28,7 @@ def protect(
     """Hide whose walk silhouettes show.
 
     An input is a folder of frames, a .npy, an OpenGait .pkl, or a tree of these.
+    A video gives a sequence for each person in it.
     """
     options = {
         "target": target,

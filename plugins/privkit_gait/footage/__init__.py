@@ -1,0 +1,1 @@
+"""Gait in a video: protected silhouettes, drawn where people were removed."""

@@ -1,0 +1,37 @@
+"""What the audit measures on the silhouettes in a saved video."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from privkit import Evidence, Mask, Measurement, PrivkitError
+from privkit_gait.audit.check import similarity_to_source
+from privkit_gait.footage.window import Window, colour_of, pack, unpacked
+from privkit_gait.roles import AUDITOR
+
+_SAME_COLOUR = 70
+
+
+def measure(evidence: Evidence) -> Iterator[Measurement]:
+    windows = {person.number: Window(person) for person in evidence.people}
+    read_back: dict[int, list[bytes]] = {number: [] for number in windows}
+    for frame in evidence.saved:
+        for person in evidence.people:
+            if place := windows[person.number].places.get(frame.index):
+                box = place.intersection(frame.box)
+                apart = np.abs(frame.pixels[box.slices].astype(np.int16) - colour_of(person))
+                drawn = Mask(box, apart.max(axis=2) <= _SAME_COLOUR)
+                read_back[person.number].append(pack(drawn.within(place)))
+
+    auditor, name = evidence.backends.get(AUDITOR), evidence.backends.name(AUDITOR)
+    if auditor.threshold is None:
+        raise PrivkitError(f"'{name}' has no threshold, which video needs.")
+    for number, window in windows.items():
+        source = window.source()
+        yield Measurement(
+            what="similarity of the drawn walk to the person's",
+            value=similarity_to_source(auditor, source, unpacked(read_back[number], source.box)),
+            limit=auditor.threshold,
+            person=number,
+            backend=name,
+        )

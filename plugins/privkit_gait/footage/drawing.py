@@ -1,0 +1,87 @@
+"""Changes each person's walk, and draws it into the frames that they were removed from."""
+
+from collections.abc import Iterator
+from typing import Any, cast
+
+import cv2
+import numpy as np
+
+from privkit import Clip, Frame, Mask, Person, Pixels, PrivkitError, Task
+from privkit_gait.alignment import masks_of
+from privkit_gait.audit.check import similarity_to_source
+from privkit_gait.figure import shows_two
+from privkit_gait.footage.window import Window, colour_of, pack, unpacked
+from privkit_gait.method.sequence import protect_sequence
+from privkit_gait.options import GaitOptions
+from privkit_gait.roles import AUDITOR
+from privkit_gait.targets import choose_target
+
+_FEWEST_FRAMES = 8
+_LEAST_HEIGHT = 32
+_SURE = 0.7
+_TRIES = 3
+# A lossy save moves the measurement a little.
+_MARGIN = 0.03
+
+
+def draw_walks(task: Task, options: GaitOptions, target: Clip | None) -> Iterator[Frame]:
+    people = sorted(task.people, key=lambda person: person.number)
+    walks = []
+    for done, person in enumerate(people):
+        window = Window(person)
+        walk, reason = None, _obstacle(person, window)
+        if not reason:
+            walk = _changed(_WalkTask(task, window.source(), done, len(people)), options, target)
+        if walk:
+            walks.append((colour_of(person), set(window.places), window.placed(walk)))
+        else:
+            task.hand_on(person, "remove", reason or "no changed walk hid whose it is")
+    for frame in task.clip:
+        canvas = frame.pixels.copy()
+        shown = [(next(walk)[1], colour) for colour, frames, walk in walks if frame.index in frames]
+        # Whoever stands lower in the picture is nearer.
+        for body, colour in sorted(shown, key=lambda each: each[0].box.bottom):
+            _draw(canvas, body, colour, frame)
+        yield frame.with_pixels(canvas)
+
+
+def _obstacle(person: Person, window: Window) -> str | None:
+    sightings = person.sightings.values()
+    if len(window.places) < _FEWEST_FRAMES or max(seen.score for seen in sightings) < _SURE:
+        return "too brief or unclear to show a walk"
+    if max(seen.box.height for seen in sightings) < _LEAST_HEIGHT:
+        return "too small to show a walk"
+    return "two figures share the outline" if shows_two(masks_of(window.source())) else None
+
+
+def _changed(task: "_WalkTask", options: GaitOptions, target: Clip | None) -> Clip | None:
+    """One walk that fails the audit would withhold everyone's, so each is tested here."""
+    auditor, walk_task = task.backends.get(AUDITOR), cast(Task, task)
+    if auditor.threshold is None:
+        raise PrivkitError(f"'{task.backends.name(AUDITOR)}' has no threshold, which video needs.")
+    for task.attempt in range(_TRIES):
+        frames = protect_sequence(walk_task, options, choose_target(walk_task, options, target))
+        walk = unpacked([pack(frame.pixels[..., 0] > 127) for frame in frames], task.clip.box)
+        if similarity_to_source(auditor, task.clip, walk) <= auditor.threshold - _MARGIN:
+            return walk
+    return None
+
+
+def _draw(canvas: Pixels, body: Mask, colour: tuple[int, int, int], frame: Frame) -> None:
+    box = body.box.intersection(frame.box)
+    cover = cv2.GaussianBlur(body.within(box).astype(np.float32), (3, 3), 0.6)[..., None]
+    canvas[box.slices] = (cover * colour + (1 - cover) * canvas[box.slices]).round()
+
+
+class _WalkTask:
+    """The video's task, as the method for silhouettes sees one person of it."""
+
+    def __init__(self, task: Task, clip: Clip, done: int, count: int) -> None:
+        self._task, self._done, self._count = task, done, count
+        self.clip, self.attempt = clip, 0
+
+    def progress(self, text: str, fraction: float | None = None) -> None:
+        self._task.progress(text, (self._done + (fraction or 0)) / self._count)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._task, name)
