@@ -81,5 +81,6 @@ class Swap(Protector):
             seen.basis != "assumed" and size_of(seen) >= self.options.min_size
             for seen in map(person.sightings.__getitem__, frames)
         ]
-        lasting = grey_opening(suitable, _FEWEST_FRAMES, mode="nearest")
+        present = sum(seen.basis != "assumed" for seen in person.sightings.values())
+        lasting = grey_opening(suitable, min(_FEWEST_FRAMES, max(1, present)), mode="nearest")
         return Person(person.number, {at: person.sightings[at] for at in compress(frames, lasting)})
