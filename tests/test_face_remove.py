@@ -115,7 +115,7 @@ def test_a_person_keeps_one_identity_through_a_clip():
     swapper = Recording()
     with installed(backend("generator", swapper, FACE_SWAPPER)):
         remove(np.stack([SCENE] * 3), use={"face-swapper": "generator"})
-    assert swapper.identities == swapper.identities[:2] * 3
+    assert swapper.identities[-6:] == swapper.identities[-2:] * 3
     assert len(set(swapper.identities)) == 2
 
 

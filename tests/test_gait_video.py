@@ -16,7 +16,6 @@ FRAMES = 20
 BODIES = np.zeros((FRAMES, 180, 280), bool)
 for _index, _frame in enumerate(draw_walk(FRAMES)):
     _left = 170 - 6 * _index
-    _frame[6:12, 20:24] = 255  # A neck, or the fake finder would count the head apart.
     BODIES[_index, 20:148, _left : _left + 88] = cv2.resize(_frame, None, fx=2, fy=2) > 127
 QUICK = {"gait": {"iterations": 12, "strength": "high"}}
 
@@ -24,7 +23,8 @@ QUICK = {"gait": {"iterations": 12, "strength": "high"}}
 @pytest.fixture
 def walk():
     backdrop, clothes = scene({}, size=(280, 180)), texture(7, 280, 180, (60, 0, 0))
-    return write("walk.mp4", [np.where(body[..., None], clothes, backdrop) for body in BODIES])
+    moving = (np.roll(clothes, -6 * index, axis=1) for index in range(FRAMES))
+    return write("walk.mp4", [*map(np.where, BODIES[..., None], moving, [backdrop] * FRAMES)])
 
 
 def iou(first, second):

@@ -169,7 +169,7 @@ def test_a_person_keeps_one_guide_and_seed_through_a_clip():
     output, _ = swap(np.stack([*frames, draw_people([])]), spy, generates=True)
     assert len(spy.orders) == 3
     assert len({(order.seed, order.bodies[0].description) for order in spy.orders}) == 1
-    assert np.array_equal(output[3], draw_people([]))
+    assert (output[3][40:90, 25:45] == 0x60).all(), "they may still be there, so are covered"
 
 
 def test_someone_too_small_is_redacted_and_the_others_go_on_to_face():

@@ -99,7 +99,7 @@ def test_keep_does_not_pass_at_a_crossing(stranger, every):
 
 
 def test_people_who_look_unlike_keep_their_numbers_through_a_crossing():
-    output, result = run(crossing(2), people={1: "keep"}, look_every=11)
+    output, result = run(crossing(2), people={1: "keep"}, audit=False)
     assert [(p.first_frame, p.last_frame) for p in result.people] == [(0, 32), (0, 32)]
     assert shown(output[32]) > 1000
 
@@ -132,7 +132,8 @@ def test_masks_are_carried_between_key_frames():
     for index, (sighting, pixels) in enumerate(zip(seen, frames, strict=True)):
         mask, person = sighting.mask.within(Box(0, 0, 200, 120)), redness(pixels) > 25
         assert mask[person].mean() > 0.95
-        assert mask[20:50, 10 + 3 * index : 22 + 3 * index].mean() < 0.5
+        sure = getattr(sighting.mask, "agreed", sighting.mask).within(Box(0, 0, 200, 120))
+        assert sure[20:50, 10 + 3 * index : 22 + 3 * index].mean() < 0.3
 
 
 def test_the_audit_looks_between_key_frames_and_repairs_once():

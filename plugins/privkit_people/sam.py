@@ -27,7 +27,9 @@ _OUTLINED_FROM = 64
 _MAX_CLOSE_UPS = 6
 # The longer sides of crops from a video. Exact ones are many, and end up 64 pixels high.
 _CROPS = (SIDE // 3, SIDE // 2)
-_EXACT_CROPS = (SIDE // 3,)
+_EXACT_CROPS = (SIDE // 4, SIDE // 3)
+_TRUNK = (0.5, 0.35)
+_MOST_RIM = 0.5
 
 # SAM's own cut is at logit 0. Lower takes in the pixels that it is unsure of.
 _LOGIT_CUT = -1.0
@@ -84,8 +86,10 @@ class Sam:
         prompts = [crop.prompt(cell) for crop, cell in sheet.cells]
         masks = self._outline(sheet.pixels, prompts, exact=exact)
         return [
-            Mask.filled(crop.person) if mask.pixels.all() else crop.back_in_frame(mask.within(cell))
-            for (crop, cell), mask in zip(sheet.cells, masks, strict=True)
+            Mask.filled(crop.person)
+            if _is_background(mask, prompt)
+            else crop.back_in_frame(mask.within(cell))
+            for (crop, cell), mask, prompt in zip(sheet.cells, masks, prompts, strict=True)
         ]
 
     def _outline(self, pixels: Pixels, boxes: list[Box], *, exact: bool = False) -> Iterator[Mask]:
@@ -95,7 +99,8 @@ class Sam:
         for start in range(0, len(boxes), _BOXES_PER_BATCH):
             batch = boxes[start : start + _BOXES_PER_BATCH]
             prompts = torch.tensor([batch], dtype=torch.float32, device=self._device) * scale
-            output = self._model(image_embeddings=embedding, input_boxes=prompts)
+            hints = {"input_points": _trunks(prompts)} if exact else {}
+            output = self._model(image_embeddings=embedding, input_boxes=prompts, **hints)
             logits, qualities = output.pred_masks[0].cpu().numpy(), output.iou_scores[0].cpu()
             for box, guesses, quality in zip(batch, logits, qualities, strict=True):
                 if exact:
@@ -112,6 +117,19 @@ class Sam:
             image[None].to(self._device, self._dtype)
         )
         return embedding.float()
+
+
+def _trunks(boxes: torch.Tensor) -> torch.Tensor:
+    """Given a loose box alone, SAM often outlines the background."""
+    return torch.lerp(boxes[..., None, :2], boxes[..., None, 2:], boxes.new_tensor(_TRUNK))
+
+
+def _is_background(mask: Mask, box: Box) -> bool:
+    """Or the whole box. A body touches little of its box's rim."""
+    inside = mask.within(box)
+    return bool(
+        np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]).mean() > _MOST_RIM
+    )
 
 
 def _whole_frames(masks: list[Mask], counts: deque[int]) -> Iterator[list[Mask]]:

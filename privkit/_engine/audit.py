@@ -26,7 +26,7 @@ def audit(
 ) -> list[Finding]:
     findings: list[Finding] = []
     for promise in treatment.promises:
-        people = cast.restricted(promise.parts)
+        people = cast.restricted(promise.parts, exact=promise.protector.needs_exact_masks)
         evidence = Evidence(
             original=cast.clip,
             saved=promise.left_as[0] if promise.left_as else saved.clip,

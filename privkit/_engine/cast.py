@@ -1,13 +1,14 @@
 """Everyone in a clip, what each chose, and whose pixels are whose."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 import numpy as np
 from numpy.typing import NDArray
 
 from privkit._engine.choices import Choice
 from privkit._engine.outlining import outline, segment
+from privkit._tracking.packed import CarriedMask
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
@@ -16,7 +17,7 @@ from privkit._types.person import Person, Sighting, finds_of, sightings_in
 from privkit._types.settings import Progress
 
 # How far a mask that optical flow carried may be off, as a share of the person's size.
-_CARRIED_SLACK = 0.03
+_CARRIED_SLACK = 0.05
 
 
 class Cast:
@@ -36,7 +37,7 @@ class Cast:
         """The frames of a video that were searched."""
         self.might_be: dict[int, set[int]] = {}
         """For each person in a video, the earlier tracks that theirs may continue."""
-        self._exact: set[int] = set()
+        self._exact: dict[int, Person] = {}
         self._backends = backends
         self._progress = progress
 
@@ -52,11 +53,12 @@ class Cast:
     def numbered(self, numbers: Iterable[int]) -> list[Person]:
         return [self.people[number] for number in sorted(numbers)]
 
-    def restricted(self, parts: Mapping[int, Set[int]]) -> list[Person]:
+    def restricted(self, parts: Mapping[int, Set[int]], *, exact: bool = False) -> list[Person]:
         """These people, each in only the frames given for them."""
+        is_exact = exact and self.clip.kind == Kind.VIDEO
         return [
             Person(each.number, {at: each.sightings[at] for at in sorted(parts[each.number])})
-            for each in self.numbered(parts)
+            for each in (self._outlined_exactly(parts.keys()) if is_exact else self.numbered(parts))
         ]
 
     @property
@@ -73,20 +75,23 @@ class Cast:
         outline(self.clip, tracks, self._backends, self._progress)
         self.people = {number: Person(number, track) for number, track in tracks.items()}
 
-    def outline_exactly(self, numbers: Iterable[int]) -> None:
-        """Have the segmenter outline these people in every frame of a video that shows them."""
-        tracks = {n: dict(self.people[n].sightings) for n in sorted({*numbers} - self._exact)}
-        if self.clip.kind == Kind.VIDEO:
-            segment(self.clip, tracks, _is_shown, self._backends, self._progress, exact=True)
-        self.people |= {number: Person(number, track) for number, track in tracks.items()}
-        self._exact |= tracks.keys()
+    def _outlined_exactly(self, numbers: Set[int]) -> list[Person]:
+        """By the segmenter, in every frame. These masks are no cautious ones, so are held apart."""
+        tracks = {n: dict(self.people[n].sightings) for n in sorted(numbers - self._exact.keys())}
+        segment(self.clip, tracks, _is_shown, self._backends, self._progress, exact=True)
+        self._exact |= {number: Person(number, track) for number, track in tracks.items()}
+        return [self._exact[number] for number in sorted(numbers)]
 
     def kept_pixels(self, index: int) -> NDArray[np.bool_]:
         """Kept people's masks, except where those meet a hidden person's mask or face."""
-        shown = filter(_is_shown, sightings_in(self.kept, index))
-        kept = union_within((seen.region for seen in shown), self.clip.box)
+        bounds, shown = self.clip.box, [*filter(_is_shown, sightings_in(self.kept, index))]
+        kept = union_within((seen.region for seen in shown), bounds)
+        if any(seen.basis != "found" for seen in shown):
+            # Between key frames, a limb of someone hidden may be anywhere in their box.
+            boxes = (Mask.filled(seen.box) for seen in sightings_in(self.hidden, index))
+            kept &= ~union_within(boxes, bounds) | union_within(_surely(shown), bounds)
         if kept.any():
-            kept &= ~union_within(self._claims(self.hidden, index), self.clip.box)
+            kept &= ~union_within(self._claims(self.hidden, index), bounds)
         return kept
 
     def overlaps(self, kept: Person) -> dict[int, float]:
@@ -110,6 +115,14 @@ class Cast:
 
 def _is_shown(seen: Sighting) -> bool:
     return seen.basis != "assumed"
+
+
+def _surely(sightings: Iterable[Sighting]) -> Iterator[Mask]:
+    for seen in sightings:
+        if isinstance(seen.mask, CarriedMask):
+            yield seen.mask.agreed
+        elif seen.basis == "found":
+            yield seen.region
 
 
 def _share_taken(region: Mask, claims: Sequence[Mask]) -> float:

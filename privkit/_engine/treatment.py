@@ -144,15 +144,13 @@ class Treatment:
     def _run(self, protector: Protector, parts: Parts) -> None:
         cast, name = self._cast, protector.name
         require_kind(protector, cast.clip.kind)
-        if protector.needs_masks or cast.kept:
+        if protector.needs_masks or protector.needs_exact_masks or cast.kept:
             cast.outline()
-        if protector.needs_exact_masks:
-            cast.outline_exactly(parts)
         seeds, method = self._seeds, zlib.crc32(name.encode())
         task = _Task(
             clip=self.clip,
             original=cast.clip,
-            people=cast.restricted(parts),
+            people=cast.restricted(parts, exact=protector.needs_exact_masks),
             everyone=cast.numbered(cast.people),
             backends=self._backends,
             # With the people in it, a second call for someone handed on draws afresh.

@@ -46,9 +46,10 @@ def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], l
         for person in cast.restricted(whole)
         if len(person.sightings) >= _FEWEST_FRAMES
     }
-    cast.outline_exactly(cast.people)
+    parts = {number: whole[number] for number in cast.people}
     walks = []
-    for number, person in cast.people.items():
+    for person in cast.restricted(parts, exact=True):
+        number = person.number
         masks = [s.region.pixels for s in person.sightings.values() if not s.region.pixels.all()]
         if len(masks) < _FEWEST_FRAMES:
             continue

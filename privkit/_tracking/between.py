@@ -44,7 +44,7 @@ def assumed(find: Sighting, path: Floats, views: Sequence[View]) -> Iterator[tup
         face = None
         if find.face:
             points = np.reshape(find.face.landmarks, (-1, 2)) + shift[:2]
-            face = Face(box, tuple(map(tuple, points.tolist())), 0)
+            face = Face(box, tuple(map(tuple, points.tolist())))
         carried = _moved(find.carried, shift)
         yield view, Sighting(box, find.score, face=face, carried=carried, basis="assumed")
 
@@ -58,7 +58,9 @@ def with_swing(seen: Sighting, seconds: float, swing: float, bounds: Box) -> Sig
     if not (box := box.intersection(bounds)).area:
         return None
     carried = (thing.grown(round(aside / 2)).intersection(bounds) for thing in seen.carried)
-    face = seen.face and replace(seen.face, box=box)
+    face = seen.face and replace(
+        seen.face, box=box, score=seen.face.score * (seen.basis != "assumed")
+    )
     return replace(seen, box=box, face=face, carried=tuple(each for each in carried if each.area))
 
 

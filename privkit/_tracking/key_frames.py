@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from privkit._tracking.changes import largest_change
-from privkit._tracking.tracks import LINGER_SECONDS, Step, Track, Tracks
+from privkit._tracking.tracks import LONGEST_LINGER, Step, Track, Tracks
 from privkit._tracking.views import View, view_of
 from privkit._types.clip import Clip, Frame
 from privkit._types.geometry import Box
@@ -86,7 +86,7 @@ class _Walker:
         self.tracks.take(step)
         passed = len(views) - 1
         # A gap is bridged from the last find, which is up to a key frame more than that ago.
-        oldest = views[0].time - LINGER_SECONDS
+        oldest = views[0].time - LONGEST_LINGER
         self._earlier = [each for each in self._earlier + views[:-1] if each.time >= oldest]
         del self._views[:passed], self._frames[:passed]
 

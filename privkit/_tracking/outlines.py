@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from privkit._tracking.packed import PackedMask
+from privkit._tracking.packed import CarriedMask, PackedMask
 from privkit._tracking.views import Grey, grey_of
 from privkit._types.clip import Clip
 from privkit._types.geometry import Box, Mask
@@ -63,7 +63,8 @@ class _Carrier:
             self._soft = None
 
     def fill(self, index: int) -> None:
-        self._set(index, Mask.filled(self.track[index].box))
+        seen = self.track[index]
+        self.track[index] = replace(seen, mask=PackedMask(seen.box, Mask.filled(seen.box).pixels))
 
     def _carry_back(self, index: int, held: Sequence[Grey], scale: float) -> None:
         soft, area = self._softened(index, held[-1])
@@ -119,9 +120,11 @@ class _Carrier:
         is_lost = inside.sum() < _AREA_LEFT * area
         if seen.mask:
             other = seen.mask.pixels
-            is_lost |= (inside & other).sum() < _AGREEMENT * (inside | other).sum()
-            inside |= other
-        self._set(index, Mask.filled(box) if is_lost else Mask(box, inside))
-
-    def _set(self, index: int, mask: Mask) -> None:
-        self.track[index] = replace(self.track[index], mask=PackedMask(mask.box, mask.pixels))
+            is_lost |= other.all() or (inside & other).sum() < _AGREEMENT * (inside | other).sum()
+        if is_lost:
+            self.fill(index)
+        else:
+            mask = (
+                CarriedMask(box, inside, seen.mask.pixels) if seen.mask else PackedMask(box, inside)
+            )
+            self.track[index] = replace(seen, mask=mask)

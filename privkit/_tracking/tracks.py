@@ -16,7 +16,9 @@ from privkit._types.geometry import Box
 from privkit._types.person import Sighting
 
 # How long someone is taken to be there before their first find and after their last.
-LINGER_SECONDS = 1.0
+# Finders miss small people for longer, and their covers hide little else.
+_LINGER_SECONDS, LONGEST_LINGER = 1.0, 2.5
+_SMALL = 48
 _SURE = 0.7
 
 
@@ -116,13 +118,13 @@ class Tracks:
         ]
         pairing = pair(known, fresh)
         # In any doubt a find starts a new track, so that `keep` does not pass to a stranger.
-        sure = set() if has_dissolved((earlier or views)[0], now) else pairing.sure
+        sure = set() if has_dissolved([*earlier, *views]) else pairing.sure
         for j, (find, lead) in enumerate(zip(finds, fresh, strict=True)):
             old = self._open[pairing.pairs[j]] if j in pairing.pairs else None
             near = [self._open[i].track for i in sorted(pairing.near[j])]
             track = old.track if old and j in sure else Track(might_be=near)
             if j not in sure:
-                reach = LINGER_SECONDS if find.score >= _SURE and not old else 0
+                reach = _linger(find) if find.score >= _SURE and not old else 0
                 run = [*(each for each in earlier if now.time - each.time <= reach), *views]
                 way_back = _way_back(lead.path, run)[::-1]
                 self._add(step, track, assumed(find, way_back, run[::-1]), [now.time])
@@ -155,6 +157,8 @@ class Tracks:
             return
         ahead = paths[0] if len(paths[0].boxes) == len(run) else carry([old.find.box], run)[0]
         between = followed((old.find, find), (ahead.boxes, way_back), run)
+        if track is not old.track:
+            between = ((view, replace(seen, basis="assumed")) for view, seen in between)
         self._add(step, track, between, [old.found.time, now.time])
 
     def _add(
@@ -174,8 +178,13 @@ class Tracks:
         box = Box(*path.boxes[-1].round().astype(int).tolist()).intersection(self._bounds)
         if not (old.is_sure and box.area):
             return False
-        is_recent = frame.time - old.found.time <= LINGER_SECONDS
+        is_recent = frame.time - old.found.time <= _linger(old.find)
         return is_recent or old.look.is_unmoved(Look.of(frame.pixels, box))
+
+
+def _linger(find: Sighting) -> float:
+    is_small_body = not find.face and max(find.box.width, find.box.height) < _SMALL
+    return LONGEST_LINGER if is_small_body else _LINGER_SECONDS
 
 
 def _way_back(path: Path, run: Sequence[View]) -> Floats:

@@ -1,5 +1,6 @@
 """Small grey copies of frames, and how the camera moved from one to the next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -16,6 +17,7 @@ _FLOW_SIDE = 960
 _THUMBNAIL_SIDE = 256
 _GRID = 9
 _CUT_BELOW, _DISSOLVED_BELOW = 0.6, 0.5
+_DISSOLVE_SECONDS = 1.5
 # A variance in levels under which a picture is blank, and like any other blank one.
 _BLANK = 20
 
@@ -49,8 +51,10 @@ def view_of(frame: Frame, before: View | None) -> View:
     return View(frame.index, frame.time, grey, scale, thumbnail, camera, is_cut)
 
 
-def has_dissolved(first: View, last: View) -> bool:
-    """Whether one scene became another too slowly for any frame to be a cut."""
+def has_dissolved(views: Sequence[View]) -> bool:
+    """Whether one scene has just become another, too slowly for any frame to be a cut."""
+    last = views[-1]
+    first = next(view for view in views if last.time - view.time <= _DISSOLVE_SECONDS)
     return _likeness(as_seen_from(first, last), last.thumbnail) < _DISSOLVED_BELOW
 
 

@@ -25,9 +25,15 @@ class Window:
     def __init__(self, person: Person) -> None:
         self._outlines = {
             index: seen.mask
-            for index, seen in sorted(person.sightings.items())
+            for index, seen in person.sightings.items()
             if seen.basis != "assumed" and seen.mask and not seen.mask.pixels.all()
         }
+        # A silhouette that skipped a frame would blink.
+        for index in sorted(person.sightings):
+            before = self._outlines.get(index - 1)
+            if before and index not in self._outlines and index + 1 in self._outlines:
+                self._outlines[index] = before
+        self._outlines = dict(sorted(self._outlines.items()))
         boxes = [mask.box for mask in self._outlines.values()] or [Box(0, 0, 1, 1)]
         width, height = max(box.width for box in boxes), max(box.height for box in boxes)
         room = 2 + round(_ROOM * height)
