@@ -6,7 +6,6 @@ The output is compared with the clean background inside the walker's true mask.
 
 import argparse
 import io
-import os
 import statistics
 import time
 import zipfile
@@ -15,13 +14,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 import privkit
+from benchmarks import videos
 from benchmarks.common import Record, load, photos, print_columns, recorded, share
 from privkit import Pixels
 
@@ -34,21 +33,6 @@ _SWAY_PIXELS = 2.5
 _NOISE_LEVELS = 2
 
 Shape = NDArray[np.bool_]
-
-
-def _decode(path: Path) -> Iterator[Pixels]:
-    with av.open(str(path)) as container:
-        for frame in container.decode(video=0):
-            yield np.asarray(frame.to_ndarray(format="rgb24"), np.uint8)
-
-
-def _encode(frames: Iterable[Pixels], path: Path) -> None:
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", _FPS, {"crf": "16"})
-        stream.width, stream.height, stream.pix_fmt = _WIDTH, _HEIGHT, "yuv420p"
-        for pixels in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
-        container.mux(stream.encode())
 
 
 def _backgrounds(photo: Path, pan: float) -> list[Pixels]:
@@ -66,10 +50,10 @@ def _backgrounds(photo: Path, pan: float) -> list[Pixels]:
 
 
 def _walker(pan: float) -> Iterator[tuple[Pixels, Shape]]:
-    clip = Path(os.environ["PRIVKIT_TEST_DATA"], "video", "davis-lucia.mp4")
+    clip = videos.clip("davis-lucia.mp4")
     with zipfile.ZipFile(clip.with_suffix(".masks.zip")) as masks:
         names = sorted(masks.namelist())
-        for index, pixels in enumerate(islice(_decode(clip), _FRAMES)):
+        for index, pixels in enumerate(islice(videos.frames_of(clip), _FRAMES)):
             mask = np.asarray(Image.open(io.BytesIO(masks.read(names[index])))) > 0
             left = 200 + (_PACE - pan) * index - _WALKER_SCALE * np.nonzero(mask)[1].mean()
             place = np.array([[_WALKER_SCALE, 0, left], [0, _WALKER_SCALE, 60]])
@@ -91,7 +75,7 @@ def _psnr(path: Path, clean: list[Pixels], shapes: list[Shape]) -> float:
     """Of the error pooled over all frames, so that one bad frame weighs heavily."""
     saved, truth = (
         np.concatenate([frame[shape] for frame, shape in zip(frames, shapes, strict=True)])
-        for frames in (_decode(path), clean)
+        for frames in (videos.frames_of(path), clean)
     )
     return cv2.PSNR(saved, truth)
 
@@ -104,29 +88,36 @@ def _measure(pan: float, photo: Path, folder: Path) -> Record:
         np.where(shape[..., None], person, background)
         for background, (person, shape) in zip(clean, walker, strict=True)
     )
-    _encode(_filmed(pasted), source)
-    _encode(_filmed(clean), empty)
+    videos.write(source, _filmed(pasted), _FPS)
+    videos.write(empty, _filmed(clean), _FPS)
     start = time.perf_counter()
     report = privkit.protect(
-        source, output, others="remove", use={"inpainter": "patchmatch"}, seed=0, force=True
+        source,
+        output,
+        others="remove",
+        use={"inpainter": "patchmatch"},
+        seed=0,
+        force=True,
+        keep_failed=True,
     )
     seconds = time.perf_counter() - start
-    is_published = report.results[0].status == privkit.Status.PUBLISHED
+    (result,) = report.results
     return {
-        "psnr": _psnr(output, clean, shapes) if is_published else None,
+        "published": bool(result.output),
+        "psnr": _psnr(Path(result.output or result.failed_output or source), clean, shapes),
         "empty": _psnr(empty, clean, shapes),
         "seconds": seconds,
     }
 
 
 def _column(records: list[Record]) -> dict[str, str]:
-    scores = [record["psnr"] for record in records if record["psnr"] is not None]
+    scores = [record["psnr"] for record in records]
 
     def mean(values: Iterable[float]) -> str:
-        return f"{statistics.mean(list(values) or [float('nan')]):.1f}"
+        return f"{statistics.mean(values):.1f}"
 
     return {
-        "Published": share(len(scores), len(records)),
+        "Published": share(sum(record["published"] for record in records), len(records)),
         "PSNR inside the mask, mean (dB)": mean(scores),
         "Each clip (dB)": ", ".join(f"{score:.1f}" for score in scores),
         "The input filmed without the walker (dB)": mean(record["empty"] for record in records),
@@ -145,7 +136,7 @@ def main() -> None:
     columns = {
         camera: _column(
             [
-                recorded(f"video-removal-{camera}", photo, partial(_measure, pan))
+                recorded(f"video/removal-{camera}", photo, partial(_measure, pan))
                 for photo in chosen[: arguments.photos]
             ]
         )

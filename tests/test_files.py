@@ -28,7 +28,11 @@ def animated(path):
         ("bad.jpg", lambda path: None, "No such file"),
         ("bad.jpg", Path.touch, "empty"),
         ("bad.jpg", lambda path: path.write_text("a shopping list"), "not a photo or video"),
-        ("bad.jpg", lambda path: path.write_text("%!PS-Adobe-3.0 EPSF-3.0"), "not a photo or video"),
+        (
+            "bad.jpg",
+            lambda path: path.write_text("%!PS-Adobe-3.0 EPSF-3.0"),
+            "not a photo or video",
+        ),
         ("bad.jpg", os.mkfifo, "not a regular file"),
         *[(f"bad.{kind}", cut_short, "truncated") for kind in ("jpg", "png", "webp", "tif")],
         *[(f"bad.{kind}", animated, "2 frames") for kind in ("png", "tif")],

@@ -175,6 +175,16 @@ def test_wrong_usage_is_refused(cli, words, message):
     assert message in run.stderr
 
 
+def test_two_videos_can_be_audited(cli):
+    protect(write("in.mp4", WALK), "out.mp4")
+    write("lapse.mp4", [*read("out.mp4")[:7], WALK[7], *read("out.mp4")[8:]])
+    write("short.mp4", WALK[:5])
+    good, lapse, short = (cli("audit", "in.mp4", f"{n}.mp4") for n in ("out", "lapse", "short"))
+    assert (good.exit_code, lapse.exit_code, short.exit_code) == (0, 3, 1)
+    assert "at 0:00.28." in lapse.stderr
+    assert "20 frames of 200x120, and the other 5 frames" in short.stderr
+
+
 def test_a_seed_repeats_the_file_and_the_report_gives_times():
     write("in.mp4", WALK)
     for name in ("a", "b"):

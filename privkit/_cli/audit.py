@@ -31,7 +31,7 @@ def audit(
     offline: flags.Offline = False,
     quiet: flags.Quiet = False,
 ) -> None:
-    """Check a protected photo, from any tool, against its original.
+    """Check a protected photo or video, from any tool, against its original.
 
     Each person is held to the promise of their choice. The choice 'any' stands for any method:
     the place must no longer resemble them.

@@ -16,6 +16,8 @@ from privkit._types.settings import KEEP
 
 # Kept free, so that making one of them a shared option breaks no plugin's command.
 _RESERVED = {"except_like", "jobs", "like", "others", "person", "plan", "scheduler"}
+# Never reserved, so a plugin's option of this name takes the shared one's place.
+_YIELDED = {"look_every"}
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,7 @@ def chain(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[...
     """One function with the options of both, which feeds the first's result to the second."""
     own = inspect.signature(first, eval_str=True).parameters
     _, *added = inspect.signature(second).parameters.values()
+    added = [each for each in added if each.name not in own]
     parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in [*own.values(), *added]]
 
     def chained(**arguments: Any) -> Any:
@@ -185,7 +188,7 @@ def _command(
     function: Callable[..., Method], middle: Callable[..., Request]
 ) -> Callable[..., None]:
     own, *shared = ([*inspect.signature(each).parameters] for each in (function, middle, _run))
-    if taken := _RESERVED.union(*(names[1:] for names in shared)).intersection(own):
+    if taken := _RESERVED.union(*(names[1:] for names in shared)).intersection(own) - _YIELDED:
         raise PrivkitError(
             f"the option '{min(taken)}' of {function.__name__} is one of privkit's own."
         )

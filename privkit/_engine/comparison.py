@@ -12,26 +12,23 @@ from privkit._engine.audit import audit as run_checks
 from privkit._engine.cast import Cast
 from privkit._engine.casting import gather_cast
 from privkit._engine.choices import Choices
-from privkit._engine.destinations import refuse_clashes
+from privkit._engine.destinations import kind_of, refuse_clashes
 from privkit._engine.likeness import read_references
-from privkit._engine.lining_up import at_one_size, confirm_same_scene
+from privkit._engine.pairs import confirm_lined_up, read_pair
 from privkit._engine.plans import match_inputs, open_plan, plan_file
 from privkit._engine.publish import publish, require_state_folder
 from privkit._engine.sweep import strays_of, sweep
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Saved
-from privkit._media.read_photo import Photo, read_photo
-from privkit._media.trailer import has_trailer
 from privkit._models.loader import Loader, Usage
-from privkit._types.clip import Clip, Frame, Kind
+from privkit._types.clip import Frame
 from privkit._types.dataset import Origin
-from privkit._types.errors import PrivkitError
+from privkit._types.errors import UsageError
+from privkit._types.person import finds_of
 from privkit._types.plan import Plan
 from privkit._types.protector import Protector, Task
 from privkit._types.report import Report, Result, Status
 from privkit._types.settings import ChoiceKeywords, Progress, Settings, no_progress
-
-_LOSSLESS = (".png", ".tif", ".tiff", ".bmp")
 
 
 class AnyMethod(Protector):
@@ -59,15 +56,15 @@ def audit(
     progress: Progress = no_progress,
     **settings: Unpack[ChoiceKeywords],
 ) -> Report:
-    """Check a protected photo against its original, as `privkit audit` does.
+    """Check a protected photo or video against its original, as `privkit audit` does.
 
     Each person is held to the promise of their choice. Without one, the place must no longer
     resemble them. Neither file is changed.
     """
     source, result_path = Path(original), Path(protected)
     opened, asked = open_plan(plan, Settings(**settings))
-    choices = Choices(asked, default=AnyMethod)
-    choices.require_kind(Kind.PHOTO)
+    choices = Choices(asked, default=AnyMethod).for_kind(kind_of(source))
+    choices.require_kind(kind_of(source))
     loader = Loader(asked, progress)
     if report is not None:
         refuse_clashes(
@@ -75,36 +72,21 @@ def audit(
         )
         refuse_bad_report(Path(report), force=force)
         require_state_folder()
-    before, after = _read(source), _read(result_path)
-    comparable, saved_pixels = at_one_size(before.pixels, after.pixels)
+    pair = read_pair(source, result_path, progress)
     planned = match_inputs(opened, [source], choices)[source] if opened else None
 
     backends = Usage(loader)
-    clip = Clip.from_array(before.pixels)
     references = read_references(choices.like, backends)
-    cast = gather_cast(clip, Origin(), planned, choices, backends, progress, references)
-    boxes = [person.sightings[0].box for person in cast.people.values()]
-    is_lined_up = confirm_same_scene(comparable, saved_pixels, boxes)
+    cast = gather_cast(pair.original, Origin(), planned, choices, backends, progress, references)
+    notices = [*pair.notices, *confirm_lined_up(pair, cast.people.values())]
     # People are outlined in the sharp original, and then compared in the reduced one.
     cast.outline()
-    cast.clip = Clip.from_array(comparable)
-    is_resized = before.pixels.shape != after.pixels.shape
-    is_exact = result_path.suffix.lower() in _LOSSLESS and not is_resized
-    metadata = after.metadata
-    if has_trailer(result_path.read_bytes()):
-        metadata += ("data after the picture's end",)
-    saved = Saved(Clip.from_array(saved_pixels), b"", is_exact, metadata)
+    cast.clip = pair.comparable
 
-    result = _judge(cast, saved, choices, backends, Usage(loader), progress)
+    result = _judge(cast, pair.saved, choices, backends, Usage(loader), progress)
     result.input, result.output = str(source), str(result_path)
-    if is_resized:
-        result.notices.append("The sizes differ, so the two were compared at the smaller one.")
-    if not is_lined_up:
-        result.notices.append(
-            "The background is too plain to confirm that the two line up. "
-            "If one was cropped or shifted, the checks compared the wrong places."
-        )
-    if metadata:
+    result.notices += notices
+    if metadata := pair.saved.metadata:
         result.notices.append(f"The protected file holds: {', '.join(metadata)}.")
     account = Report(privkit_version=version("privkit"), results=[result])
     if report is not None:
@@ -112,17 +94,13 @@ def audit(
     return account
 
 
-def _read(path: Path) -> Photo:
-    try:
-        return read_photo(path)
-    except PrivkitError as error:
-        raise PrivkitError(f"{path}: {error}") from error
-
-
 def _judge(
     cast: Cast, saved: Saved, choices: Choices, backends: Usage, unused: Usage, progress: Progress
 ) -> Result:
     """`unused` stands for the backends that made the output, which are not known."""
+    for protector in choices.protectors(*cast.choices.values()):
+        if protector.draws_over:
+            raise UsageError(f"'{protector.name}' can be audited only while its output is made.")
     treatment = Treatment(cast, choices, unused, Seeds(0, 0), progress)
     treatment.take_as_done()
     findings = run_checks(cast, treatment, saved, None, backends, progress)
@@ -141,7 +119,7 @@ def _judge(
         check.backend_took_part = None
     result.notices += [
         "Someone who was not found in the original is seen at x {0}-{2}, y {1}-{3}.".format(*box)
-        for box in (person.sightings[0].box for person in strays)
+        for box in (next(iter(finds_of(person).values())).box for person in strays)
     ]
     if result.status == Status.WITHHELD:
         verdict = f"Not passed: {what_failed(result.checks)}."

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -37,7 +36,8 @@ class Track:
         self.sightings[index] = new
 
 
-class _Moment(NamedTuple):
+@dataclass(frozen=True)
+class _Moment:
     index: int
     time: float
 

@@ -1,0 +1,136 @@
+"""Whether gait recognizers know CASIA-B's walkers from a video in which privkit treated them."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+import privkit
+from benchmarks import casia, videos
+from benchmarks.common import Record, load, photos, print_table, recorded, share
+from privkit import Box, Person, Pixels
+from privkit_gait.alignment import Masks, aligned, masks_of
+from privkit_gait.embedding import embed
+from privkit_gait.evaluation.tree import Tree
+from privkit_gait.footage.window import colour_of
+
+JUDGES = ("judge-motion", "judge-gei")
+_FRAMES, _SIZE = 40, (640, 400)
+_BODY = (96, 140)
+_LANES = [Box(x, y, x + 320, y + 200) for y in (0, 200) for x in (0, 320)]
+_VIEWS = ("054", "072", "090", "108", "126")
+_STEP = 4
+# Hair, face, top, trousers and shoes end at these shares of the height.
+_BANDS = (0.05, 0.14, 0.52, 0.95)
+_RUNS: dict[str, dict[str, Any]] = {
+    "gait": {"others": "gait"},
+    "mask": {"options": {"redact": {"shape": "mask", "colour": "#ff00ff"}}},
+}
+
+
+@dataclass(frozen=True)
+class _Walker:
+    subject: str
+    lane: Box
+    bodies: Masks
+    """In the lane, for each frame."""
+
+
+def _walkers(root: Path) -> Iterator[_Walker]:
+    for number, folder in enumerate(sorted(root.iterdir())):
+        walk = np.load(folder / "nm-05" / f"{_VIEWS[number % len(_VIEWS)]}.npy") > 0
+        start, lane = max(0, len(walk) - _FRAMES) // 2, _LANES[number % len(_LANES)]
+        bodies = np.zeros((_FRAMES, lane.height, lane.width), bool)
+        for index, frame in enumerate(walk[start : start + _FRAMES]):
+            place = Box(0, 0, *_BODY).moved(190 - _STEP * index, 30)
+            bodies[index][place.slices] = cv2.resize(frame.astype(np.float32), _BODY) > 0.5
+        yield _Walker(folder.name, lane, bodies)
+
+
+def _filmed(walkers: Sequence[_Walker], backdrop: Pixels, seed: int) -> Iterator[Pixels]:
+    rng = np.random.default_rng(seed)
+    bands = np.searchsorted(_BANDS, (np.arange(200) - 30) / _BODY[1])
+    outfits = [
+        np.array([(40, 30, 25), (205, 160, 135), *rng.integers(20, 130, (2, 3)), (30, 30, 30)])[
+            bands
+        ]
+        for _ in walkers
+    ]
+    folds = cv2.GaussianBlur(rng.normal(0, 50, (200, 320)), (0, 0), 2)[..., None]
+    for index in range(_FRAMES):
+        frame = backdrop.astype(float)
+        for walker, outfit in zip(walkers, outfits, strict=True):
+            clothes = outfit[:, None] + np.roll(folds, -_STEP * index, axis=1)
+            np.copyto(frame[walker.lane.slices], clothes, where=walker.bodies[index][..., None])
+        yield (frame + rng.normal(0, 1.5, frame.shape)).clip(0, 255).astype(np.uint8)
+
+
+def _treat(run: str, path: Path, outputs: Path) -> Record:
+    report = privkit.protect(
+        path,
+        outputs / path.name,
+        use={"inpainter": "patchmatch"},
+        keep_failed=True,
+        force=True,
+        seed=0,
+        **_RUNS[run],
+    )
+    (result,) = report.results
+    return {"output": result.output or result.failed_output, "verdict": result.verdict}
+
+
+def _read_back(output: Path, lane: Box, run: str) -> Masks:
+    """As an attacker would who knows the colours."""
+    colours = [videos.MARKER] if run == "mask" else {colour_of(Person(n, {})) for n in range(9)}
+    lanes = (pixels[lane.slices] for pixels in videos.frames_of(output))
+    return aligned(np.any([videos.is_near(p, colour, 70) for colour in colours], 0) for p in lanes)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", type=int, choices=(0, 1), help="treat half, and print nothing")
+    part, root = parser.parse_args().part, casia.tree(casia.TEST_SUBJECTS)
+    everyone, backdrops = list(_walkers(root)), photos("no-person")
+    walks: dict[str, list[Masks]] = {"outline": [aligned(each.bodies) for each in everyone]}
+    published = dict.fromkeys(_RUNS, 0)
+    groups = [everyone[at : at + len(_LANES)] for at in range(0, len(everyone), len(_LANES))]
+    for number, group in enumerate(groups):
+        if part not in (None, number % 2):
+            continue
+        path = videos.FOLDER / f"casia-{number}.mp4"
+        if not path.exists():
+            # Washed out, so that the photo holds none of the silhouettes' colours.
+            backdrop = cv2.resize(load(backdrops[number]), _SIZE) // 3 + 140
+            videos.write(path, _filmed(group, np.asarray(backdrop, np.uint8), number))
+        for run in _RUNS:
+            record = recorded(f"video/casia-{run}", path, partial(_treat, run))
+            published[run] += not record["verdict"].startswith("Withheld")
+            output = Path(record["output"] or path)
+            walks.setdefault(run, []).extend(_read_back(output, each.lane, run) for each in group)
+    if part is None:
+        _judge(walks, [each.subject for each in everyone], Tree(root, "nm-0[1-4]"))
+        print("Published:", {run: share(count, len(groups)) for run, count in published.items()})
+
+
+def _judge(walks: dict[str, list[Masks]], subjects: list[str], tree: Tree) -> None:
+    known = [aligned(masks_of(privkit.read_sequence(entry.path))) for entry in tree.gallery]
+    rows = {run: [run, share(sum(map(np.any, each)), len(each))] for run, each in walks.items()}
+    for judge in map(casia.recognizer, JUDGES):
+        gallery = np.stack([embed(judge, walk) for walk in known])
+        for run, probes in walks.items():
+            hits = [
+                tree.gallery[int((gallery @ embed(judge, walk)).argmax())].subject == subject
+                for walk, subject in zip(probes, subjects, strict=True)
+                if len(walk)
+            ]
+            rows[run].append(share(sum(hits), len(hits)))
+    print_table([["Silhouettes", "Read back", *JUDGES], *rows.values()])
+
+
+if __name__ == "__main__":
+    main()
