@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 
 import privkit
 from privkit import Box, Mask
+from privkit._engine.cast import Cast
 from privkit._engine.findings import stretches
 from privkit._tracking.packed import PackedMask
+from privkit._types.dataset import Origin
 from privkit.testing import installed
 from privkit_redact.steady import steadied
 from tests.helpers import Idle, backend, painter, protect_array
@@ -132,7 +134,7 @@ def test_masks_are_carried_between_key_frames():
     for index, (sighting, pixels) in enumerate(zip(seen, frames, strict=True)):
         mask, person = sighting.mask.within(Box(0, 0, 200, 120)), redness(pixels) > 25
         assert mask[person].mean() > 0.95
-        sure = getattr(sighting.mask, "agreed", sighting.mask).within(Box(0, 0, 200, 120))
+        sure = sighting.core.within(Box(0, 0, 200, 120))
         assert sure[20:50, 10 + 3 * index : 22 + 3 * index].mean() < 0.3
 
 
@@ -223,3 +225,19 @@ def test_a_packed_mask_is_the_same_mask(width, height, seed):
 def test_stretches_hold_the_failed_frames_and_no_others(frames):
     spans = stretches(frames, range(31))
     assert {at for first, last in spans for at in range(first, last + 1)} == frames
+
+
+def test_a_smeared_mask_keeps_nothing_of_someone_hidden():
+    frame, hidden = scene({1: 20, 2: 44}), Box(44, 20, 68, 90)
+    smeared, own = Box(20, 20, 68, 90), Box(20, 20, 44, 90)
+    cast = Cast(privkit.Clip.from_array(frame[None]), Origin(), None, None)
+    notch = np.ones((70, 48), bool)
+    notch[0, 0] = False
+    kept = privkit.Sighting(
+        smeared, mask=Mask(smeared, notch), basis="followed", agreed=Mask.filled(own)
+    )
+    head_only = privkit.Sighting(hidden, mask=Mask.filled(Box(50, 20, 62, 30)), basis="followed")
+    cast.add(privkit.Person(1, {0: kept}), (), "search")
+    cast.add(privkit.Person(2, {0: head_only}), ("remove",), "search")
+    assert cast.kept_pixels(0)[own.slices].mean() > 0.95
+    assert not cast.kept_pixels(0)[hidden.slices].any()

@@ -1,14 +1,13 @@
 """Everyone in a clip, what each chose, and whose pixels are whose."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 import numpy as np
 from numpy.typing import NDArray
 
 from privkit._engine.choices import Choice
 from privkit._engine.outlining import outline, segment
-from privkit._tracking.packed import CarriedMask
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
@@ -18,6 +17,8 @@ from privkit._types.settings import Progress
 
 # How far a mask that optical flow carried may be off, as a share of the person's size.
 _CARRIED_SLACK = 0.05
+# With less than this left of a kept person, the scraps flicker and may be someone else's.
+_SCRAPS_BELOW = 0.3
 
 
 class Cast:
@@ -84,15 +85,18 @@ class Cast:
 
     def kept_pixels(self, index: int) -> NDArray[np.bool_]:
         """Kept people's masks, except where those meet a hidden person's mask or face."""
-        bounds, shown = self.clip.box, [*filter(_is_shown, sightings_in(self.kept, index))]
-        kept = union_within((seen.region for seen in shown), bounds)
-        if any(seen.basis != "found" for seen in shown):
+        shown = [*filter(_is_shown, sightings_in(self.kept, index))]
+        claims = self._claims(self.hidden, index) if shown else []
+        boxes = [Mask.filled(seen.box) for seen in sightings_in(self.hidden, index) if shown]
+        kept = []
+        for seen in shown:
+            region, core = seen.region, union_within(filter(None, [seen.core]), seen.region.box)
             # Between key frames, a limb of someone hidden may be anywhere in their box.
-            boxes = (Mask.filled(seen.box) for seen in sightings_in(self.hidden, index))
-            kept &= ~union_within(boxes, bounds) | union_within(_surely(shown), bounds)
-        if kept.any():
-            kept &= ~union_within(self._claims(self.hidden, index), bounds)
-        return kept
+            left = region.pixels & (core | ~union_within(boxes, region.box))
+            left &= ~union_within(claims, region.box)
+            if self.clip.kind != Kind.VIDEO or left.sum() >= _SCRAPS_BELOW * max(1, core.sum()):
+                kept.append(Mask(region.box, left))
+        return union_within(kept, self.clip.box)
 
     def overlaps(self, kept: Person) -> dict[int, float]:
         """The hidden people who took some of this person's pixels, each with the mean share."""
@@ -115,14 +119,6 @@ class Cast:
 
 def _is_shown(seen: Sighting) -> bool:
     return seen.basis != "assumed"
-
-
-def _surely(sightings: Iterable[Sighting]) -> Iterator[Mask]:
-    for seen in sightings:
-        if isinstance(seen.mask, CarriedMask):
-            yield seen.mask.agreed
-        elif seen.basis == "found":
-            yield seen.region
 
 
 def _share_taken(region: Mask, claims: Sequence[Mask]) -> float:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from privkit._tracking.packed import CarriedMask, PackedMask
+from privkit._tracking.packed import PackedMask
 from privkit._tracking.views import Grey, grey_of
 from privkit._types.clip import Clip
 from privkit._types.geometry import Box, Mask
@@ -123,8 +123,8 @@ class _Carrier:
             is_lost |= other.all() or (inside & other).sum() < _AGREEMENT * (inside | other).sum()
         if is_lost:
             self.fill(index)
+        elif seen.mask:
+            either, both = (PackedMask(box, each) for each in (inside | other, inside & other))
+            self.track[index] = replace(seen, mask=either, agreed=both)
         else:
-            mask = (
-                CarriedMask(box, inside, seen.mask.pixels) if seen.mask else PackedMask(box, inside)
-            )
-            self.track[index] = replace(seen, mask=mask)
+            self.track[index] = replace(seen, mask=PackedMask(box, inside))

@@ -21,17 +21,6 @@ class PackedMask(Mask):
         return _unpacked(self._packed, self.box.height, self.box.width)
 
 
-class CarriedMask(PackedMask):
-    """All that two masks may have become. Flow smears each over the background that it passes."""
-
-    agreed: Mask
-    """What both became, which is surely the person."""
-
-    def __init__(self, box: Box, pixels: NDArray[np.bool_], other: NDArray[np.bool_]) -> None:
-        super().__init__(box, pixels | other)
-        object.__setattr__(self, "agreed", PackedMask(box, pixels & other))
-
-
 @lru_cache(maxsize=32)
 def _unpacked(packed: bytes, height: int, width: int) -> NDArray[np.bool_]:
     bits = np.unpackbits(np.frombuffer(zlib.decompress(packed), np.uint8), count=height * width)

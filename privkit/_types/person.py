@@ -42,6 +42,14 @@ class Sighting:
 
     Before the first find and after the last they are assumed, and the place may well be empty.
     """
+    agreed: Mask | None = None
+    """Between two finds: what both their masks became. `mask` is all that either did, and optical
+    flow smears that over whatever the person passes."""
+
+    @property
+    def core(self) -> Mask | None:
+        """What is surely this person and nobody else, if anything is."""
+        return self.region if self.basis == "found" else self.agreed
 
     @property
     def region(self) -> Mask:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from privkit import Clip, Frame, Mask, Person, Pixels, PrivkitError, Task
-from privkit_gait.alignment import masks_of
+from privkit_gait.alignment import Masks, masks_of
 from privkit_gait.audit.check import similarity_to_source
 from privkit_gait.figure import shows_two
 from privkit_gait.footage.window import Window, colour_of, pack, unpacked
@@ -17,11 +17,13 @@ from privkit_gait.roles import AUDITOR
 from privkit_gait.targets import choose_target
 
 _FEWEST_FRAMES = 8
-_LEAST_HEIGHT = 32
+# Video holds colour at half size, which leaves little of a smaller silhouette.
+_LEAST_HEIGHT = 48
 _SURE = 0.7
 _TRIES = 3
-# A lossy save moves the measurement a little.
-_MARGIN = 0.03
+# A lossy save, and whoever passes in front, move the measurement. It is doubled for each attempt.
+_MARGIN = 0.04
+_READ_BACK_FROM = 180
 
 
 def draw_walks(task: Task, options: GaitOptions, target: Clip | None) -> Iterator[Frame]:
@@ -49,7 +51,7 @@ def _obstacle(person: Person, window: Window) -> str | None:
     sightings = person.sightings.values()
     if len(window.places) < _FEWEST_FRAMES or max(seen.score for seen in sightings) < _SURE:
         return "too brief or unclear to show a walk"
-    if max(seen.box.height for seen in sightings) < _LEAST_HEIGHT:
+    if np.median([seen.box.height for seen in sightings]) < _LEAST_HEIGHT:
         return "too small to show a walk"
     return "two figures share the outline" if shows_two(masks_of(window.source())) else None
 
@@ -62,9 +64,16 @@ def _changed(task: "_WalkTask", options: GaitOptions, target: Clip | None) -> Cl
     for task.attempt in range(_TRIES):
         frames = protect_sequence(walk_task, options, choose_target(walk_task, options, target))
         walk = unpacked([pack(frame.pixels[..., 0] > 127) for frame in frames], task.clip.box)
-        if similarity_to_source(auditor, task.clip, walk) <= auditor.threshold - _MARGIN:
+        versions = (walk, unpacked([pack(_as_read_back(frame)) for frame in walk], walk.box))
+        worst = max(similarity_to_source(auditor, task.clip, each) for each in versions)
+        if worst <= auditor.threshold - task.margin:
             return walk
     return None
+
+
+def _as_read_back(frame: Frame) -> Masks:
+    """The colour of a saved silhouette fades towards its edge."""
+    return np.asarray(cv2.blur(frame.pixels[..., 0].copy(), (3, 3)) >= _READ_BACK_FROM)
 
 
 def _draw(canvas: Pixels, body: Mask, colour: tuple[int, int, int], frame: Frame) -> None:
@@ -78,7 +87,7 @@ class _WalkTask:
 
     def __init__(self, task: Task, clip: Clip, done: int, count: int) -> None:
         self._task, self._done, self._count = task, done, count
-        self.clip, self.attempt = clip, 0
+        self.clip, self.attempt, self.margin = clip, 0, _MARGIN * 2**task.attempt
 
     def progress(self, text: str, fraction: float | None = None) -> None:
         self._task.progress(text, (self._done + (fraction or 0)) / self._count)

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import INPAINTER, Box, Frame, Pixels, Task, union_within
+from privkit import INPAINTER, Box, Frame, Mask, Pixels, Task, union_within
 from privkit_removal.physical.filling import NO_BACKGROUND, fill, has_background
+from privkit_removal.physical.holes import size_of
 from privkit_removal.physical.options import RemoveOptions
 from privkit_removal.physical.video.aligning import Surroundings
 from privkit_removal.physical.video.background import Background
@@ -22,6 +23,8 @@ from privkit_removal.physical.video.plates import OPAQUE, feather, opacity_aroun
 # The background around a hole that plates are matched to, as a share of the hole's size.
 _CONTEXT = 0.25
 _MIN_CONTEXT_PIXELS = 32
+# Beyond a carried mask, as a share of its size, where someone leaving outranks the others.
+_REACH = 0.05
 
 
 def erase(task: Task, options: RemoveOptions, margin: float) -> Iterator[Frame]:
@@ -74,14 +77,22 @@ def _filled(frame: Frame, task: Task, envelopes: Envelopes, background: Backgrou
 def _spared(frame: Frame, task: Task) -> NDArray[np.bool_]:
     """People with another choice. A whole box is no outline, and may hold someone's hair."""
     chosen = {person.number for person in task.people}
-    regions = {
-        person.number: seen.region
-        for person in task.everyone
-        if (seen := person.sightings.get(frame.index))
-    }
-    leaving = [region for number, region in regions.items() if number in chosen]
-    staying = [each for n, each in regions.items() if n not in chosen and not each.pixels.all()]
-    return union_within(staying, frame.box) & ~union_within(leaving, frame.box)
+    leaving, staying = [], []
+    for person in task.everyone:
+        if seen := person.sightings.get(frame.index):
+            if person.number in chosen:
+                leaving.append(seen)
+            elif not seen.region.pixels.all():
+                staying.append(seen)
+    spared = union_within((seen.region for seen in staying), frame.box)
+    # A carried mask may have smeared over the limbs of someone who is leaving.
+    spared &= ~union_within((Mask.filled(seen.box) for seen in leaving), frame.box)
+    spared |= union_within(filter(None, (seen.core for seen in staying)), frame.box)
+    claims = (
+        seen.region.widened(round(_REACH * size_of(seen)) * (seen.basis != "found"), frame.box)
+        for seen in leaving
+    )
+    return spared & ~union_within(claims, frame.box)
 
 
 def _inpaint(task: Task, pixels: Pixels, unseen: NDArray[np.bool_]) -> Pixels:

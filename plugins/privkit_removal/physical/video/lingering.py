@@ -14,6 +14,7 @@ _SAME_SHARE = 0.6
 _LESS_PER_ATTEMPT = 0.15
 # A part that a plate shows is judged only if it is this much of the person.
 _MIN_SHOWN = 0.25
+_HEAD_SHARE = 0.25
 # After this many plates in a row without them, they have left.
 _GONE_AFTER = 8
 # Or else this many in a row that cannot tell. A later sighting takes the search further.
@@ -32,7 +33,7 @@ def blank_likenesses(
     for sources in library.around(frame.index):
         gone = hidden = 0
         for source in sources:
-            share = _likeness(frame, region, source)
+            share = _likeness(frame, region, source, needs_head=not attempt)
             if share is None:
                 hidden += 1
             elif share < limit:
@@ -47,7 +48,7 @@ def blank_likenesses(
                 break
 
 
-def _likeness(frame: Frame, region: Mask, source: Source) -> float | None:
+def _likeness(frame: Frame, region: Mask, source: Source, *, needs_head: bool) -> float | None:
     opacity = source.opacity(region.box)
     if opacity is None:
         return None
@@ -55,4 +56,9 @@ def _likeness(frame: Frame, region: Mask, source: Source) -> float | None:
     if shown.sum() < _MIN_SHOWN * region.area:
         return None
     ours, theirs = frame.pixels[region.box.slices], source.pixels(region.box)
-    return same_share(ours, theirs, shown, luma=_SAME_LUMA, chroma=_SAME_CHROMA)
+    # The mask of someone behind a sign takes in the sign, which is there without them.
+    head = shown & (np.arange(len(shown)) < _HEAD_SHARE * len(shown))[:, None]
+    parts = [shown, head] if needs_head and head.any() else [shown]
+    return min(
+        same_share(ours, theirs, each, luma=_SAME_LUMA, chroma=_SAME_CHROMA) for each in parts
+    )
