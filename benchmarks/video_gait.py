@@ -12,8 +12,9 @@ import numpy as np
 
 import privkit
 from benchmarks import casia, videos
-from benchmarks.common import Record, load, photos, print_table, recorded, share
-from privkit import Box, Person, Pixels
+from benchmarks.common import Record, print_table, recorded, share
+from privkit import Box, Person, Pixels, Sighting
+from privkit.testing import installed
 from privkit_gait.alignment import Masks, aligned, masks_of
 from privkit_gait.embedding import embed
 from privkit_gait.evaluation.tree import Tree
@@ -25,6 +26,8 @@ _BODY = (96, 140)
 _LANES = [Box(x, y, x + 320, y + 200) for y in (0, 200) for x in (0, 320)]
 _VIEWS = ("054", "072", "090", "108", "126")
 _STEP = 4
+_NOT_GROUND = 30
+_EMPTY_GROUND = Box(290, 270, 630, 390)
 # Hair, face, top, trousers and shoes end at these shares of the height.
 _BANDS = (0.05, 0.14, 0.52, 0.95)
 _RUNS: dict[str, dict[str, Any]] = {
@@ -48,7 +51,9 @@ def _walkers(root: Path) -> Iterator[_Walker]:
         bodies = np.zeros((_FRAMES, lane.height, lane.width), bool)
         for index, frame in enumerate(walk[start : start + _FRAMES]):
             place = Box(0, 0, *_BODY).moved(190 - _STEP * index, 30)
-            bodies[index][place.slices] = cv2.resize(frame.astype(np.float32), _BODY) > 0.5
+            bodies[index][place.slices] = (
+                cv2.GaussianBlur(cv2.resize(frame.astype(np.float32), _BODY), (0, 0), 1) > 0.5
+            )
         yield _Walker(folder.name, lane, bodies)
 
 
@@ -56,7 +61,7 @@ def _filmed(walkers: Sequence[_Walker], backdrop: Pixels, seed: int) -> Iterator
     rng = np.random.default_rng(seed)
     bands = np.searchsorted(_BANDS, (np.arange(200) - 30) / _BODY[1])
     outfits = [
-        np.array([(40, 30, 25), (205, 160, 135), *rng.integers(20, 130, (2, 3)), (30, 30, 30)])[
+        np.array([(40, 30, 25), (205, 160, 135), *rng.integers(15, 70, (2, 3)), (30, 30, 30)])[
             bands
         ]
         for _ in walkers
@@ -70,16 +75,31 @@ def _filmed(walkers: Sequence[_Walker], backdrop: Pixels, seed: int) -> Iterator
         yield (frame + rng.normal(0, 1.5, frame.shape)).clip(0, 255).astype(np.uint8)
 
 
-def _treat(run: str, path: Path, outputs: Path) -> Record:
-    report = privkit.protect(
-        path,
-        outputs / path.name,
-        use={"inpainter": "patchmatch"},
-        keep_failed=True,
-        force=True,
-        seed=0,
-        **_RUNS[run],
+class _KnownGround:
+    """Stands in for the first search, since DETR misses many of these painted figures."""
+
+    def __init__(self, backdrop: Pixels) -> None:
+        self._backdrop = backdrop
+
+    def find(self, pixels: Pixels) -> list[Sighting]:
+        differs = (cv2.absdiff(pixels, self._backdrop).max(axis=2) > _NOT_GROUND).view(np.uint8)
+        solid = cv2.morphologyEx(differs, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        places = ((lane, cv2.boundingRect(solid[lane.slices])) for lane in _LANES)
+        return [Sighting(Box(x, y, x + w, y + h).moved(*lane[:2])) for lane, (x, y, w, h) in places]
+
+    def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
+        return privkit.load_backends().get(privkit.PERSON_FINDER).sweep(pixels)
+
+
+def _treat(run: str, backdrop: Pixels, path: Path, outputs: Path) -> Record:
+    finder = privkit.Backend(
+        "ground", roles=(privkit.PERSON_FINDER,), load=lambda _: _KnownGround(backdrop)
     )
+    use = {"inpainter": "patchmatch", "finder": finder.name}
+    with installed(finder):
+        report = privkit.protect(
+            path, outputs / path.name, use=use, keep_failed=True, force=True, seed=0, **_RUNS[run]
+        )
     (result,) = report.results
     return {"output": result.output or result.failed_output, "verdict": result.verdict}
 
@@ -95,7 +115,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", type=int, choices=(0, 1), help="treat half, and print nothing")
     part, root = parser.parse_args().part, casia.tree(casia.TEST_SUBJECTS)
-    everyone, backdrops = list(_walkers(root)), photos("no-person")
+    everyone = list(_walkers(root))
+    ground = next(videos.frames_of(videos.clip("vtest-10s.avi")))[_EMPTY_GROUND.slices]
+    backdrop = np.asarray(cv2.resize(ground, _SIZE), np.uint8)
     walks: dict[str, list[Masks]] = {"outline": [aligned(each.bodies) for each in everyone]}
     published = dict.fromkeys(_RUNS, 0)
     groups = [everyone[at : at + len(_LANES)] for at in range(0, len(everyone), len(_LANES))]
@@ -104,11 +126,9 @@ def main() -> None:
             continue
         path = videos.FOLDER / f"casia-{number}.mp4"
         if not path.exists():
-            # Washed out, so that the photo holds none of the silhouettes' colours.
-            backdrop = cv2.resize(load(backdrops[number]), _SIZE) // 3 + 140
-            videos.write(path, _filmed(group, np.asarray(backdrop, np.uint8), number))
+            videos.write(path, _filmed(group, backdrop, number))
         for run in _RUNS:
-            record = recorded(f"video/casia-{run}", path, partial(_treat, run))
+            record = recorded(f"video/casia-{run}", path, partial(_treat, run, backdrop))
             published[run] += not record["verdict"].startswith("Withheld")
             output = Path(record["output"] or path)
             walks.setdefault(run, []).extend(_read_back(output, each.lane, run) for each in group)

@@ -9,10 +9,10 @@ from privkit._engine.cast import Cast
 from privkit._engine.findings import stretches
 from privkit._tracking.packed import PackedMask
 from privkit._types.dataset import Origin
-from privkit.testing import installed
+from privkit.testing import FakeModel, installed
 from privkit_redact.steady import steadied
 from tests.helpers import Idle, backend, painter, protect_array
-from tests.videos import Eyes, redness, scene, shown
+from tests.videos import Eyes, redness, scene, shown, texture
 
 
 def run(frames, eyes=None, **settings):
@@ -241,3 +241,43 @@ def test_a_smeared_mask_keeps_nothing_of_someone_hidden():
     cast.add(privkit.Person(2, {0: head_only}), ("remove",), "search")
     assert cast.kept_pixels(0)[own.slices].mean() > 0.95
     assert not cast.kept_pixels(0)[hidden.slices].any()
+
+
+@pytest.mark.parametrize("length", [6, 12, 25])
+@pytest.mark.parametrize("stranger", [2, 3], ids=["dressed otherwise", "dressed alike"])
+def test_keep_does_not_pass_through_a_dissolve_on_one_set(stranger, length):
+    first, second = scene({1: 80}), scene({stranger: 80})
+    shares = [0] * 14 + [*np.linspace(0, 1, length)] + [1] * 14
+    frames = [(first * (1 - share) + second * share).round().astype(np.uint8) for share in shares]
+    output, _ = run(frames, FakeModel(), people={1: "keep"}, look_every=None, audit=False)
+    assert shown(output[0]) > 1000
+    assert exposed(output[14 + length :]) == []
+
+
+def test_a_passing_thing_does_not_stop_the_looking_again():
+    frames = [scene({1: 20} | ({2: 150} if 28 <= i <= 31 else {})) for i in range(45)]
+    for pixels in frames[3:6]:
+        pixels[40:100, 70:115] = texture(9, 45, 60) // 3 + 120
+    assert exposed(run(frames, look_every=None, audit=False)[0]) == []
+
+
+@pytest.mark.parametrize("choices", [{}, {"people": {1: "redact"}, "others": "keep"}])
+def test_something_that_looks_like_a_cut_uncovers_nobody(choices):
+    frames = [scene({1: 10 + 2 * i}) for i in range(30)]
+    for pixels in frames[9:11]:
+        pixels[:, 110:] = 235
+    assert exposed(run(frames, Blind(frames[9:11]), audit=False, **choices)[0]) == []
+
+
+def test_someone_who_kept_still_before_their_first_find_is_covered_back_to_the_start():
+    frames = [scene({1: 90}) + np.uint8(1)] * 60 + [scene({1: 90})] * 10
+    assert exposed(run(frames, Blind(frames[:1]), audit=False)[0]) == []
+
+
+def test_a_gap_between_doubtful_finds_is_bridged():
+    class Doubting(Blind):
+        def find(self, pixels):
+            return [privkit.Sighting(each.box, 0.6) for each in super().find(pixels)]
+
+    frames = [scene({1: 10 + 3 * i}) for i in range(25)]
+    assert exposed(run(frames, Doubting(frames[1:-1]), look_every=6, audit=False)[0]) == []

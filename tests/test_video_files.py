@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import privkit
-from privkit._media.read_video import read_video
+from privkit._media.read_video import _ticks, read_video
 from privkit._media.video_formats import VIDEO_WRITTEN
 from privkit._media.write_video import VideoMedium
 from privkit.testing import installed
@@ -110,6 +110,7 @@ def test_a_folder_gives_its_videos_to_choices_that_take_them(photo):
     photo.rename("album/a.png")
     write("album/B.MOV", WALK)
     assert [r.output for r in helpers.protect("album", "all").results] == ["all/B.MOV", "all/a.png"]
+    assert list(helpers.protect("album", "stills", kind="photo").skipped) == ["album/B.MOV"]
     with installed(helpers.painter("still", 5, kinds={privkit.Kind.PHOTO})):
         report = helpers.protect("album", "photos", others="still")
     assert (report.exit_code, list(report.skipped)) == (0, ["album/B.MOV"])
@@ -183,6 +184,42 @@ def test_two_videos_can_be_audited(cli):
     assert (good.exit_code, lapse.exit_code, short.exit_code) == (0, 3, 1)
     assert "at 0:00.28." in lapse.stderr
     assert "20 frames of 200x120, and the other 5 frames" in short.stderr
+
+
+def test_an_audit_sees_someone_left_bare_as_they_enter(cli):
+    entering = [scene({1: -30 + 5 * i}) for i in range(27)]
+    covered = read(protect(write("in.mp4", entering)).output)
+    write("lapse.mp4", [*covered[:8], *entering[8:13], *covered[13:]])
+    assert [
+        cli("audit", "in.mp4", name).exit_code for name in ("in.protected.mp4", "lapse.mp4")
+    ] == [0, 3]
+
+
+@pytest.mark.parametrize("style", ["blur", "pixelate"])
+def test_weak_styles_are_published(style):
+    assert (
+        protect(write("in.mp4", WALK), options={"redact": {"style": style}}).status == "published"
+    )
+
+
+def test_two_joined_files_play_one_after_the_other():
+    assert _ticks([(tick, 1) for tick in [*range(30), 0, 2, 1, 3]], 1) == list(range(35))
+
+
+def test_sound_that_was_trimmed_off_does_not_come_back():
+    with (
+        av.open(str(write("whole.mp4", WALK, sound="aac"))) as whole,
+        av.open("in.mp4", "w") as cut,
+    ):
+        copies = {each: cut.add_stream_from_template(each) for each in whole.streams}
+        for packet in (each for each in whole.demux() if each.size):
+            if packet.stream.type == "audio":
+                packet.pts = packet.dts = packet.pts - 24_000
+            packet.stream = copies[packet.stream]
+            cut.mux(packet)
+    protect("in.mp4", "out.mkv", keep_audio=True)
+    with av.open("out.mkv") as container:
+        assert sum(frame.samples for frame in container.decode(audio=0)) < 27_000
 
 
 def test_a_seed_repeats_the_file_and_the_report_gives_times():

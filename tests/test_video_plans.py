@@ -42,7 +42,7 @@ def test_people_lists_tracks_by_first_appearance_and_draws_a_strip_for_each(cli)
 
 def test_a_plan_gives_the_same_video_as_numbers_do(plan):
     plan["inputs"][0]["people"][0]["choice"] = "keep"
-    assert apply(plan).verdict == "2 people found: 1 treated, 1 kept."
+    assert apply(plan).verdict == "2 tracks found: 1 treated, 1 kept."
     privkit.protect("in.mp4", "direct.mp4", people={1: "keep"}, use=EYES)
     assert Path("out.mp4").read_bytes() == Path("direct.mp4").read_bytes()
     assert all(shown(p[:, 140:]) > 1000 and not shown(p[:, :140]) for p in read("out.mp4"))

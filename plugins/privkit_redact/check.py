@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Check, Evidence, Frame, Mask, Measurement, Person, Pixels, Stage
+from privkit import Check, Evidence, Frame, Kind, Mask, Measurement, Person, Pixels, Stage
 from privkit_redact.cover import Covers
 
 # A lossy save and a cloak each move a replaced pixel a little.
@@ -19,7 +19,13 @@ def _distance(first: Pixels, second: Pixels) -> NDArray[np.int16]:
 
 
 def _count_left(
-    region: Mask, original: Frame, saved: Frame, cover: Pixels, shared: list[Mask]
+    region: Mask,
+    original: Frame,
+    saved: Frame,
+    cover: Pixels,
+    shared: list[Mask],
+    *,
+    is_video: bool,
 ) -> int:
     """A pixel is left if it is not the cover's, and is nearer to the original than to that."""
     crop = region.box.slices
@@ -29,6 +35,11 @@ def _count_left(
     for neighbour in shared:
         # Another method may have painted here, and its colours can be near the original's.
         left &= ~neighbour.within(region.box) | (from_original == 0)
+    if is_video and left.any():
+        from scipy.ndimage import binary_opening
+
+        # Video holds colour at half size, which smudges the border between two cells.
+        left = binary_opening(left, np.ones((3, 3)))
     return int(left.sum())
 
 
@@ -59,7 +70,14 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         covers.paint(cover, original.pixels, index)
         shared = [_reach(person, original) for person in neighbours if index in person.sightings]
         for number, sighting in present.items():
-            count = _count_left(evidence.promised(sighting), original, saved, cover, shared)
+            count = _count_left(
+                evidence.promised(sighting),
+                original,
+                saved,
+                cover,
+                shared,
+                is_video=evidence.saved.kind == Kind.VIDEO,
+            )
             what = "mask pixels not replaced"
             yield Measurement(what=what, value=count, limit=0, person=number, frame=index)
 

@@ -8,6 +8,7 @@ from privkit_redact.options import CoverOptions, RedactFaceOptions, RedactOption
 
 _CONTEXT = "Setting, companions and anyone who was not found remain visible."
 _FACE_CONTEXT = "Hair, body, clothes, setting and any face that was not found remain visible."
+_SAMPLED = " Unless every frame was searched, someone who shows only briefly can be missed."
 _WALK = (
     " A cover in the body's shape is exactly what a gait recognizer reads, so the walk can still "
     "identify them. redact.shape=box hides it."
@@ -28,6 +29,8 @@ class _Cover(Protector):
             yield frame.with_pixels(canvas)
 
     def prepare_for(self, kind: Kind) -> None:
+        if kind == Kind.VIDEO:
+            self.caveat += _SAMPLED
         # Where every pixel is the solid colour no edge is left, and looking for one is slow.
         if kind == Kind.VIDEO and self.options.style == "solid":
             self.promise = ("pixels-replaced",)
@@ -51,7 +54,6 @@ class Redact(_Cover):
         self.caveat = self._warning("bodies") + _CONTEXT + outline
 
     def prepare_for(self, kind: Kind) -> None:
-        super().prepare_for(kind)
         if kind != Kind.VIDEO:
             return
         if "shape" not in self.options.model_fields_set:
@@ -59,6 +61,7 @@ class Redact(_Cover):
         self.needs_masks = not self.options.is_boxed
         remains = _WALK if self.needs_masks else " So do height, path and speed."
         self.caveat = self._warning("bodies") + _CONTEXT + remains
+        super().prepare_for(kind)
 
 
 class RedactFace(_Cover):
@@ -76,6 +79,6 @@ class RedactFace(_Cover):
         self.caveat = self._warning("faces") + _FACE_CONTEXT
 
     def prepare_for(self, kind: Kind) -> None:
-        super().prepare_for(kind)
         if kind == Kind.VIDEO:
             self.caveat += " So does the walk."
+        super().prepare_for(kind)

@@ -82,7 +82,8 @@ def people(
 def _show(entry: PlannedInput) -> None:
     finds: list[Find | Track] = [*entry.found, *entry.tracks]
     count = len(finds)
-    found = "nobody" if not count else "1 person" if count == 1 else f"{count} people"
+    one, many = ("track", "tracks") if entry.frames else ("person", "people")
+    found = f"{count} {one if count == 1 else many}" if count else "nobody"
     say(f"{entry.file}: {found} found.", "bold", stderr=False)
     for line in aligned(map(_row, finds)):
         say(f"  {line}", stderr=False)

@@ -27,7 +27,7 @@ class Request:
     others: str | None
     people: Mapping[int, str] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
-    kind: str = "photo"
+    kind: str | None = None
     preview: Path | None = None
     plan: Path | None = None
     like: Mapping[str, str] = field(default_factory=dict)
@@ -79,7 +79,7 @@ def _run(
         account = protect(
             inputs,
             output,
-            kind=Kind(request.kind),
+            kind=Kind(request.kind) if request.kind else None,
             plan=request.plan,
             report=report,
             preview=request.preview,

@@ -106,7 +106,9 @@ def _lost(overlaps: Overlaps) -> list[str]:
 
 def how_many_found(cast: Cast) -> str:
     count = len(cast.people)
-    return f"{count} {'person' if count == 1 else 'people'} found"
+    # One person can have many tracks.
+    one, many = ("track", "tracks") if cast.clip.kind == Kind.VIDEO else ("person", "people")
+    return f"{count} {one if count == 1 else many} found"
 
 
 def _verdict(cast: Cast, *, audited: bool) -> str:
@@ -131,7 +133,12 @@ def what_failed(checks: list[CheckRecord]) -> str:
 
 
 def _when(failed: list[CheckRecord]) -> str:
-    spans = sorted({(first, last) for check in failed for first, last in check.failed_at})
+    spans: list[list[float]] = []
+    for first, last in sorted(span for check in failed for span in check.failed_at):
+        if spans and first <= spans[-1][1]:
+            spans[-1][1] = max(spans[-1][1], last)
+        else:
+            spans.append([first, last])
     named = [clock(first) + f"-{clock(last)}" * (last > first) for first, last in spans]
     more = f" and {len(named) - _TIMES_NAMED} more times" if named[_TIMES_NAMED:] else ""
     return f" at {', '.join(named[:_TIMES_NAMED])}{more}" if named else ""

@@ -25,6 +25,7 @@ from privkit._engine.publish import is_aid, publish, require_state_folder, requi
 from privkit._engine.sequence_destinations import plan_sequences
 from privkit._media.medium import ArrayMedium
 from privkit._media.sequence import SequenceMedium
+from privkit._media.video_formats import is_video
 from privkit._models.loader import Loader, Usage
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Kind
@@ -41,7 +42,7 @@ def protect(
     inputs: StrPath | Sequence[StrPath],
     output: StrPath | None = None,
     *,
-    kind: Kind = Kind.PHOTO,
+    kind: Kind | None = None,
     plan: Plan | StrPath | None = None,
     report: StrPath | None = None,
     preview: StrPath | None = None,
@@ -52,14 +53,15 @@ def protect(
 ) -> Report:
     """Protect photos, videos or silhouette sequences, or folders of them, as the commands do.
 
-    A request that cannot be right raises `UsageError` before any work. Trouble with one input
-    raises nothing: it is in that input's result, and the others go on.
+    Without `kind`, a folder gives its photos and its videos. A request that cannot be right raises
+    `UsageError` before any work. Trouble with one input raises nothing: it is in that input's
+    result, and the others go on.
     """
     opened, asked = open_plan(plan, Settings(**settings))
     pipeline = Pipeline(asked, progress)
     output = None if output is None else os.fspath(output)
     paths = as_paths(inputs, output)
-    if kind not in list(Kind):
+    if kind not in [None, *Kind]:
         raise UsageError(f"Files can be of the kinds {', '.join(Kind)}, not {kind}.")
     if opened and kind == Kind.SILHOUETTES:
         raise UsageError("A plan is for photos and videos only.")
@@ -139,18 +141,21 @@ def as_paths(inputs: StrPath | Sequence[StrPath], output: str | None) -> list[Pa
 
 
 def _destinations(
-    paths: Sequence[Path], output: str | None, kind: Kind, choices: Choices
+    paths: Sequence[Path], output: str | None, kind: Kind | None, choices: Choices
 ) -> tuple[list[Destination], dict[str, str]]:
     if kind == Kind.SILHOUETTES:
+        if choices.numbered and any(map(is_video, paths)):
+            raise UsageError("Every walk in a video gets the same choice, so name no people.")
         choices.require_kind(kind)
         return plan_sequences(paths, output)
-    taken = [each for each in (Kind.PHOTO, Kind.VIDEO) if choices.take(each)]
-    for each in [kind_of(path) for path in paths if not path.is_dir()] + [kind] * (not taken):
+    wanted = [kind] if kind else [Kind.PHOTO, Kind.VIDEO]
+    taken = [each for each in wanted if choices.take(each)]
+    for each in [kind_of(path) for path in paths if not path.is_dir()] + wanted[:1] * (not taken):
         choices.require_kind(each)
     return plan_photos(paths, output, taken)
 
 
-def _refuse_bad_preview(preview: Path, kind: Kind, roots: Sequence[Path]) -> None:
+def _refuse_bad_preview(preview: Path, kind: Kind | None, roots: Sequence[Path]) -> None:
     if kind != Kind.SILHOUETTES:
         raise UsageError("A preview can be made of silhouettes only.")
     if preview.suffix.lower() != ".gif":

@@ -56,7 +56,7 @@ def plan_photos(
             if not _is_media(source):
                 skipped[str(source)] = "not a photo or video"
             elif kind_of(source) not in kinds:
-                skipped[str(source)] = f"a {kind_of(source)}, which these choices do not take"
+                skipped[str(source)] = f"a {kind_of(source)}, which this run does not take"
             else:
                 relative = prefix / source.relative_to(given)
                 destinations.append(_in_folder(source, suffix_for(source), relative, root))

@@ -24,7 +24,7 @@ class Files:
     """Serves one run. The preview is of its first published output."""
 
     def __init__(
-        self, pipeline: Pipeline, kind: Kind, *, force: bool, preview: Path | None
+        self, pipeline: Pipeline, kind: Kind | None, *, force: bool, preview: Path | None
     ) -> None:
         self._pipeline = pipeline
         self._kind = kind

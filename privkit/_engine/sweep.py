@@ -12,7 +12,7 @@ from privkit._engine.choices import Choice, Choices
 from privkit._engine.findings import Finding
 from privkit._engine.following import as_heads, follow_strays
 from privkit._engine.linking import numbered
-from privkit._engine.sampling import swept_frames
+from privkit._engine.sampling import swept_frames, unchanged_guesses
 from privkit._types.backend import Backends, Role
 from privkit._types.check import Measurement
 from privkit._types.clip import Clip, Frame, Kind
@@ -39,9 +39,10 @@ class Sweep:
     finder: str
     strays: list[Person]
     """Those whom nobody in the cast accounts for, numbered on from the cast."""
+    extent: str
 
     def finding(self, where: str) -> Finding:
-        what = f"{self.sought} unaccounted for in a second search {where}"
+        what = f"{self.sought} unaccounted for in a second search {where}{self.extent}"
         measured = Measurement(what=what, value=len(self.strays), limit=0, backend=self.finder)
         return Finding("sweep", measured, [at for each in self.strays for at in finds_of(each)])
 
@@ -64,7 +65,7 @@ def sweep(
     treated = [choices.others, *(cast.choices.values() if is_video else ())]
     searches: dict[str, tuple[Role[Any], _Search]] = {}
     if has_bodies := choices.need_bodies(treated):
-        searches["people"] = PERSON_FINDER, _for_bodies(backends, cast)
+        searches["people"] = PERSON_FINDER, _for_bodies(backends, cast, is_ours=is_ours)
     face_finder = backends.optional(FACE_FINDER) if is_video and has_bodies else None
     if face_finder or choices.need_faces(treated):
         searches["faces"] = FACE_FINDER, _for_faces(backends, cast, choices)
@@ -73,6 +74,9 @@ def sweep(
 
     found: dict[str, dict[int, list[Sighting]]] = {sought: {} for sought in searches}
     swept = swept_frames(cast)
+    if is_video and not is_ours:
+        swept |= unchanged_guesses(cast, output)
+    extent = f", in {len(swept)} of {len(output)} frames" * is_video
     for original, frame in zip(cast.clip, output, strict=True):
         if frame.index not in swept:
             continue
@@ -95,7 +99,7 @@ def sweep(
         strays = _as_people(found[sought], cast, first_number, progress)
         if role is FACE_FINDER:
             strays = [as_heads(p, p.number, output.box, whole=has_bodies) for p in strays]
-        sweeps.append(Sweep(sought, backends.name(role), strays))
+        sweeps.append(Sweep(sought, backends.name(role), strays, extent))
     return sweeps
 
 
@@ -126,7 +130,7 @@ def _as_people(
     return numbered(strays[frame.index], frame, first_number)
 
 
-def _for_bodies(backends: Backends, cast: Cast) -> _Search:
+def _for_bodies(backends: Backends, cast: Cast, *, is_ours: bool) -> _Search:
     finder = backends.get(PERSON_FINDER)
     if cast.kept:
         # Their box would account for a stranger who stands right behind them.
@@ -137,7 +141,11 @@ def _for_bodies(backends: Backends, cast: Cast) -> _Search:
         # A kept person whose mask is only their box might have anyone else inside it.
         kept = sightings_in(cast.kept, frame.index)
         claims = [s.region for s in kept if s.basis != "assumed" and not s.region.pixels.all()]
-        claims += [seen.region for seen in sightings_in(cast.hidden, frame.index)]
+        hidden = sightings_in(cast.hidden, frame.index)
+        # No check judges an assumed place, so another tool's has to show by its paint.
+        unjudged = [seen for seen in hidden if seen.basis == "assumed" and not is_ours]
+        known = [seen for seen in known if seen not in unjudged]
+        claims += [seen.region for seen in hidden if seen not in unjudged]
         finds = (replace(each, face=None) for each in finder.sweep(frame.pixels))
         return _unmatched(list(finds), known), claims
 

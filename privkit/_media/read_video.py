@@ -13,7 +13,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import Interpolation, VideoReformatter
 
-from privkit._media.video_damage import Damage, intact_frames
+from privkit._media.video_damage import Damage, RoughStart, intact_frames
 from privkit._media.video_formats import DEMUXERS
 from privkit._types.clip import Clip, Frame, Kind, Pixels
 from privkit._types.errors import PrivkitError, describe
@@ -21,6 +21,7 @@ from privkit._types.settings import Progress, no_progress
 
 MAX_FRAME_MEGAPIXELS = 36
 _USUAL_RATE = Fraction(25)
+_MOST_REORDERED = 16
 # Without these, every trip through RGB darkens the picture by a level or two.
 EXACT_CONVERSION = (
     Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -92,11 +93,18 @@ def decode_video(opener: Opener, progress: Progress, *, as_played: bool = False)
 
     `as_played` converts the colours as players do, which is ten times quicker and less exact.
     """
+    try:
+        return _probed(opener, progress, as_played=as_played, strict=True)
+    except RoughStart:
+        return _probed(opener, progress, as_played=as_played, strict=False)
+
+
+def _probed(opener: Opener, progress: Progress, *, as_played: bool, strict: bool) -> Video:
     with opened(opener) as container:
         stream = _main_picture(container)
         stamps: list[tuple[int | None, int]] = []
         sizes = set()
-        for frame in intact_frames(container, stream, opener, progress):
+        for frame in intact_frames(container, stream, opener, progress, strict=strict):
             if not stamps:
                 first = frame
             stamps.append((frame.pts, frame.duration))
@@ -116,6 +124,10 @@ def decode_video(opener: Opener, progress: Progress, *, as_played: bool = False)
     colour = _colour_of(first)
     if len(sizes) > 1:
         notices.append("The picture changes size, so every frame got the size of the first.")
+    if not strict:
+        notices.append("Its first frames do not decode cleanly, so damage may have gone unnoticed.")
+    if first.interlaced_frame:
+        notices.append("It is interlaced, and the output is not marked so. Motion may look combed.")
     if colour.is_deep:
         notices.append("Reduced to the precision of 8 bits a channel.")
     if first.format.name != "pal8" and upright.is_see_through(first):
@@ -167,7 +179,15 @@ def _refuse_large(width: int, height: int) -> None:
 
 def _ticks(stamps: list[tuple[int | None, int]], usual: int) -> list[int]:
     """AVI gives them in the order of decoding, and some files give none, or the same one twice."""
-    known = sorted(tick for tick, _ in stamps if tick is not None)
+    known: list[int] = []
+    offset = latest = 0
+    for tick in (tick for tick, _ in stamps if tick is not None):
+        # Where two files were joined, the clock starts again.
+        if known and tick + offset < latest - _MOST_REORDERED * usual:
+            offset = latest + usual - tick
+        latest = max(latest, tick + offset) if known else tick
+        known.append(tick + offset)
+    known.sort()
     if len(known) < len(stamps):
         known = [(known or [0])[0] + usual * index for index in range(len(stamps))]
     ticks = known[:1]

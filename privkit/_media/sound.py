@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 import av
 from av.container import InputContainer, OutputContainer
@@ -41,15 +42,39 @@ class Sound:
         self.copy_until(math.inf)
 
     def _copied(self) -> Iterator[av.Packet[av.AudioStream]]:
+        """What an edit list trims off is left out, but for the packet that the first one needs."""
+        clock, lead_in = _Onwards(), []
         for packet in self._source.demux(self._track):
-            if packet.dts is not None:
-                packet.stream = self._stream
-                yield packet
+            if packet.dts is None:
+                continue
+            if packet.is_discard:
+                lead_in = [packet]
+                continue
+            for each in (*lead_in, packet):
+                each.pts = each.dts = clock.place(each.dts or 0, each.duration or 1)
+                each.stream = self._stream
+                yield each
+            lead_in = []
 
     def _converted(self) -> Iterator[av.Packet[av.AudioStream]]:
+        clock = _Onwards()
         for packet in self._source.demux(self._track):
             # A track that was cut out of a longer one often begins with half a packet.
             with suppress(av.InvalidDataError):
                 for frame in self._track.decode(packet):
+                    frame.pts = clock.place(round((frame.time or 0) * frame.rate), frame.samples)
+                    frame.time_base = Fraction(1, frame.rate)
                     yield from self._stream.encode(frame)
         yield from self._stream.encode(None)
+
+
+class _Onwards:
+    """Muxers refuse time that runs backwards, as it does where two files were joined."""
+
+    def __init__(self) -> None:
+        self._next: int | None = None
+
+    def place(self, tick: int, length: int) -> int:
+        tick = tick if self._next is None else max(tick, self._next)
+        self._next = tick + length
+        return tick

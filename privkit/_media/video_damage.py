@@ -18,6 +18,11 @@ from privkit._types.settings import Progress
 # How far the frames may end before the length in the header: in frames, and at least in seconds.
 _SLACK_FRAMES, _SLACK_SECONDS = 2.5, 0.1
 _GIF_TRAILER = b";"
+_OPENING_PACKETS = 8
+
+
+class RoughStart(Exception):
+    """The first frames refer to earlier ones, as in a video that was cut without encoding again."""
 
 
 class Damage(PrivkitError):
@@ -33,14 +38,20 @@ def intact_frames(
     stream: av.VideoStream,
     opener: Callable[[], IO[bytes]],
     progress: Progress,
+    *,
+    strict: bool,
 ) -> Iterator[av.VideoFrame]:
-    """Every frame of the stream, or `Damage` where it breaks."""
-    stream.codec_context.options = {"err_detect": "explode"}
+    """Every frame of the stream, or `Damage` where it breaks.
+
+    Unless `strict`, the decoder may paper over faults inside a frame.
+    """
+    stream.codec_context.options = {"err_detect": "explode"} if strict else {}
     stated, reached, start, step = _stated_seconds(container, stream), 0.0, None, 0.0
-    packets = container.demux(stream)
+    packets, count = container.demux(stream), 0
     try:
         while packet := _next_packet(packets, container, reached):
-            for frame in stream.decode(packet[0]):
+            count += 1
+            for frame in _decoded(stream, packet[0], is_early=strict and count <= _OPENING_PACKETS):
                 if frame.is_corrupt:
                     raise Damage(reached)
                 step = float(frame.duration * (stream.time_base or 0)) or step
@@ -55,6 +66,17 @@ def intact_frames(
     ends_early = reached + max(0, start or 0) < stated - max(_SLACK_SECONDS, _SLACK_FRAMES * step)
     if ends_early or (container.format.name == "gif" and not _has_gif_trailer(opener)):
         raise Damage(reached)
+
+
+def _decoded(
+    stream: av.VideoStream, packet: av.Packet[av.VideoStream], *, is_early: bool
+) -> list[av.VideoFrame]:
+    try:
+        return stream.decode(packet)
+    except av.InvalidDataError as error:
+        if is_early:
+            raise RoughStart from error
+        raise
 
 
 def _next_packet(

@@ -39,6 +39,12 @@ class VideoMedium:
         self._keeps_sound = keep_audio and video.has_sound and bool(output_format.sound)
         self._notices = list(video.notices)
         self.clip = video.clip
+        if output_format.codec == "libx264" and (self.clip.width % 2 or self.clip.height % 2):
+            self._notices.append("Its size is odd, so it is H.264 4:4:4, which some players lack.")
+        if self._keeps_sound and output_format.muxer == "avi" and video.ticks[0] > 1:
+            self._notices.append(
+                "AVI starts picture and sound together, which may shift the sound."
+            )
         if self._keeps_sound:
             self._notices.append("The sound is copied untreated. Voices identify people.")
         elif video.has_sound and keep_audio:

@@ -19,9 +19,8 @@ def largest_change(
     sizes = [0.0]
     for view in views[1:-1]:
         changed = _differs(view, views[0]) & _differs(view, views[-1])
-        scale = view.scale * view.thumbnail.shape[1] / view.grey.shape[1]
         for box in covered.get(view.index, ()):
-            changed[Box.around(*(edge * scale for edge in box)).slices] = 0
+            changed[view.in_thumbnail(box).slices] = 0
         solid = cv2.morphologyEx(changed, cv2.MORPH_OPEN, _SPECK)
         areas = cv2.connectedComponentsWithStats(solid)[2][1:, cv2.CC_STAT_AREA]
         sizes.append(float(np.max(areas, initial=0)) / changed.size)

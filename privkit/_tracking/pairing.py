@@ -34,6 +34,7 @@ class Lead:
     coasting: Floats | None = None
     """For a known person, where their last speed would have taken them."""
     is_jolted: bool = False
+    earlier_looks: Sequence[Look] = ()
     rival_looks: Sequence[Look] = ()
     """Of those whom they crossed while they were not found."""
 
@@ -77,6 +78,9 @@ def pair(known: Sequence[Lead], finds: Sequence[Lead]) -> Pairing:
         return (
             (is_plain or fit[i, j] >= _AGREED_FROM)
             and apart[i, j] <= (_CHANGED_LOOK if is_plain else _SAME_LOOK)
+            and all(
+                each.distance(finds[j].look) <= _CHANGED_LOOK for each in known[i].earlier_looks
+            )
             and min(rivals, default=np.inf) >= clear_from
             # Someone who passes in front changes a box as suddenly as a cut does.
             and (not known[i].is_jolted or bool((old_crossings[i] & real_old).any()))
@@ -86,6 +90,10 @@ def pair(known: Sequence[Lead], finds: Sequence[Lead]) -> Pairing:
     for j, i in pairs.items():
         near[j] |= {i, *np.flatnonzero(old_crossings[i]).tolist()}
     return Pairing(pairs, {j for j, i in pairs.items() if is_sure(i, j)}, near)
+
+
+def is_alike(first: Look, second: Look) -> bool:
+    return first.distance(second) <= _SAME_LOOK
 
 
 def crossed_by(place: int, leads: Sequence[Lead]) -> list[Look]:
@@ -101,6 +109,8 @@ def _crossings(paths: Floats) -> NDArray[np.bool_]:
 
 
 def is_jolted(path: Path, usual: float | None) -> bool:
+    if not len(path.changes):
+        return False
     changes = np.sort(path.changes)
     others = [*changes[:-1], *([] if usual is None else [usual])]
     return bool(changes[-1] > _JOLT_RATIO * np.median(others or [_JOLT_LEVELS]) + _JOLT_LEVELS)

@@ -1,81 +1,26 @@
 """Grows people's tracks from one key frame to the next."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from privkit._tracking.between import assumed, followed, with_swing
+from privkit._tracking.dissolves import has_dissolved
 from privkit._tracking.looks import Look
-from privkit._tracking.pairing import Lead, crossed_by, is_jolted, pair
-from privkit._tracking.paths import Path, carry, centres
-from privkit._tracking.views import Floats, View, has_dissolved
+from privkit._tracking.pairing import Lead, crossed_by, is_alike, pair
+from privkit._tracking.paths import Path, carry
+from privkit._tracking.stillness import Stillness
+from privkit._tracking.track import OpenTrack, Track, as_box, linger_seconds
+from privkit._tracking.views import Floats, View
 from privkit._types.clip import Frame
 from privkit._types.geometry import Box
 from privkit._types.person import Sighting
 
-# How long someone is taken to be there before their first find and after their last.
-# Finders miss small people for longer, and their covers hide little else.
-_LINGER_SECONDS, LONGEST_LINGER = 1.0, 2.5
-_SMALL = 48
 _SURE = 0.7
-
-
-@dataclass(eq=False)
-class Track:
-    sightings: dict[int, Sighting] = field(default_factory=dict)
-    might_be: list["Track"] = field(default_factory=list)
-    """Earlier tracks that this one may continue."""
-
-    def cover(self, index: int, new: Sighting) -> None:
-        """A frame that has a place already gets a box around both."""
-        if old := self.sightings.get(index):
-            box = old.box.union(new.box)
-            face = new.face and replace(new.face, box=box)
-            new = replace(new, box=box, face=face, carried=old.carried + new.carried)
-        self.sightings[index] = new
-
-
-@dataclass(frozen=True)
-class _Moment:
-    index: int
-    time: float
-
-
-@dataclass(frozen=True, eq=False)
-class _Open:
-    """A track that may go on, as it stands at the latest key frame."""
-
-    track: Track
-    find: Sighting
-    found: _Moment
-    look: Look
-    place: Floats
-    speed: Floats
-    """In pixels for each frame."""
-    usual_change: float | None
-    is_sure: bool
-    rival_looks: tuple[Look, ...] = ()
-    was_jolted: bool = False
-
-    def lead(self, path: Path, now: View) -> Lead:
-        return Lead(
-            path,
-            self.look,
-            is_doubtful=not self.is_sure,
-            coasting=np.add(self.find.box, np.tile(self.speed, 2) * (now.index - self.found.index)),
-            is_jolted=self.was_jolted or is_jolted(path, self.usual_change),
-            rival_looks=self.rival_looks,
-        )
-
-    def unseen(self, path: Path, crossed: Iterable[Look]) -> "_Open":
-        """At the end of a path where the finder did not see them."""
-        return replace(
-            self,
-            place=path.boxes[-1],
-            rival_looks=tuple(dict.fromkeys([*self.rival_looks, *crossed])),
-            was_jolted=self.was_jolted or is_jolted(path, self.usual_change),
-        )
+_SAME_PLACE_IOU = 0.3
+# Between the looks of one place on both sides of a cut that has left it alone.
+_UNCUT_LEVELS = 10
 
 
 @dataclass(frozen=True)
@@ -83,17 +28,42 @@ class Step:
     """What follows from a search of the last of some views. Nothing is changed until `take`."""
 
     covers: list[tuple[Track, int, Sighting]]
-    still_open: list[_Open]
+    still_open: list[OpenTrack]
 
 
 class Tracks:
     def __init__(self, bounds: Box, swing: float) -> None:
         self.all: list[Track] = []
         self._bounds, self._swing = bounds, swing
-        self._open: list[_Open] = []
+        self._open: list[OpenTrack] = []
+        self._cut_off: list[OpenTrack] = []
 
-    def cut(self) -> None:
-        self._open = []
+    def cut(self, before: Frame, after: Frame, view: View) -> None:
+        """A passing van looks like a cut too, so whoever's place is unchanged stays covered."""
+        self._cut_off = [each for each in self._cut_off + self._open if _is_recent(each, after)]
+        staying = []
+        for old in self._open:
+            box = as_box(old.place, self._bounds)
+            looks = [Look.of(frame.pixels, box) for frame in (before, after) if box.area]
+            if looks and looks[0].distance(looks[1]) <= _UNCUT_LEVELS and _is_recent(old, after):
+                step = Step([], [])
+                path = np.array([old.place, old.place])
+                self._add(step, old.track, assumed(old.find, path, [view, view]), [old.found.time])
+                self.take(step)
+                staying.append(replace(old, was_jolted=True))
+        self._open = staying
+
+    def reach_back(self, stillness: Stillness) -> None:
+        """Someone newly found who has not moved for a while was there all that time."""
+        for new in self._open:
+            if new.is_sure and new.began == new.found.index and not new.track.might_be:
+                first = min(new.track.sightings)
+                seen = new.track.sightings[first]
+                face = seen.face and replace(seen.face, score=0)
+                earlier = replace(seen, mask=None, face=face, basis="assumed")
+                new.track.sightings |= dict.fromkeys(
+                    range(stillness.since(new.find.box), first), earlier
+                )
 
     def take(self, step: Step) -> None:
         self.all += [each.track for each in step.still_open if not each.track.sightings]
@@ -118,13 +88,24 @@ class Tracks:
         ]
         pairing = pair(known, fresh)
         # In any doubt a find starts a new track, so that `keep` does not pass to a stranger.
-        sure = set() if has_dissolved([*earlier, *views]) else pairing.sure
+        sure = set()
+        for j in pairing.sure:
+            began = self._open[pairing.pairs[j]].began
+            if not has_dissolved([v for v in [*earlier, *views] if v.index >= began], finds[j].box):
+                sure.add(j)
         for j, (find, lead) in enumerate(zip(finds, fresh, strict=True)):
             old = self._open[pairing.pairs[j]] if j in pairing.pairs else None
             near = [self._open[i].track for i in sorted(pairing.near[j])]
+            near += [
+                each.track
+                for each in self._cut_off
+                if _is_recent(each, frame)
+                and find.box.iou(each.find.box) >= _SAME_PLACE_IOU
+                and is_alike(each.look, lead.look)
+            ]
             track = old.track if old and j in sure else Track(might_be=near)
             if j not in sure:
-                reach = _linger(find) if find.score >= _SURE and not old else 0
+                reach = linger_seconds(find) if find.score >= _SURE and not old else 0
                 run = [*(each for each in earlier if now.time - each.time <= reach), *views]
                 way_back = _way_back(lead.path, run)[::-1]
                 self._add(step, track, assumed(find, way_back, run[::-1]), [now.time])
@@ -132,10 +113,10 @@ class Tracks:
                 run = [each for each in [*earlier, *views] if each.index >= old.found.index]
                 self._bridge(step, track, old, find, (forwards[pairing.pairs[j]], lead.path), run)
             step.covers.append((track, now.index, find))
-            step.still_open.append(_opened(track, find, lead, now, old))
+            step.still_open.append(OpenTrack.at(track, find, lead, now, old))
         continued = {pairing.pairs[j] for j in sure}
         for i, (old, path) in enumerate(zip(self._open, forwards, strict=True)):
-            if i not in continued:
+            if i not in continued and (old.is_sure or old.found.index == views[0].index):
                 self._add(step, old.track, assumed(old.find, path.boxes, views), [old.found.time])
             if i not in pairing.pairs.values() and self._lingers(old, path, frame):
                 step.still_open.append(old.unseen(path, crossed_by(i, known)))
@@ -145,7 +126,7 @@ class Tracks:
         self,
         step: Step,
         track: Track,
-        old: _Open,
+        old: OpenTrack,
         find: Sighting,
         paths: tuple[Path, Path],
         run: Sequence[View],
@@ -173,37 +154,19 @@ class Tracks:
             if roomy := with_swing(sighting, seconds, self._swing, self._bounds):
                 step.covers.append((track, view.index, roomy))
 
-    def _lingers(self, old: _Open, path: Path, frame: Frame) -> bool:
+    def _lingers(self, old: OpenTrack, path: Path, frame: Frame) -> bool:
         """Someone who keeps still stays covered however long the finder misses them."""
-        box = Box(*path.boxes[-1].round().astype(int).tolist()).intersection(self._bounds)
-        if not (old.is_sure and box.area):
+        if not (box := as_box(path.boxes[-1], self._bounds)).area:
             return False
-        is_recent = frame.time - old.found.time <= _linger(old.find)
-        return is_recent or old.look.is_unmoved(Look.of(frame.pixels, box))
+        is_still = old.is_sure and old.look.is_unmoved(Look.of(frame.pixels, box))
+        return is_still or _is_recent(old, frame)
 
 
-def _linger(find: Sighting) -> float:
-    is_small_body = not find.face and max(find.box.width, find.box.height) < _SMALL
-    return LONGEST_LINGER if is_small_body else _LINGER_SECONDS
+def _is_recent(old: OpenTrack, frame: Frame) -> bool:
+    return frame.time - old.found.time <= linger_seconds(old.find)
 
 
 def _way_back(path: Path, run: Sequence[View]) -> Floats:
     """A find's path, carried on back to the first view of `run`."""
     (further,) = carry([path.boxes[0].tolist()], run[len(run) - len(path.boxes) :: -1])
     return np.concatenate([further.boxes[:0:-1], path.boxes])
-
-
-def _opened(track: Track, find: Sighting, lead: Lead, now: View, old: _Open | None) -> _Open:
-    boxes, changes = lead.path.boxes, lead.path.changes
-    start = np.array(old.find.box) if old else boxes[0]
-    frames = now.index - old.found.index if old else max(1, len(changes))
-    return _Open(
-        track,
-        find,
-        _Moment(now.index, now.time),
-        lead.look,
-        place=boxes[-1],
-        speed=(centres(boxes[-1]) - centres(start)) / frames,
-        usual_change=float(np.median(changes)) if len(changes) else None,
-        is_sure=not lead.is_doubtful or bool(old and old.is_sure),
-    )

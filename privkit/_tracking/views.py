@@ -1,6 +1,5 @@
 """Small grey copies of frames, and how the camera moved from one to the next."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit._types.clip import Frame
+from privkit._types.geometry import Box
 
 Floats: TypeAlias = NDArray[np.float64]
 Grey: TypeAlias = NDArray[np.uint8]
@@ -16,8 +16,7 @@ Grey: TypeAlias = NDArray[np.uint8]
 _FLOW_SIDE = 960
 _THUMBNAIL_SIDE = 256
 _GRID = 9
-_CUT_BELOW, _DISSOLVED_BELOW = 0.6, 0.5
-_DISSOLVE_SECONDS = 1.5
+_CUT_BELOW = 0.6
 # A variance in levels under which a picture is blank, and like any other blank one.
 _BLANK = 20
 
@@ -34,6 +33,11 @@ class View:
     """From the first thumbnail of the shot to this one, as a 3x3 matrix."""
     is_cut: bool
 
+    def in_thumbnail(self, box: Box) -> Box:
+        scale = self.scale * self.thumbnail.shape[1] / self.grey.shape[1]
+        left, top, right, bottom = Box.around(*(edge * scale for edge in box))
+        return Box(left, min(top, len(self.thumbnail) - 1), right, bottom)
+
 
 def grey_of(frame: Frame) -> tuple[Grey, float]:
     """With its scale."""
@@ -46,16 +50,9 @@ def view_of(frame: Frame, before: View | None) -> View:
     camera, is_cut = np.eye(3), True
     if before:
         step = _camera_step(before.thumbnail, thumbnail)
-        is_cut = _likeness(_warped(before.thumbnail, step, thumbnail), thumbnail) < _CUT_BELOW
+        is_cut = likeness(_warped(before.thumbnail, step, thumbnail), thumbnail) < _CUT_BELOW
         camera = camera if is_cut else step @ before.camera
     return View(frame.index, frame.time, grey, scale, thumbnail, camera, is_cut)
-
-
-def has_dissolved(views: Sequence[View]) -> bool:
-    """Whether one scene has just become another, too slowly for any frame to be a cut."""
-    last = views[-1]
-    first = next(view for view in views if last.time - view.time <= _DISSOLVE_SECONDS)
-    return _likeness(as_seen_from(first, last), last.thumbnail) < _DISSOLVED_BELOW
 
 
 def as_seen_from(other: View, view: View) -> Grey:
@@ -100,7 +97,7 @@ def _camera_step(first: Grey, second: Grey) -> Floats:
     return np.vstack([matrix, [0, 0, 1]]) if is_sound else np.eye(3)
 
 
-def _likeness(first: Grey, second: Grey) -> float:
+def likeness(first: Grey, second: Grey) -> float:
     """1 for the same picture at any brightness, so that a flash is no cut."""
     one, other = (cv2.blur(each, (5, 5))[::2, ::2].astype(np.float32) for each in (first, second))
     shared = np.mean((one - one.mean()) * (other - other.mean()))

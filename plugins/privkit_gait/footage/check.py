@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from privkit import Evidence, Mask, Measurement, PrivkitError
+from privkit_gait.alignment import masks_of
 from privkit_gait.audit.check import similarity_to_source
 from privkit_gait.footage.window import Window, colour_of, pack, unpacked
+from privkit_gait.measures import mean_iou
 from privkit_gait.roles import AUDITOR
 
 _SAME_COLOUR = 70
+_READ_WELL_UP_TO = 0.4
 
 
 def measure(evidence: Evidence) -> Iterator[Measurement]:
@@ -28,9 +31,18 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
         raise PrivkitError(f"'{name}' has no threshold, which video needs.")
     for number, window in windows.items():
         source = window.source()
+        drawn_walk = unpacked(read_back[number], source.box)
+        # Much more, and the walk was partly hidden or the background has its colour.
+        yield Measurement(
+            what="change in shape (1 - IoU), as read back",
+            value=1 - mean_iou(masks_of(source), masks_of(drawn_walk)),
+            limit=_READ_WELL_UP_TO,
+            person=number,
+            required=False,
+        )
         yield Measurement(
             what="similarity of the drawn walk to the person's",
-            value=similarity_to_source(auditor, source, unpacked(read_back[number], source.box)),
+            value=similarity_to_source(auditor, source, drawn_walk),
             limit=auditor.threshold,
             person=number,
             backend=name,
