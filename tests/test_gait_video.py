@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import privkit
+from privkit._engine.outlining import drop_odd_outlines
 from privkit.testing import draw_walk
 from privkit_gait.alignment import aligned, masks_of
 from privkit_gait.footage.window import colour_of
@@ -75,10 +76,19 @@ def test_an_unchanged_walk_is_never_drawn(walk, monkeypatch):
     assert "no changed walk hid whose it is" in result.people[0].notes[0]
 
 
-def test_the_audit_fails_an_unchanged_walk(walk, monkeypatch):
+def test_a_walk_that_fails_the_audit_is_left_out_of_the_next_attempt(walk, monkeypatch):
     monkeypatch.setattr("privkit_gait.footage.drawing._changed", lambda task, *_: task.clip)
     (result,) = helpers.protect(walk, others="gait", seed=0).results
-    assert "'gait-unmatched' failed" in result.verdict
+    assert "This is attempt 2, after a failed audit." in result.notices
+    assert (result.status, result.people[0].treated_by) == ("published", ["remove"])
+
+
+def test_an_outline_that_is_unlike_its_neighbours_is_dropped():
+    box = privkit.Box(0, 0, 10, 10)
+    masks = [privkit.Mask(box, np.tri(10, k=8 if at == 3 else -2, dtype=bool)) for at in range(7)]
+    track = {at: privkit.Sighting(box, mask=mask) for at, mask in enumerate(masks)}
+    drop_odd_outlines(track)
+    assert [at for at, seen in track.items() if seen.mask.pixels.all()] == [3]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ class Gait(Protector):
 
     def prepare_for(self, kind: Kind) -> None:
         if kind == Kind.VIDEO:
-            self.needs_exact_masks = True
+            self.needs_exact_masks, self.attempts = True, 3
             self.draws_over = "remove"
             self.caveat = (
                 "Height, path and the timing of the steps remain, and so do setting and "

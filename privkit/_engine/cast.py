@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit._engine.choices import Choice
-from privkit._engine.outlining import outline, segment
+from privkit._engine.outlining import drop_odd_outlines, outline, segment
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
@@ -80,6 +80,8 @@ class Cast:
         """By the segmenter, in every frame. These masks are no cautious ones, so are held apart."""
         tracks = {n: dict(self.people[n].sightings) for n in sorted(numbers - self._exact.keys())}
         segment(self.clip, tracks, _is_shown, self._backends, self._progress, exact=True)
+        for track in tracks.values():
+            drop_odd_outlines(track)
         self._exact |= {number: Person(number, track) for number, track in tracks.items()}
         return [self._exact[number] for number in sorted(numbers)]
 

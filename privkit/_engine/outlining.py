@@ -3,16 +3,20 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import median
 
 from privkit._engine.linking import usable_mask
 from privkit._tracking.packed import PackedMask
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Kind, Pixels
 from privkit._types.errors import blamed_on
-from privkit._types.geometry import Box
+from privkit._types.geometry import Box, Mask
 from privkit._types.person import Sighting
 from privkit._types.roles import PERSON_SEGMENTER
 from privkit._types.settings import Progress
+
+_NEIGHBOURS = 4
+_ODD_RATIO = 1.35
 
 Tracks = Mapping[int, dict[int, Sighting]]
 """Each person's sightings, by number. They are changed in place."""
@@ -25,6 +29,17 @@ def outline(clip: Clip, tracks: Tracks, backends: Backends, progress: Progress) 
         from privkit._tracking.outlines import carry_masks
 
         carry_masks(clip, bare, partial(progress, "Following outlines"))
+
+
+def drop_odd_outlines(track: dict[int, Sighting]) -> None:
+    """One far larger or smaller than its neighbours took in something else, and becomes a box."""
+    areas = {at: s.region.area for at, s in track.items() if s.mask and s.basis != "assumed"}
+    for index, area in areas.items():
+        near = range(index - _NEIGHBOURS, index + _NEIGHBOURS + 1)
+        usual = median(areas[at] for at in near if at in areas)
+        if not usual / _ODD_RATIO <= area <= usual * _ODD_RATIO:
+            box = track[index].box
+            track[index] = replace(track[index], mask=PackedMask(box, Mask.filled(box).pixels))
 
 
 def segment(

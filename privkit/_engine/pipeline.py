@@ -82,7 +82,9 @@ class _Job:
         outcome = self._attempt()
         for attempt in range(1, attempts):
             if outcome.result.status == Status.WITHHELD:
-                self._seeds = replace(self._seeds, attempt=attempt)
+                failed = (c.person for c in outcome.result.checks if c.required and not c.passed)
+                failed_before = self._seeds.failed_before.union(filter(None, failed))
+                self._seeds = replace(self._seeds, attempt=attempt, failed_before=failed_before)
                 outcome = self._attempt()
                 outcome.result.notices.append(
                     f"This is attempt {attempt + 1}, after a failed audit."

@@ -27,6 +27,7 @@ class Seeds:
     own: int
     subject: int
     attempt: int = 0
+    failed_before: frozenset[int] = frozenset()
 
 
 Parts = Mapping[int, Set[int]]
@@ -44,6 +45,7 @@ class _Task:
     backends: Backends
     rng: np.random.Generator
     attempt: int
+    failed_before: Set[int]
     dataset: Dataset | None
     subject: str | None
     subject_rng: np.random.Generator
@@ -156,6 +158,7 @@ class Treatment:
             # With the people in it, a second call for someone handed on draws afresh.
             rng=np.random.default_rng([seeds.own + seeds.attempt, method, *sorted(parts)]),
             attempt=seeds.attempt,
+            failed_before=seeds.failed_before,
             dataset=cast.origin.dataset,
             subject=cast.origin.subject,
             subject_rng=np.random.default_rng([seeds.subject, method]),

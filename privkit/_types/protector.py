@@ -66,6 +66,10 @@ class Task(Protocol):
         """From 0. Later attempts follow a failed audit, and have another `rng`."""
 
     @property
+    def failed_before(self) -> Set[int]:
+        """The numbers of those for whom an earlier attempt failed a required check."""
+
+    @property
     def dataset(self) -> Dataset | None:
         """For silhouettes on disk: every sequence of this run."""
 

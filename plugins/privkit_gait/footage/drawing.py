@@ -32,7 +32,7 @@ def draw_walks(task: Task, options: GaitOptions, target: Clip | None) -> Iterato
     for done, person in enumerate(people):
         window = Window(person)
         walk, reason = None, _obstacle(person, window)
-        if not reason:
+        if not reason and person.number not in task.failed_before:
             walk = _changed(_WalkTask(task, window.source(), done, len(people)), options, target)
         if walk:
             walks.append((colour_of(person), set(window.places), window.placed(walk)))

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from privkit_gait.figure import figure_in
 
 # Room for a changed walk to reach further, as a share of the person's height.
 _ROOM = 0.1
+_HELD_FRAMES = 3
 # Vivid, since the audit reads the silhouettes back from the saved video by their colour.
 _COLOURS = ((0, 200, 255), (255, 60, 200), (255, 220, 0), (150, 70, 255), (0, 255, 150))
 
@@ -29,10 +31,9 @@ class Window:
             if seen.basis != "assumed" and seen.mask and not seen.mask.pixels.all()
         }
         # A silhouette that skipped a frame would blink.
-        for index in sorted(person.sightings):
-            before = self._outlines.get(index - 1)
-            if before and index not in self._outlines and index + 1 in self._outlines:
-                self._outlines[index] = before
+        for before, after in pairwise(sorted(self._outlines)):
+            if after - before <= _HELD_FRAMES + 1:
+                self._outlines |= dict.fromkeys(range(before + 1, after), self._outlines[before])
         self._outlines = dict(sorted(self._outlines.items()))
         boxes = [mask.box for mask in self._outlines.values()] or [Box(0, 0, 1, 1)]
         width, height = max(box.width for box in boxes), max(box.height for box in boxes)
