@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from privkit._tracking.looks import Look
+from privkit._tracking.looks import Look, distances
 from privkit._tracking.paths import Path, iou, overlap
 from privkit._tracking.views import Floats
 
@@ -57,7 +57,7 @@ def pair(known: Sequence[Lead], finds: Sequence[Lead]) -> Pairing:
     agreements = iou(old[:, None], new)
     signs = [agreements[..., 0], agreements[..., -1], iou(coasting[:, None], new[:, -1])]
     fit = np.max(signs, axis=0)
-    apart = np.array([[one.look.distance(other.look) for other in finds] for one in known])
+    apart = distances([each.look for each in known], [each.look for each in finds])
     worth = (fit + np.mean(signs, axis=0)) / (1 + apart / _SAME_LOOK) * (fit >= _PAIRED_FROM)
     rows, columns = linear_sum_assignment(worth, maximize=True)
     pairs = {int(j): int(i) for i, j in zip(rows, columns, strict=True) if worth[i, j]}

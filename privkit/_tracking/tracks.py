@@ -93,8 +93,16 @@ class Tracks:
             began = self._open[pairing.pairs[j]].began
             if not has_dissolved([v for v in [*earlier, *views] if v.index >= began], finds[j].box):
                 sure.add(j)
+        olds = {j: self._open[i] for j, i in pairing.pairs.items()}
+        runs = [
+            [each for each in [*earlier, *views] if each.index >= olds[j].found.index]
+            if j in olds
+            else [*(each for each in earlier if now.time - each.time <= _reach(find)), *views]
+            for j, find in enumerate(finds)
+        ]
+        ways_back = _ways_back([each.path for each in fresh], runs)
         for j, (find, lead) in enumerate(zip(finds, fresh, strict=True)):
-            old = self._open[pairing.pairs[j]] if j in pairing.pairs else None
+            old, run, way_back = olds.get(j), runs[j], ways_back[j]
             near = [self._open[i].track for i in sorted(pairing.near[j])]
             near += [
                 each.track
@@ -105,13 +113,10 @@ class Tracks:
             ]
             track = old.track if old and j in sure else Track(might_be=near)
             if j not in sure:
-                reach = linger_seconds(find) if find.score >= _SURE and not old else 0
-                run = [*(each for each in earlier if now.time - each.time <= reach), *views]
-                way_back = _way_back(lead.path, run)[::-1]
-                self._add(step, track, assumed(find, way_back, run[::-1]), [now.time])
+                boxes, seen_in = (lead.path.boxes, views) if old else (way_back, run)
+                self._add(step, track, assumed(find, boxes[::-1], seen_in[::-1]), [now.time])
             if old:
-                run = [each for each in [*earlier, *views] if each.index >= old.found.index]
-                self._bridge(step, track, old, find, (forwards[pairing.pairs[j]], lead.path), run)
+                self._bridge(step, track, old, find, (forwards[pairing.pairs[j]], way_back), run)
             step.covers.append((track, now.index, find))
             step.still_open.append(OpenTrack.at(track, find, lead, now, old))
         continued = {pairing.pairs[j] for j in sure}
@@ -128,15 +133,16 @@ class Tracks:
         track: Track,
         old: OpenTrack,
         find: Sighting,
-        paths: tuple[Path, Path],
+        paths: tuple[Path, Floats],
         run: Sequence[View],
     ) -> None:
-        """Covers the frames since the last find. `paths` begin at the latest key frame."""
-        way_back, now = _way_back(paths[1], run), run[-1]
+        """Covers the frames since the last find. The path ahead begins at the latest key frame."""
+        (ahead, way_back), now = paths, run[-1]
         if run[0].index != old.found.index:
             self._add(step, track, assumed(find, way_back[::-1], run[::-1]), [now.time])
             return
-        ahead = paths[0] if len(paths[0].boxes) == len(run) else carry([old.find.box], run)[0]
+        if len(ahead.boxes) != len(run):
+            (ahead,) = carry([old.find.box], run)
         between = followed((old.find, find), (ahead.boxes, way_back), run)
         if track is not old.track:
             between = ((view, replace(seen, basis="assumed")) for view, seen in between)
@@ -166,7 +172,21 @@ def _is_recent(old: OpenTrack, frame: Frame) -> bool:
     return frame.time - old.found.time <= linger_seconds(old.find)
 
 
-def _way_back(path: Path, run: Sequence[View]) -> Floats:
-    """A find's path, carried on back to the first view of `run`."""
-    (further,) = carry([path.boxes[0].tolist()], run[len(run) - len(path.boxes) :: -1])
-    return np.concatenate([further.boxes[:0:-1], path.boxes])
+def _reach(find: Sighting) -> float:
+    """How many seconds before their first find someone is taken to have been there."""
+    return linger_seconds(find) if find.score >= _SURE else 0
+
+
+def _ways_back(paths: Sequence[Path], runs: Sequence[Sequence[View]]) -> dict[int, Floats]:
+    """Each find's path, carried on back to the first view of its run.
+
+    Finds with the same run go together, since flow costs more for each frame than for each point.
+    """
+    ways = {}
+    for length in set(map(len, runs)):
+        group = [j for j, run in enumerate(runs) if len(run) == length]
+        before = runs[group[0]][length - len(paths[0].boxes) :: -1]
+        further = carry([paths[j].boxes[0].tolist() for j in group], before)
+        for j, path in zip(group, further, strict=True):
+            ways[j] = np.concatenate([path.boxes[:0:-1], paths[j].boxes])
+    return ways
