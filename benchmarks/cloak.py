@@ -77,7 +77,14 @@ def measure(settings: dict[str, Any], photo: Path, folder: Path) -> Record:
     before, original = people_before(photo), load(photo)
     start = time.perf_counter()
     (result,) = privkit.protect(
-        photo, folder / photo.name, others="cloak", seed=0, keep_failed=True, force=True, **settings
+        photo,
+        folder / photo.name,
+        others="cloak",
+        seed=0,
+        keep_failed=True,
+        force=True,
+        redo=True,
+        **settings,
     ).results
     seconds = time.perf_counter() - start
     if result.exit_code in (1, 2):

@@ -21,7 +21,9 @@ def _judged(path: Path) -> Record:
 def _remove(seed: int, photo: Path, outputs: Path) -> Record:
     """A photo that is not written counts as the original."""
     output = outputs / photo.name
-    (result,) = privkit.protect(photo, output, others="face", seed=seed, force=True).results
+    (result,) = privkit.protect(
+        photo, output, others="face", seed=seed, force=True, redo=True
+    ).results
     assert all(backend.name != "dlib" for backend in result.backends)
     central = [
         person.treated_by

@@ -23,7 +23,9 @@ def _resized(photos: list[Path], size: tuple[int, int]) -> list[Path]:
 
 def _timed(photo: Path, choice: str) -> tuple[float, int]:
     start = time.perf_counter()
-    (result,) = privkit.protect(photo, FOLDER / "out.jpg", others=choice, force=True).results
+    (result,) = privkit.protect(
+        photo, FOLDER / "out.jpg", others=choice, force=True, redo=True
+    ).results
     swapped = sum(person.treated_by == ["face"] for person in result.people)
     return time.perf_counter() - start, swapped
 

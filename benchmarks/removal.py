@@ -46,6 +46,7 @@ def measure_removal(photo: Path, folder: Path) -> Record:
         others="remove",
         keep_failed=True,
         force=True,
+        redo=True,
         seed=0,
     ).results
     if result.exit_code in (1, 2):
@@ -68,7 +69,9 @@ def measure_keeping(photo: Path, folder: Path) -> Record:
         return {"kept": []}
 
     def unchanged(choices: dict[int, str]) -> NDArray[np.bool_]:
-        privkit.protect(photo, output, plan=plan, people=choices, audit=False, force=True)
+        privkit.protect(
+            photo, output, plan=plan, people=choices, audit=False, force=True, redo=True
+        )
         return np.asarray((load(output) == original).all(axis=2))
 
     kept, missed_anyway = [], unchanged({})

@@ -28,6 +28,7 @@ def timed(photo: Path, plan: privkit.Plan | None = None) -> dict[str, float]:
         others="remove",
         plan=plan,
         force=True,
+        redo=True,
         seed=0,
         progress=lambda text, fraction: marks.append((text, time.perf_counter())),
     )

@@ -98,7 +98,14 @@ def _treat(run: str, backdrop: Pixels, path: Path, outputs: Path) -> Record:
     use = {"inpainter": "patchmatch", "finder": finder.name}
     with installed(finder):
         report = privkit.protect(
-            path, outputs / path.name, use=use, keep_failed=True, force=True, seed=0, **_RUNS[run]
+            path,
+            outputs / path.name,
+            use=use,
+            keep_failed=True,
+            force=True,
+            redo=True,
+            seed=0,
+            **_RUNS[run],
         )
     (result,) = report.results
     return {"output": result.output or result.failed_output, "verdict": result.verdict}

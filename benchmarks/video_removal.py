@@ -98,6 +98,7 @@ def _measure(pan: float, photo: Path, folder: Path) -> Record:
         use={"inpainter": "patchmatch"},
         seed=0,
         force=True,
+        redo=True,
         keep_failed=True,
     )
     seconds = time.perf_counter() - start

@@ -64,7 +64,7 @@ def timed(*command: object) -> dict[str, float]:
 def privkit_command(*words: object, output: Path) -> dict[str, float]:
     """A withheld output is moved to `output`, to be scored like any other."""
     output.parent.mkdir(parents=True, exist_ok=True)
-    flags = ("-o", output, "--keep-failed", "--force", "--quiet", "--seed=0")
+    flags = ("-o", output, "--keep-failed", "--force", "--redo", "--quiet", "--seed=0")
     record = timed(sys.executable, "-m", "privkit", *words, *flags)
     if record["exit"] == 3:
         output.with_suffix(f".failed{output.suffix}").replace(output)

@@ -46,7 +46,15 @@ def make_mosaic(path: Path) -> list[tuple[tuple[slice, slice], Path]]:
 
 def protect(label: str, source: Path, output: Path, *command: str) -> list[str]:
     report = output.with_suffix(".json")
-    shared: list[str | Path] = ["--report", report, "--keep-failed", "--force", "--seed", "0"]
+    shared: list[str | Path] = [
+        "--report",
+        report,
+        "--keep-failed",
+        "--force",
+        "--redo",
+        "--seed",
+        "0",
+    ]
     seconds, memory = run(*command, source, "-o", output, *shared)
     (result,) = Report.load(report).results
     advisory = sum(not check.passed and not check.required for check in result.checks)

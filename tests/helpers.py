@@ -66,3 +66,14 @@ class Idle(privkit.FrameProtector):
 
     def protect_frame(self, pixels, people, task):
         return pixels
+
+
+def write_plugins(sources):
+    """As installed distributions, for a process that has the folder on its PYTHONPATH."""
+    for name, source in sources.items():
+        info = Path(f"site/{name}-1.0.dist-info")
+        info.mkdir(parents=True, exist_ok=True)
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[privkit]\n{name} = {name}\n")
+        Path(f"site/{name}.py").write_text(source)
+    return Path("site").resolve()

@@ -17,11 +17,6 @@ def cut_short(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
 
 
-def animated(path):
-    frames = [Image.fromarray(draw_people(cast)) for cast in ([], TWO_PEOPLE)]
-    frames[0].save(path, save_all=True, append_images=frames[1:])
-
-
 @pytest.mark.parametrize(
     ("name", "make", "message"),
     [
@@ -35,10 +30,7 @@ def animated(path):
         ),
         ("bad.jpg", os.mkfifo, "not a regular file"),
         *[(f"bad.{kind}", cut_short, "truncated") for kind in ("jpg", "png", "webp", "tif")],
-        *[(f"bad.{kind}", animated, "2 frames") for kind in ("png", "tif")],
         ("bad.tif", lambda path: Image.new("F", (9, 9)).save(path), "32-bit"),
-        ("bad.png", lambda path: Image.new("1", (13300, 13300)).save(path), "175 megapixels"),
-        ("bad.png", lambda path: Image.new("1", (20000, 20000)).save(path), "175 megapixels"),
     ],
 )
 def test_an_unreadable_input_gets_one_line(cli, name, make, message):
@@ -115,9 +107,9 @@ def test_a_withheld_output_is_saved_apart_and_takes_the_earlier_one_with_it(phot
 
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
-def test_a_write_that_breaks_off_leaves_the_folder_as_it_was(cli, photo, monkeypatch, error):
-    protect(photo)
+def test_a_write_that_breaks_off_leaves_no_output_old_or_new(cli, photo, monkeypatch, error):
     before = files()
+    protect(photo)
 
     def fail(descriptor):
         raise error

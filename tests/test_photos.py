@@ -78,13 +78,6 @@ def test_a_cloak_leaves_transparency_as_it_was():
     assert Image.open("out.png").getchannel("A").getextrema() == (90, 90)
 
 
-def test_sixteen_bit_grey_is_scaled_not_clipped():
-    Image.fromarray(SCENE[..., 1].astype(np.uint16) * 257).save("in.png")
-    result = copy_through("in.png", "out.png")
-    assert np.array_equal(np.asarray(Image.open("out.png")), SCENE[..., 1])
-    assert result.notices == ["Reduced to 8 bits a channel."]
-
-
 def test_a_wrong_suffix_is_read_by_content(photo):
     photo.rename("really-png.jpg")
     assert protect("really-png.jpg").exit_code == 0
@@ -101,14 +94,13 @@ def test_real_files_of_every_format_come_out_clean(data):
             data / "formats", "out", others="keep", allow_empty=True, use={"finder": "nobody"}
         )
     published = [result for result in report.results if result.output]
-    assert len(published) >= 39
-    assert all("frames or pages" in r.verdict for r in report.results if not r.output)
+    assert len(published) == len(report.results) >= 44
     for result in published:
         with Image.open(result.input) as source, Image.open(result.output) as output:
             assert output.size == ImageOps.exif_transpose(source).size, result.input
             assert getattr(output, "n_frames", 1) == (
-                source.n_frames if output.format == "GIF" else 1
-            )
+                1 if source.format in ("MPO", "HEIF") else getattr(source, "n_frames", 1)
+            ), result.input
             if source.mode != "CMYK":
                 assert output.info.get("icc_profile") == source.info.get("icc_profile")
         written = Path(result.output).read_bytes()

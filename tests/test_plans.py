@@ -141,10 +141,11 @@ def test_the_order_of_lines_changes_nothing(planned, shuffler: random.Random):
     (entry,) = plan["inputs"]
     entry["people"] += [{"box": [55, 5, 70, 30]}, {"box": [60, 20, 95, 60], "choice": "redact"}]
     options = {"redact": {"style": "pixelate"}}
-    expected = apply(json.dumps(plan), options=options), Path("out.png").read_bytes()
+    expected = apply(json.dumps(plan), options=options, redo=True), Path("out.png").read_bytes()
     shuffler.shuffle(entry["people"])
     shuffler.shuffle(entry["found"])
-    assert (apply(json.dumps(plan), options=options), Path("out.png").read_bytes()) == expected
+    shuffled = apply(json.dumps(plan), options=options, redo=True)
+    assert (shuffled, Path("out.png").read_bytes()) == expected
 
 
 @given(st.text())
@@ -175,7 +176,7 @@ def test_any_file_name_survives_the_plan(planned, name):
         (lambda t: add(t, '{"bbox": [1, 2, 30, 40]}'), "Known: number, choice, box, outline"),
         (lambda t: choose(t, 1, 'remove", "choice": "keep'), "'choice' is given twice"),
         (lambda t: t.replace('"redact"', "\u201credact\u201d"), "line 11: not valid JSON"),
-        (lambda t: t.replace('"version": 1', '"version": 2'), "Upgrade privkit"),
+        (lambda t: t.replace('"version": 1', '"version": 99'), "Upgrade privkit"),
         (lambda t: t.replace('"sha256": "', '"sha256": "0'), "not made for photo.png"),
         (lambda t: "[]", "is not a plan"),
         (lambda t: "[" * 100_000, "cannot be a plan"),

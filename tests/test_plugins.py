@@ -2,7 +2,6 @@ import os
 import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from privkit._plugins.discovery import plugins
 from privkit._plugins.registry import registry
 from privkit._testing.install import _Temporary
 from privkit.testing import check_protector, installed
-from tests.helpers import FAKE_FLAGS, ROOT, Idle, painter
+from tests.helpers import FAKE_FLAGS, ROOT, Idle, painter, write_plugins
 
 GOOD = """
 import privkit
@@ -31,12 +30,7 @@ PROTECTOR = (
 
 def run_with_plugins(sources, *arguments):
     """In a fresh process that finds each source as an installed distribution."""
-    for name, source in sources.items():
-        info = Path(f"site/{name}-1.0.dist-info")
-        info.mkdir(parents=True, exist_ok=True)
-        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
-        (info / "entry_points.txt").write_text(f"[privkit]\n{name} = {name}\n")
-        Path(f"site/{name}.py").write_text(source)
+    write_plugins(sources)
     command = [sys.executable, "-m", "privkit", *map(str, arguments)]
     environment = os.environ | {"PYTHONPATH": "site"}
     return subprocess.run(command, env=environment, capture_output=True, text=True)

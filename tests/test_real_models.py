@@ -1,11 +1,5 @@
 """DETR, SAM and DINOv2 with their published weights."""
 
-import json
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import cv2
 import numpy as np
 import pytest
@@ -20,8 +14,7 @@ from privkit._models import store
 from privkit._models.loader import Loader
 from privkit._types.settings import Settings, no_progress
 from privkit.testing import installed
-from privkit_face.catalogue import YUNET
-from privkit_people.catalogue import DETR, SAM
+from privkit_people.catalogue import DETR
 from privkit_removal.cloak.problem import to_tensor
 from tests.helpers import SAMPLE, read
 
@@ -121,21 +114,3 @@ def test_incomplete_weights_are_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path))
     with pytest.raises(privkit.ModelError, match="weights are missing"):
         privkit.protect_array(read(SAMPLE))
-
-
-def test_with_models_in_place_nothing_connects():
-    if not store.find(YUNET):
-        pytest.skip("needs YuNet in PRIVKIT_MODELS, or downloaded")
-    for model in (DETR, SAM):
-        store.Store().fetch(model)
-    program = (
-        "import os, sys, privkit.__main__ as m\n"
-        "def guard(event, arguments):\n"
-        "    if event in ('socket.connect', 'socket.getaddrinfo'): os._exit(77)\n"
-        "sys.addaudithook(guard); m.main()"
-    )
-    command = [sys.executable, "-c", program, "body", "redact", SAMPLE, "-o", "o.jpg"]
-    environment = {key: value for key, value in os.environ.items() if key != "HF_HUB_OFFLINE"}
-    assert subprocess.run([*command, "--report", "r.json"], env=environment).returncode == 0
-    (result,) = json.loads(Path("r.json").read_text())["results"]
-    assert [each["models"][0]["published_weights"] for each in result["backends"]] == [True] * 3

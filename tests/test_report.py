@@ -20,9 +20,18 @@ def test_the_report_holds_no_seed(photo):
     assert "987654321" not in Path("r.json").read_text()
 
 
+def holds(opened, stored):
+    """Later releases may add fields."""
+    if isinstance(stored, dict):
+        return all(holds(opened[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return all(holds(*pair) for pair in zip(opened, stored, strict=True))
+    return opened == stored
+
+
 def test_a_version_1_report_opens_whole():
     stored = json.loads((STORED / "report-v1.json").read_text())
-    assert json.loads(Report.load(STORED / "report-v1.json").to_json()) == stored
+    assert holds(json.loads(Report.load(STORED / "report-v1.json").to_json()), stored)
 
 
 @pytest.mark.parametrize(

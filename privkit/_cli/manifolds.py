@@ -78,7 +78,8 @@ def _build(
     quiet: flags.Quiet = False,
 ) -> None:
     from privkit._engine.manifold import SUFFIX
-    from privkit._engine.publish import require_state_folder, require_writable
+    from privkit._engine.publish import require_writable
+    from privkit._engine.receipts import require_state_folder
     from privkit._models.loader import Loader, Usage
     from privkit._types.settings import Settings
 

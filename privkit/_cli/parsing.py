@@ -1,5 +1,6 @@
 """The KEY=VALUE arguments of --person, --like, --use and --set."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ def people(arguments: Iterable[str]) -> dict[int, str]:
     form = "N=CHOICE, such as 2=keep"
     for argument in arguments:
         number, choice = _split("--person", argument, form)
-        if not number.isdecimal():
+        if not re.fullmatch(r"\d{1,9}", number):
             raise UsageError(f"--person takes {form}, not '{argument}'.")
         _set_once(choices, int(number), choice, f"Person {number}")
     return choices

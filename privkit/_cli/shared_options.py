@@ -15,9 +15,9 @@ from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.settings import KEEP
 
 # Kept free, so that making one of them a shared option breaks no plugin's command.
-_RESERVED = {"except_like", "jobs", "like", "others", "person", "plan", "scheduler"}
+_RESERVED = {"except_like", "like", "others", "person", "plan"}
 # Never reserved, so a plugin's option of this name takes the shared one's place.
-_YIELDED = {"look_every"}
+_YIELDED = {"look_every", "redo"}
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,14 @@ def _run(
         int | None, valued("--seed", "N", "Repeatable output. Whoever knows N can replay it.")
     ] = None,
     force: flags.Force = False,
+    redo: Annotated[
+        bool, flag("--redo", "Also do the inputs that an earlier run finished.")
+    ] = False,
+    jobs: Annotated[int, valued("--jobs", "N", "Work in N processes, each with its models.")] = 1,
+    scheduler: Annotated[
+        str | None,
+        valued("--scheduler", "ADDRESS", "Work on a Dask cluster that shares the files."),
+    ] = None,
     device: flags.Device = "auto",
     offline: flags.Offline = False,
     quiet: flags.Quiet = False,
@@ -75,7 +83,7 @@ def _run(
     from privkit._types.clip import Kind
 
     summary = Summary(quiet=quiet)
-    with progress_display(quiet=quiet) as progress:
+    with summary.resumable(), progress_display(quiet=quiet) as progress:
         account = protect(
             inputs,
             output,
@@ -84,6 +92,9 @@ def _run(
             report=report,
             preview=request.preview,
             force=force,
+            redo=redo,
+            jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
             on_result=summary.show_result,
             others=request.others,

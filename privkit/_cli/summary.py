@@ -2,10 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from privkit._cli.terminal import aligned, say, say_error
 from privkit._media.video_formats import clock
 from privkit._types.report import CheckRecord, PersonRecord, Report, Result, Status
+
+_NAMES_SHOWN = 5
 
 
 class Summary:
@@ -13,7 +16,18 @@ class Summary:
         self._quiet = quiet
         self._caveats: dict[str, None] = {}
 
+    @contextmanager
+    def resumable(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            say("Stopped. What was finished is kept, and the same command goes on from here.")
+            raise
+
     def show_result(self, result: Result) -> None:
+        if result.resumed and not result.exit_code:
+            self._caveats |= dict.fromkeys(result.caveats)
+            return
         is_compared = result.status in (Status.PASSED, Status.NOT_PASSED)
         headline = f"{result.output if is_compared else result.input}: {result.verdict}"
         if result.status in (Status.FAILED, Status.REFUSED):
@@ -38,6 +52,8 @@ class Summary:
             say("  Nothing was written. Choose another method, or look at it with --keep-failed.")
 
     def show_totals(self, report: Report) -> None:
+        for path, what in report.unaccounted.items():
+            say(f"Warning: the output folder also holds {path}: {what}.", "yellow")
         if self._quiet:
             return
         for path, reason in report.skipped.items():
@@ -50,6 +66,11 @@ class Summary:
             ]
             things = "inputs" if is_one_each else "results"
             say(f"{len(report.results)} {things}: {', '.join(totals)}.", "bold")
+            for line in _reasons(report.results):
+                say(f"  {line}")
+        if resumed := [each for each in report.results if each.resumed]:
+            which = resumed[0].input if len(resumed) == 1 else len(resumed)
+            say(f"Finished by an earlier run, and not done again: {which}. --redo does it anyway.")
         for caveat in self._caveats:
             say(caveat, "yellow")
 
@@ -60,6 +81,23 @@ def show_report(report: Report, *, quiet: bool = False) -> None:
     for result in report.results:
         summary.show_result(result)
     summary.show_totals(report)
+
+
+def _reasons(results: Sequence[Result]) -> Iterator[str]:
+    """A line for each cause of an input's having no output."""
+    inputs: dict[tuple[int, str, str], list[str]] = defaultdict(list)
+    for result in results:
+        if result.exit_code:
+            inputs[result.exit_code, result.status, _cause(result)].append(result.input or "")
+    for (_, status, cause), names in sorted(inputs.items()):
+        more = f" and {len(names) - _NAMES_SHOWN} more" if names[_NAMES_SHOWN:] else ""
+        yield f"{status.replace('-', ' ')}: {', '.join(names[:_NAMES_SHOWN])}{more}. {cause}"
+
+
+def _cause(result: Result) -> str:
+    """Without the people and times, by which every withheld input would be a cause of its own."""
+    failed = sorted({each.check for each in result.checks if each.required and not each.passed})
+    return f"Failed the check {', '.join(map(repr, failed))}." if failed else result.verdict
 
 
 def _details(result: Result) -> Iterator[str]:

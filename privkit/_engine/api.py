@@ -9,23 +9,28 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from privkit._engine.batch.crew import Crew
+from privkit._engine.batch.outputs import unaccounted
+from privkit._engine.batch.run import Batch, Run
+from privkit._engine.batch.tally import Tally
 from privkit._engine.choices import Choices
 from privkit._engine.destinations import (
     Destination,
+    NothingToTakeError,
     kind_of,
     plan_photos,
     real,
     refuse_clashes,
     sibling,
 )
-from privkit._engine.files import Files
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.plans import match_inputs, open_plan, plan_file
-from privkit._engine.publish import is_aid, publish, require_state_folder, require_writable
+from privkit._engine.publish import publish, require_writable
+from privkit._engine.receipts import is_aid, require_state_folder
 from privkit._engine.sequence_destinations import plan_sequences
 from privkit._media.medium import ArrayMedium
 from privkit._media.sequence import SequenceMedium
-from privkit._media.video_formats import is_video
+from privkit._media.sorts import is_video
 from privkit._models.loader import Loader, Usage
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Kind
@@ -47,6 +52,9 @@ def protect(
     report: StrPath | None = None,
     preview: StrPath | None = None,
     force: bool = False,
+    redo: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
     on_result: Callable[[Result], None] | None = None,
     **settings: Unpack[SettingsKeywords],
@@ -55,10 +63,13 @@ def protect(
 
     Without `kind`, a folder gives its photos and its videos. A request that cannot be right raises
     `UsageError` before any work. Trouble with one input raises nothing: it is in that input's
-    result, and the others go on.
+    result, and the others go on. Inputs that an earlier call finished are skipped, unless `redo`.
+    With `jobs` above 1, a script must call this under `if __name__ == "__main__"`.
     """
+    crew = Crew(jobs, scheduler)
     opened, asked = open_plan(plan, Settings(**settings))
-    pipeline = Pipeline(asked, progress)
+    tally = Tally(progress)
+    pipeline = Pipeline(asked, tally.step)
     output = None if output is None else os.fspath(output)
     paths = as_paths(inputs, output)
     if kind not in [None, *Kind]:
@@ -72,8 +83,8 @@ def protect(
         if not destinations:
             raise UsageError("That is the preview. Give the photo that the plan was made for.")
     report_path, preview_path = (None if path is None else Path(path) for path in (report, preview))
+    roots = [Path(output)] if output else [sibling(path, "protected") for path in paths]
     if preview_path:
-        roots = [Path(output)] if output else [sibling(path, "protected") for path in paths]
         _refuse_bad_preview(preview_path, kind, roots)
     also_read = [*pipeline.choices.named_paths(), *plan_file(plan)]
     _refuse_bad_files(destinations, also_read, report_path, preview_path, pipeline, force)
@@ -81,14 +92,19 @@ def protect(
     planned = match_inputs(opened, sources, pipeline.choices) if opened else {}
     require_state_folder()
 
-    files = Files(pipeline, kind, force=force, preview=preview_path)
-    results = []
-    for destination in destinations:
-        for result in files.protect(destination, planned.get(destination.source)):
-            results.append(result)
-            if on_result:
-                on_result(result)
+    batch = Batch(
+        destinations=destinations,
+        planned=planned,
+        kind=kind,
+        report=report_path,
+        preview=preview_path,
+        force=force,
+        redo=redo,
+    )
+    results = Run(batch, pipeline, crew, tally, on_result or (lambda result: None)).results()
     account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
+    if any(path.is_dir() for path in paths):
+        account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
     if report_path:
         publish(report_path, account.to_json().encode(), force=force)
     return account
@@ -152,7 +168,12 @@ def _destinations(
     taken = [each for each in wanted if choices.take(each)]
     for each in [kind_of(path) for path in paths if not path.is_dir()] + wanted[:1] * (not taken):
         choices.require_kind(each)
-    return plan_photos(paths, output, taken)
+    try:
+        return plan_photos(paths, output, taken)
+    except NothingToTakeError:
+        for each in wanted:
+            choices.require_kind(each)
+        raise
 
 
 def _refuse_bad_preview(preview: Path, kind: Kind | None, roots: Sequence[Path]) -> None:

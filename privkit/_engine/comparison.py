@@ -16,7 +16,8 @@ from privkit._engine.destinations import kind_of, refuse_clashes
 from privkit._engine.likeness import read_references
 from privkit._engine.pairs import confirm_lined_up, read_pair
 from privkit._engine.plans import match_inputs, open_plan, plan_file
-from privkit._engine.publish import publish, require_state_folder
+from privkit._engine.publish import publish
+from privkit._engine.receipts import require_state_folder
 from privkit._engine.sweep import strays_of, sweep
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Saved

@@ -5,12 +5,17 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from privkit._engine.publish import is_ours
-from privkit._media.formats import WRITTEN, has_photo_suffix, output_suffix
-from privkit._media.video_formats import VIDEO_WRITTEN, is_video, video_suffix
+from privkit._engine.receipts import is_ours
+from privkit._media.formats import ANIMATION_SUFFIXES, WRITTEN, output_suffix
+from privkit._media.sorts import is_animation, is_media, is_video
+from privkit._media.video_formats import VIDEO_WRITTEN
 from privkit._types.clip import Kind
 from privkit._types.dataset import Origin
 from privkit._types.errors import PrivkitError, UsageError, describe
+
+
+class NothingToTakeError(PrivkitError):
+    """No input is of a kind that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +41,11 @@ def plan_photos(
     def suffix_for(source: Path) -> str:
         if not is_video(source):
             return output_suffix(source)
-        return ".jpg" if as_pictures else video_suffix(source)
+        if as_pictures:
+            return ".jpg"
+        return source.suffix if source.suffix.lower() in _suffixes_for(source) else ".mp4"
 
-    written = VIDEO_WRITTEN if is_video(inputs[0]) and not as_pictures else WRITTEN
+    written = WRITTEN if as_pictures else _suffixes_for(inputs[0])
     if output is not None and _names_a_file(output, inputs, written):
         (source,), path = inputs, Path(output)
         return [Destination(source, Origin(source.name), path, marked(path, "failed"))], {}
@@ -53,8 +60,9 @@ def plan_photos(
         # Several inputs keep their own names inside one output folder.
         prefix = Path(real(given).name if output and len(inputs) > 1 else "")
         for source in _files_to_mirror(given, root):
-            if not _is_media(source):
-                skipped[str(source)] = "not a photo or video"
+            if not _is_input(source):
+                is_link = source.is_dir()
+                skipped[str(source)] = "a link to a folder" if is_link else "not a photo or video"
             elif kind_of(source) not in kinds:
                 skipped[str(source)] = f"a {kind_of(source)}, which this run does not take"
             else:
@@ -65,7 +73,7 @@ def plan_photos(
     destinations = [each for each in destinations if str(each.source) not in skipped]
     if not destinations:
         wanted = " or ".join(f"{kind}s" for kind in kinds)
-        raise PrivkitError(f"There are no {wanted} in {', '.join(map(str, inputs))}.")
+        raise NothingToTakeError(f"There are no {wanted} in {', '.join(map(str, inputs))}.")
     return destinations, skipped
 
 
@@ -73,8 +81,15 @@ def kind_of(source: Path) -> Kind:
     return Kind.VIDEO if is_video(source) else Kind.PHOTO
 
 
-def _is_media(path: Path) -> bool:
-    return has_photo_suffix(path) or is_video(path)
+def _suffixes_for(source: Path) -> Collection[str]:
+    if is_animation(source):
+        return [*ANIMATION_SUFFIXES, *VIDEO_WRITTEN]
+    return VIDEO_WRITTEN if is_video(source) else WRITTEN
+
+
+def _is_input(path: Path) -> bool:
+    """A folder comes here only if it cannot be listed, and fails in its own result."""
+    return is_media(path) or (path.is_dir() and not path.is_symlink())
 
 
 def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
@@ -84,7 +99,7 @@ def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
     outputs = map(real, (root, sibling(root, "failed")))
     inner = {each for each in outputs if real(folder) in each.parents}
     for source in walk(folder):
-        if inner.isdisjoint(real(source).parents) or not _is_media(source):
+        if not inner or inner.isdisjoint(real(source).parents) or not is_media(source):
             yield source
         elif not is_ours(source):
             raise UsageError(f"The output folder holds the input {source}. Choose another.")
@@ -143,7 +158,7 @@ def _names_a_file(output: str, inputs: Sequence[Path], written: Collection[str])
     if path.is_dir() or output.endswith(("/", os.sep)):
         return False
     if len(inputs) > 1 or inputs[0].is_dir():
-        if _is_media(path) or path.exists():
+        if is_media(path) or path.exists():
             raise UsageError(f"Several inputs need an output folder, and {path} names a file.")
         return False
     if path.suffix.lower() in written:
@@ -178,13 +193,13 @@ def sibling(folder: Path, mark: str) -> Path:
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """Links to folders are not followed. They come out as files, to be listed as skipped."""
+    """Links to folders are not followed. They come out like files, as do unreadable folders."""
     try:
         entries = sorted(folder.iterdir())
     except OSError as error:
         raise PrivkitError(f"Cannot list {folder}: {describe(error)}.") from error
     for entry in entries:
-        if entry.is_symlink() or not entry.is_dir():
+        if entry.is_symlink() or not entry.is_dir() or not os.access(entry, os.R_OK | os.X_OK):
             yield entry
         else:
             yield from walk(entry)

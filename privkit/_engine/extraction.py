@@ -12,7 +12,7 @@ from privkit._engine.publish import publish, require_aid_writable
 from privkit._engine.sequence_destinations import for_video
 from privkit._engine.walks import cut_out_walks, nobody_walks
 from privkit._media.array_pickle import dump_array
-from privkit._media.video_formats import is_video
+from privkit._media.sorts import is_video
 from privkit._types.errors import ModelError, PrivkitError, UsageError
 from privkit._types.report import Report, Result, Status
 from privkit._types.settings import ModelKeywords, Progress, Settings, no_progress

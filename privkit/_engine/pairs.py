@@ -8,8 +8,8 @@ from typing import TypeVar
 from privkit._engine.lining_up import at_one_size, confirm_same_scene
 from privkit._media.medium import Saved
 from privkit._media.read_photo import read_photo
+from privkit._media.sorts import is_video
 from privkit._media.trailer import has_trailer
-from privkit._media.video_formats import is_video
 from privkit._types.clip import Clip
 from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.person import Person, sightings_in

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from privkit._engine.account import account_for, nobody_found
 from privkit._engine.audit import audit
@@ -12,7 +12,7 @@ from privkit._engine.likeness import read_references
 from privkit._engine.sweep import Sweep, choice_for, strays_of, sweep
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Medium, Saved
-from privkit._models.loader import Loader, Usage
+from privkit._models.loader import Loaded, Loader, Usage
 from privkit._types.clip import Clip, Kind
 from privkit._types.dataset import Origin
 from privkit._types.errors import blamed_on
@@ -23,9 +23,20 @@ from privkit._types.settings import Progress, Settings
 
 
 @dataclass(frozen=True)
+class Traits:
+    """What a later run has to know about how a result came about."""
+
+    drew_at_random: bool = False
+    drew_for_subject: bool = False
+    needed_allow_empty: bool = False
+    can_be_audited_later: bool = False
+
+
+@dataclass(frozen=True)
 class Outcome:
     result: Result
     saved: Saved | None
+    traits: Traits = field(default_factory=Traits)
 
 
 class Pipeline:
@@ -37,14 +48,25 @@ class Pipeline:
         self.choices = Choices(settings)
         self.loader = Loader(settings, progress)
         self.references = read_references(self.choices.like, Usage(self.loader))
-        self._seed = secrets.randbits(128) if settings.seed is None else settings.seed
+        self.seed = secrets.randbits(128) if settings.seed is None else settings.seed
 
     def run(self, medium: Medium, origin: Origin, planned: PlannedInput | None = None) -> Outcome:
         seeds = Seeds(self._derive(origin.name), self._derive(f"/{origin.subject}"))
         return _Job(self, medium, origin, planned, seeds).run()
 
+    def audit(
+        self,
+        medium: Medium,
+        saved: Saved,
+        earlier: Result,
+        origin: Origin,
+        planned: PlannedInput | None,
+    ) -> Result:
+        """For an output that a run with these settings made without the audit."""
+        return _Job(self, medium, origin, planned, Seeds(0, 0)).audit(saved, earlier)
+
     def _derive(self, name: str) -> int:
-        text = f"{self._seed}/{name}"
+        text = f"{self.seed}/{name}"
         return int.from_bytes(hashlib.sha256(text.encode(errors="backslashreplace")).digest())
 
 
@@ -91,6 +113,18 @@ class _Job:
                 )
         return outcome
 
+    def audit(self, saved: Saved, earlier: Result) -> Result:
+        cast, making, auditing = self._cast, self._making, self._auditing
+        for backend in earlier.backends:
+            making.used.setdefault(backend.name, Loaded(None, tuple(backend.models)))
+        treatment = Treatment(cast, self._choices, making, self._seeds, self._progress)
+        treatment.take_as_done()
+        findings = audit(cast, treatment, saved, None, auditing, self._progress)
+        findings += [each.finding("in the output") for each in self._sweep(saved.clip)]
+        result = account_for(cast, treatment, findings, making, auditing)
+        result.notices = list(dict.fromkeys([*earlier.notices, *result.notices]))
+        return result
+
     def _attempt(self) -> Outcome:
         treatment, saved, sweeps = self._treat_visibly()
         if strays := strays_of(sweeps):
@@ -113,7 +147,13 @@ class _Job:
             findings += [each.finding(where) for each in sweeps]
         result = account_for(self._cast, treatment, findings, self._making, self._auditing)
         result.notices += saved.notices
-        return Outcome(result, saved)
+        traits = Traits(
+            drew_at_random=treatment.drew_at_random,
+            drew_for_subject=treatment.drew_for_subject,
+            needed_allow_empty=not self._cast.people,
+            can_be_audited_later=treatment.shows_in_the_file,
+        )
+        return Outcome(result, saved, traits)
 
     def _treat_visibly(self) -> tuple[Treatment, Saved | None, list[Sweep]]:
         """Run all but the perturbation, and sweep the result.

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from privkit._engine.destinations import Destination, marked, real, sibling
-from privkit._engine.publish import is_ours
+from privkit._engine.receipts import is_ours
 from privkit._media.find_sequences import ARRAY_SUFFIXES, FRAME_SUFFIXES, find_sequences
-from privkit._media.video_formats import VIDEO_WRITTEN, is_video
+from privkit._media.sorts import is_video
+from privkit._media.video_formats import VIDEO_WRITTEN
 from privkit._types.dataset import Dataset, Origin
 from privkit._types.errors import PrivkitError, UsageError
 

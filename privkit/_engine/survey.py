@@ -15,7 +15,8 @@ from privkit._engine.casting import gather_cast
 from privkit._engine.destinations import Destination, marked, plan_photos, refuse_clashes
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.plans import entry_for
-from privkit._engine.publish import is_aid, publish, require_aid_writable
+from privkit._engine.publish import publish, require_aid_writable
+from privkit._engine.receipts import is_aid
 from privkit._media.formats import WRITTEN
 from privkit._media.numbered import numbered_page
 from privkit._media.read_clip import read_clip

@@ -93,6 +93,9 @@ class Treatment:
         self.treated_by: dict[int, list[Protector]] = {number: [] for number in cast.people}
         self.notes: dict[int, list[str]] = {number: [] for number in cast.people}
         self.notices: list[str] = []
+        self.drew_at_random = self.drew_for_subject = False
+        self.shows_in_the_file = True
+        """Whether the choices and the saved file are all that an audit needs."""
         self._cast = cast
         self._choices = choices
         self._backends = backends
@@ -130,6 +133,7 @@ class Treatment:
         """For an output that was made elsewhere: only the promises are wanted."""
         waiting = map(self._choices.protector, self._waiting)
         for protector in sorted(waiting, key=lambda each: (each.stage, each.name)):
+            self._outline_for(protector)
             self._promise(protector, self._waiting.pop(protector.name))
 
     def _promise(self, protector: Protector, parts: Parts) -> None:
@@ -143,11 +147,14 @@ class Treatment:
         for later, group in groups.items():
             self.promises.append(Promise(protector, group, (self.clip, later) if later else None))
 
+    def _outline_for(self, protector: Protector) -> None:
+        if protector.needs_masks or protector.needs_exact_masks or self._cast.kept:
+            self._cast.outline()
+
     def _run(self, protector: Protector, parts: Parts) -> None:
         cast, name = self._cast, protector.name
         require_kind(protector, cast.clip.kind)
-        if protector.needs_masks or protector.needs_exact_masks or cast.kept:
-            cast.outline()
+        self._outline_for(protector)
         seeds, method = self._seeds, zlib.crc32(name.encode())
         task = _Task(
             clip=self.clip,
@@ -166,8 +173,13 @@ class Treatment:
             on_progress=self._progress,
         )
         self._progress(f"Applying {name}", None)
+        own, shared = task.rng.bit_generator.state, task.subject_rng.bit_generator.state
         with blamed_on(f"Protector '{name}'"):
             self.clip = spool(self._checked_frames(protector, task), cast.clip)
+        self.drew_for_subject |= task.subject_rng.bit_generator.state != shared
+        self.drew_at_random |= task.rng.bit_generator.state != own or self.drew_for_subject
+        if task.handed_on or protector.draws_over or protector.stage == Stage.PERTURB:
+            self.shows_in_the_file = False
 
         remaining = {number: set(frames) for number, frames in parts.items()}
         for number, frames in remaining.items():

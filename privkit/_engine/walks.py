@@ -18,6 +18,7 @@ from privkit._types.person import Person, finds_of
 from privkit._types.report import Result, Status
 from privkit._types.roles import SILHOUETTE_ALIGNER
 
+WALK_FILE = Path("01", "000", "000.pkl")
 _FEWEST_FRAMES = 10
 _LEAST_HEIGHT = 32
 _SURE = 0.7
@@ -92,7 +93,7 @@ def _whole_frames(person: Person, bounds: Box) -> set[int]:
 def _placed(video: Destination, number: int) -> Destination:
     """Subject, sequence and view. The subject holds the video's name, so that videos can mix."""
     subject = f"{video.output.name}-{number:03d}"
-    below = Path(subject, "01", "000", "000.pkl")
+    below = subject / WALK_FILE
     return replace(
         video,
         origin=Origin(below.as_posix(), subject),

@@ -1,12 +1,17 @@
 """OpenGait's .pkl files: one numpy array in a pickle. Nothing that a file names is ever run."""
 
 import pickle
+import pickletools
 from typing import IO, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from privkit._media.limits import refuse_large_array
 from privkit._types.errors import PrivkitError
+
+# An array takes about 50.
+_MOST_STEPS = 10_000
 
 
 class _Call:
@@ -44,6 +49,7 @@ class _Unpickler(pickle.Unpickler):
 
 def load_array(file: IO[bytes]) -> NDArray[Any]:
     try:
+        _look_over(file)
         found = _Unpickler(file, encoding="bytes").load()
         if not isinstance(found, _Call):
             raise _not_an_array(f"it holds a {type(found).__name__}")
@@ -68,6 +74,22 @@ def load_array(file: IO[bytes]) -> NDArray[Any]:
         raise
     except Exception as error:  # A damaged pickle can raise nearly anything.
         raise PrivkitError("The file is damaged, cut short, or not a pickled array.") from error
+
+
+def _look_over(file: IO[bytes]) -> None:
+    """A few bytes can ask the unpickler for gigabytes, so its instructions are read first."""
+    numbers: list[int] = []
+    for count, (opcode, argument, _) in enumerate(pickletools.genops(file)):
+        memo_place = argument if opcode.name.endswith("PUT") else None
+        if max(count, memo_place or 0) > _MOST_STEPS:
+            raise _not_an_array("it holds much else")
+        if opcode.name in ("BININT", "BININT1", "BININT2", "LONG1") and isinstance(argument, int):
+            numbers.append(argument)
+        elif opcode.name != "MEMOIZE":
+            if opcode.name == "TUPLE3" and len(numbers) >= 3:
+                refuse_large_array(numbers[-3:], 1)
+            numbers.clear()
+    file.seek(0)
 
 
 def dump_array(array: NDArray[Any]) -> bytes:

@@ -50,7 +50,15 @@ def _walk(folder: Path, skipped: dict[str, str], above: tuple[Path, ...]) -> Ite
     if real in above:
         skipped[str(folder)] = "a link to a folder above it"
         return
-    entries = _entries(folder)
+    try:
+        entries = _entries(folder)
+    except PrivkitError:
+        if not above:
+            raise
+        # It fails in its own result, and the others go on.
+        yield folder
+        return
+    skipped |= {str(each): "hidden" for each in sorted(folder.glob(".*"))}
     frames = set(filter(_is_frame, entries))
     inner = {each for each in entries if each.is_dir() or each.suffix.lower() in ARRAY_SUFFIXES}
     # A stray picture beside the subjects is no sequence, nor is a sidecar array among frames.

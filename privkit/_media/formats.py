@@ -12,15 +12,16 @@ class OutputFormat:
     lossless: bool
     has_alpha: bool = True
     save_options: Mapping[str, object] = field(default_factory=dict)
+    has_16_bits: bool = False
 
 
 _JPEG = OutputFormat("JPEG", False, False, {"quality": 95, "subsampling": 0})
-_TIFF = OutputFormat("TIFF", True, save_options={"compression": "tiff_adobe_deflate"})
+_TIFF = OutputFormat("TIFF", True, has_16_bits=True)
 
 WRITTEN = {
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
-    ".png": OutputFormat("PNG", True),
+    ".png": OutputFormat("PNG", True, has_16_bits=True),
     ".webp": OutputFormat("WEBP", True, save_options={"lossless": True, "exact": True}),
     ".avif": OutputFormat("AVIF", False, save_options={"quality": 92, "subsampling": "4:4:4"}),
     ".tif": _TIFF,
@@ -31,14 +32,19 @@ WRITTEN = {
 _CONVERTED = {
     ".heic": ".jpg",
     ".heif": ".jpg",
+    ".hif": ".jpg",
+    ".jpe": ".jpg",
     ".mpo": ".jpg",
     ".jfif": ".jpg",
+    ".apng": ".png",
     ".gif": ".png",
     ".bmp": ".png",
 }
 
 # Naming the decoders keeps a file from reaching any of Pillow's others, such as Ghostscript.
 READ = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
+ANIMATED = ("PNG", "WEBP", "AVIF")
+ANIMATION_SUFFIXES = (".png", ".webp", ".avif")
 
 
 def has_photo_suffix(path: Path) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from privkit._media.limits import refuse_large_frame
 from privkit._types.errors import PrivkitError
 
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -70,8 +71,11 @@ class FrameFolder:
         for name, data in self._files.items():
             try:
                 image = Image.open(io.BytesIO(data), formats=list(_SAVE_OPTIONS))
+                refuse_large_frame(*image.size)
                 is_several = getattr(image, "n_frames", 1) > 1
                 image.load()
+            except PrivkitError:
+                raise
             except Exception as error:  # Decoders raise many types.
                 raise PrivkitError(f"{name} is damaged, too large, or not a picture.") from error
             if is_several:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from privkit._media.read_photo import read_photo
-from privkit._media.video_formats import is_video
+from privkit._media.sorts import is_video
 from privkit._types.clip import Clip
 from privkit._types.settings import Progress, no_progress
 

@@ -13,15 +13,20 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import Interpolation, VideoReformatter
 
+from privkit._media.animation import Animation, read_animation
+from privkit._media.limits import FRAME_MEGAPIXELS, refuse_large_frame
+from privkit._media.read_photo import opened_file
+from privkit._media.sorts import is_animation
 from privkit._media.video_damage import Damage, RoughStart, intact_frames
 from privkit._media.video_formats import DEMUXERS
 from privkit._types.clip import Clip, Frame, Kind, Pixels
-from privkit._types.errors import PrivkitError, describe
+from privkit._types.errors import PrivkitError
 from privkit._types.settings import Progress, no_progress
 
-MAX_FRAME_MEGAPIXELS = 36
 _USUAL_RATE = Fraction(25)
 _MOST_REORDERED = 16
+# BT.709's matrix and primaries in the limited range, with sRGB's curve.
+_SRGB = (1, 1, 13, 1)
 # Without these, every trip through RGB darkens the picture by a level or two.
 EXACT_CONVERSION = (
     Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -63,22 +68,40 @@ class Video:
 
 
 def read_video(path: Path, progress: Progress = no_progress) -> Video:
-    try:
-        if path.exists() and not path.is_file():
-            raise PrivkitError("This is not a regular file.")
-        if not path.stat().st_size:
-            raise PrivkitError("The file is empty.")
+    with opened_file(path):
+        if is_animation(path):
+            return _as_video(read_animation(lambda: path.open("rb")))
         return decode_video(lambda: path.open("rb"), progress)
-    except OSError as error:
-        raise PrivkitError(f"Cannot read it: {describe(error)}.") from error
+
+
+def _as_video(animation: Animation) -> Video:
+    clip, ticks = animation.clip, animation.milliseconds
+    notices = ["Transparency was dropped."] * animation.is_see_through
+    notices += ["The colour profile was dropped."] * bool(animation.profile)
+    return Video(
+        opener=animation.opener,
+        clip=clip,
+        ticks=ticks,
+        time_base=Fraction(1, 1000),
+        rate=Fraction(1000 * len(clip), ticks[-1]).limit_denominator(1001),
+        colour=Colour(*_SRGB, is_deep=False),
+        pixel_aspect=None,
+        has_sound=False,
+        metadata=animation.metadata,
+        notices=tuple(notices),
+    )
 
 
 @contextmanager
 def opened(opener: Opener) -> Iterator[InputContainer]:
     options = {"format_whitelist": DEMUXERS}
+    # Opening decodes a frame, whatever its size. Decoders pad the sides, hence the room.
+    decoding = {"max_pixels": str(round(1.2e6 * FRAME_MEGAPIXELS))}
     with opener() as file:
         try:
-            container = av.open(file, "r", container_options=options, metadata_errors="ignore")
+            container = av.open(
+                file, "r", options=decoding, container_options=options, metadata_errors="ignore"
+            )
         except (av.FFmpegError, EOFError) as error:
             raise PrivkitError(
                 "It is not a video in a known format, or is truncated or damaged so that it "
@@ -109,7 +132,7 @@ def _probed(opener: Opener, progress: Progress, *, as_played: bool, strict: bool
                 first = frame
             stamps.append((frame.pts, frame.duration))
             sizes.add((frame.width, frame.height))
-            _refuse_large(frame.width, frame.height)
+            refuse_large_frame(frame.width, frame.height)
         if not stamps:
             raise Damage(0)
         time_base = stream.time_base or 1 / _USUAL_RATE
@@ -168,13 +191,8 @@ def _main_picture(container: InputContainer) -> av.VideoStream:
     stream = max(streams, key=lambda each: each.frames)
     if stream.codec_context is None:
         raise PrivkitError("Its picture is in a codec that cannot be decoded.")
-    _refuse_large(stream.width, stream.height)
+    refuse_large_frame(stream.width, stream.height)
     return stream
-
-
-def _refuse_large(width: int, height: int) -> None:
-    if width * height > MAX_FRAME_MEGAPIXELS * 1e6:
-        raise PrivkitError(f"Its frames are over the limit of {MAX_FRAME_MEGAPIXELS} megapixels.")
 
 
 def _ticks(stamps: list[tuple[int | None, int]], usual: int) -> list[int]:
@@ -199,8 +217,7 @@ def _ticks(stamps: list[tuple[int | None, int]], usual: int) -> list[int]:
 def _colour_of(frame: av.VideoFrame) -> Colour:
     is_deep = frame.format.components[0].bits > 8
     if frame.format.is_rgb or frame.format.has_palette:
-        # BT.709's matrix and primaries in the limited range, with sRGB's curve.
-        return Colour(1, 1, 13, 1, is_deep)
+        return Colour(*_SRGB, is_deep)
     return Colour(
         frame.colorspace, frame.color_range, frame.color_trc, frame.color_primaries, is_deep
     )

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image
-
 
 @dataclass(frozen=True)
 class VideoFormat:
@@ -34,25 +32,10 @@ _CONVERTED = (".mpg", ".mpeg", ".mts", ".m2ts", ".3gp")
 DEMUXERS = "mov,matroska,avi,gif,mpeg,mpegts"
 
 
-def is_video(path: Path) -> bool:
-    """By its suffix. A GIF is one if it has a second frame."""
+def has_video_suffix(path: Path) -> bool:
+    """Not .gif, which may be a photo."""
     suffix = path.suffix.lower()
-    if path.name.startswith("._") or path.is_dir():
-        return False
-    if suffix != ".gif":
-        return suffix in VIDEO_WRITTEN or suffix in _CONVERTED
-    if not path.is_file():
-        return False
-    try:
-        with Image.open(path, formats=["GIF"]) as image:
-            return bool(getattr(image, "is_animated", False))
-    except Exception:  # Reading it as a photo then says what is wrong.
-        return False
-
-
-def video_suffix(source: Path) -> str:
-    """The input's own suffix where we can write that, otherwise the most usual."""
-    return source.suffix if source.suffix.lower() in VIDEO_WRITTEN else ".mp4"
+    return suffix != ".gif" and (suffix in VIDEO_WRITTEN or suffix in _CONVERTED)
 
 
 def clock(seconds: float) -> str:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -13,7 +15,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from privkit._media.medium import Saved
-from privkit._media.read_video import EXACT_CONVERSION, Video, decode_video, opened
+from privkit._media.read_video import EXACT_CONVERSION, Opener, Video, decode_video, opened
 from privkit._media.scratch import Scratch
 from privkit._media.sound import Sound
 from privkit._media.video_formats import VideoFormat
@@ -55,7 +57,7 @@ class VideoMedium:
             )
 
     def save(self, treated: Clip, visible: Clip) -> Saved:
-        scratch, notices = Scratch(), list(self._notices)
+        scratch = Scratch()
         try:
             self._encode(scratch, treated, is_perturbed=treated is not visible)
             scratch.file.flush()
@@ -64,16 +66,23 @@ class VideoMedium:
                 f"It cannot be saved as {self._format.name} ({describe(error)}). Try an .mp4 "
                 "output, and see that the temporary folder has room."
             ) from error
+        return replace(self._read_back(scratch.reader), data=scratch)
+
+    def reopen(self, output: Path) -> Saved:
+        return self._read_back(lambda: output.open("rb"))
+
+    def _read_back(self, opener: Opener) -> Saved:
+        notices = list(self._notices)
         saved = decode_video(
-            scratch.reader, lambda _, done: self._progress("Reading it back", done), as_played=True
+            opener, lambda _, done: self._progress("Reading it back", done), as_played=True
         )
-        if (len(saved.clip), saved.clip.box) != (len(treated), treated.box):
+        if (len(saved.clip), saved.clip.box) != (len(self.clip), self.clip.box):
             raise PrivkitError(f"{self._format.name} cannot hold these frames. Try an .mp4 output.")
         shift = np.abs(np.subtract(saved.clip.times, self.clip.times)).max()
         if shift > _SAME_TIME:
             notices.append(f"{self._format.name} moved frames by up to {1000 * shift:.0f} ms.")
         metadata = saved.metadata + ("sound",) * (saved.has_sound and not self._keeps_sound)
-        return Saved(saved.clip, scratch, False, metadata, tuple(notices))
+        return Saved(saved.clip, b"", False, metadata, tuple(notices))
 
     def _encode(self, scratch: Scratch, clip: Clip, *, is_perturbed: bool) -> None:
         # Exact bits leave out FFmpeg's version, and make a seed repeat the file.

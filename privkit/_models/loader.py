@@ -50,17 +50,17 @@ class Loader:
         self._settings = settings
         self._progress = progress
         self._store = Store(settings.offline, settings.accept_licence, progress)
-        self._named = {role: _valid_names(role, names) for role, names in settings.use.items()}
+        self.named = {role: _valid_names(role, names) for role, names in settings.use.items()}
         self._failures: dict[str, ModelError] = {}
         self.stand_ins: dict[str, str] = {}
         """By role, a notice that its default could not be had."""
 
     def names(self, role: Role[Any]) -> Sequence[str]:
         preset = role.paper if self._settings.preset == "paper" else None
-        return self._named.get(role.name) or (preset or self._default(role)).split(",")
+        return self.named.get(role.name) or (preset or self._default(role)).split(",")
 
     def is_named(self, role: Role[Any]) -> bool:
-        return role.name in self._named
+        return role.name in self.named
 
     def _default(self, role: Role[Any]) -> str:
         if role.fallback:

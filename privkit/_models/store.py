@@ -20,7 +20,7 @@ class Stored:
 
 def find(model: Model) -> Path | None:
     """The folder that holds the whole model, if it is on this machine."""
-    return _in_user_folder(model) or model.folder or _in_cache(model)
+    return in_user_folder(model) or model.folder or _in_cache(model)
 
 
 def is_accepted(model: Model) -> bool:
@@ -35,7 +35,7 @@ class Store:
 
     def fetch(self, model: Model) -> Stored:
         self._require_acceptance(model)
-        if folder := _in_user_folder(model):
+        if folder := in_user_folder(model):
             is_stand_in = model.folder is not None and folder != model.folder
             return Stored(folder, not is_stand_in and _verdict(model, _mismatches(model, folder)))
         if model.folder:
@@ -98,7 +98,7 @@ def _holds(folder: Path, model: Model) -> bool:
     return all((folder / file.name).is_file() for file in model.files)
 
 
-def _in_user_folder(model: Model) -> Path | None:
+def in_user_folder(model: Model) -> Path | None:
     root = folders.user_models()
     if root is None:
         return None

@@ -1,5 +1,6 @@
 """Registering things for the length of a test."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -43,7 +44,7 @@ def installed(*things: Thing) -> Iterator[None]:
     known = registry()
     present = [*known.protectors.values(), *known.backends.values(), *known.checks.values()]
     plugin = _Temporary([thing for thing in dict.fromkeys(things) if thing not in present])
-    name = f"test-{id(plugin):x}"
+    name = f"test-{secrets.token_hex(6)}"
     plugins().add(name, "privkit.testing", lambda: plugin)
     try:
         registry()

@@ -102,6 +102,8 @@ class Result:
     backends: list[BackendRecord] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    resumed: bool = False
+    """True if an earlier run came to this result, and nothing has changed since."""
 
     @property
     def exit_code(self) -> int:
@@ -116,6 +118,8 @@ class Report:
     results: list[Result]
     skipped: dict[str, str] = field(default_factory=dict)
     """Files that were not taken as inputs, each with the reason. They are never copied."""
+    unaccounted: dict[str, str] = field(default_factory=dict)
+    """Files in the output folder that are no output of these inputs, each with what it is."""
 
     @property
     def exit_code(self) -> int:

@@ -1,0 +1,57 @@
+"""What goes to a worker and what comes back, all of it plain data."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from privkit._engine.destinations import Destination
+from privkit._engine.pipeline import Traits
+from privkit._engine.publish import Staged
+from privkit._types.errors import UsageError, describe, wants_tracebacks
+from privkit._types.plan import PlannedInput
+from privkit._types.report import Result, Status
+
+
+@dataclass(frozen=True)
+class Job:
+    destination: Destination
+    digest: bytes | None
+    """Of the input, if it can be read."""
+    planned: PlannedInput | None = None
+    wants_preview: bool = False
+    unaudited: Result | None = None
+    """The result of an output that is there already, and is only to be audited."""
+
+
+@dataclass(frozen=True)
+class Made:
+    """A job gives one, or for the walks in a video one for each."""
+
+    destination: Destination
+    result: Result
+    staged: Staged | None = None
+    traits: Traits = field(default_factory=Traits)
+    preview: bytes | None = None
+
+
+class Workers(Protocol):
+    def work(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, list[Made]]]:
+        """In any order. It takes a job only when a worker is nearly free for it."""
+
+    def close(self) -> None: ...
+
+
+def failure(error: Exception, destination: Destination) -> Made:
+    """Whatever it is, the rest of the batch goes on."""
+    if wants_tracebacks():
+        raise error
+    status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
+    return Made(destination, Result(status=status, verdict=describe(error)))
+
+
+def given_up(job: Job) -> list[Made]:
+    verdict = (
+        "One worker after another died while it had this input, perhaps for lack of memory. "
+        "Run fewer on each machine."
+    )
+    return [Made(job.destination, Result(status=Status.FAILED, verdict=verdict))]

@@ -1,0 +1,82 @@
+"""Pictures with 16 bits a channel. Protectors see the top 8, and the rest stay if unpainted."""
+
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from privkit._types.clip import Pixels
+
+# Cameras store 10, 12 or 14 bits in 16, and the top byte of those would look black to a finder.
+_FULL_FROM = 2**14
+
+
+@dataclass(frozen=True)
+class Deep:
+    colour: NDArray[np.uint16]
+    opacity: NDArray[np.uint16] | None
+    bits: int
+    """How many of the 16 the colours use."""
+
+    @property
+    def pixels(self) -> Pixels:
+        return np.asarray(np.minimum(self.colour >> (self.bits - 8), 255), np.uint8)
+
+    @property
+    def alpha(self) -> NDArray[np.uint8] | None:
+        return None if self.opacity is None else (self.opacity >> 8).astype(np.uint8)
+
+    def with_pixels(self, pixels: Pixels, where: NDArray[np.bool_]) -> NDArray[np.uint16]:
+        colour, wide = self.colour.copy(), pixels[where].astype(np.uint16) * 257
+        colour[where] = wide >> (16 - self.bits)
+        return colour
+
+
+def is_deep(image: Image.Image) -> bool:
+    """Pillow narrows 16-bit colour as it decodes, and only the raw mode tells beforehand."""
+    raw_modes = [str(tile.args) for tile in getattr(image, "tile", [])]
+    is_packed = image.format == "BMP"
+    has_16 = image.mode.startswith("I;16") or any(";16" in mode for mode in raw_modes)
+    return (has_16 and not is_packed) or image.info.get("bit_depth", 8) > 8
+
+
+def read_deep(
+    image: Image.Image, file: IO[bytes], page: int, orientation: int, bits: int | None
+) -> Deep | None:
+    """`image` is Pillow's upright reading. None where all the bits cannot be had."""
+    opacity = None
+    if image.mode.startswith("I;16"):
+        colour = np.repeat(np.asarray(image).astype(np.uint16)[..., None], 3, axis=2)
+        if (clear := image.info.get("transparency")) is not None:
+            opacity = (colour[..., 0] != clear).astype(np.uint16) * 65535
+    elif image.format in ("PNG", "TIFF") and image.mode in ("RGB", "RGBA"):
+        bands = _decoded(file, page, orientation)
+        top_bytes = np.asarray(image)
+        if bands is None or not np.array_equal(bands[..., : top_bytes.shape[2]] >> 8, top_bytes):
+            return None
+        colour, opacity = bands[..., :3], bands[..., 3] if bands.shape[2] == 4 else None
+    else:
+        return None
+    peak = int(colour.max())
+    return Deep(colour, opacity, bits or (16 if peak >= _FULL_FROM else max(8, peak.bit_length())))
+
+
+def _decoded(file: IO[bytes], page: int, orientation: int) -> NDArray[np.uint16] | None:
+    import cv2
+
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    file.seek(0)
+    data = np.frombuffer(file.read(), np.uint8)
+    _, pages = cv2.imdecodemulti(data, cv2.IMREAD_UNCHANGED, range=(page, page + 1))
+    if not pages or pages[0].dtype != np.uint16 or pages[0].ndim != 3:
+        return None
+    order = (2, 1, 0, 3)[: pages[0].shape[2]]
+    return np.dstack([_upright(pages[0][..., band], orientation) for band in order])
+
+
+def _upright(band: NDArray[np.generic], orientation: int) -> NDArray[np.uint16]:
+    image = Image.fromarray(band)
+    image.getexif()[0x0112] = orientation
+    return np.asarray(ImageOps.exif_transpose(image))

@@ -1,0 +1,71 @@
+"""Whether a file is a photo, a video or neither. Its first bytes count for more than its name."""
+
+import warnings
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import filetype
+from PIL import Image
+
+from privkit._media.formats import ANIMATED, has_photo_suffix
+from privkit._media.video_formats import has_video_suffix
+
+_Sort: TypeAlias = Literal["photo", "animation", "video"]
+
+# Not TIFF, which camera raw files look like, nor BMP, which has a mark of two letters.
+_PHOTOS = ("jpg", "png", "heic")
+_MAY_MOVE = ("gif", "apng", "webp", "avif")
+_VIDEOS = ("mp4", "m4v", "mov", "mkv", "webm", "avi", "mpg")
+_SOUND_SUFFIXES = (".m4a", ".m4b", ".mka")
+
+
+def is_media(path: Path) -> bool:
+    return _sort_of(path) is not None
+
+
+def is_video(path: Path) -> bool:
+    """A picture format with a second frame counts."""
+    return _sort_of(path) in ("video", "animation")
+
+
+def is_animation(path: Path) -> bool:
+    """In PNG, WebP or AVIF. A GIF is read like any other video."""
+    return _sort_of(path) == "animation"
+
+
+def _sort_of(path: Path) -> _Sort | None:
+    by_name: _Sort | None = (
+        "video" if has_video_suffix(path) else "photo" if has_photo_suffix(path) else None
+    )
+    # Such as the ._photo.jpg that macOS leaves beside photo.jpg.
+    if path.name.startswith("._") or path.suffix.lower() in _SOUND_SUFFIXES:
+        return None
+    with suppress(OSError):
+        if path.is_dir():
+            return None
+        if path.is_file() and (by_name or not path.name.startswith(".")):
+            state = path.stat()
+            return _by_content(path, state.st_ino, state.st_ctime_ns, state.st_size) or by_name
+    return by_name
+
+
+@lru_cache(maxsize=2**16)
+def _by_content(path: Path, *state: int) -> _Sort | None:
+    suffix = filetype.guess_extension(path)
+    # filetype does not know an animated AVIF.
+    if suffix in _MAY_MOVE or (not suffix and path.suffix.lower() == ".avif"):
+        return "photo" if not _moves(path) else "video" if suffix == "gif" else "animation"
+    return "photo" if suffix in _PHOTOS else "video" if suffix in _VIDEOS else None
+
+
+def _moves(path: Path) -> bool:
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(path, formats=["GIF", *ANIMATED]) as image,
+        ):
+            return bool(getattr(image, "is_animated", False))
+    except Exception:  # Reading it as a photo then says what is wrong.
+        return False
