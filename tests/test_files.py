@@ -175,9 +175,10 @@ def test_an_output_folder_that_holds_inputs_is_refused_even_with_force(album):
 def test_another_inputs_output_is_never_removed_and_is_replaced_with_a_notice(photo, album):
     protect(photo, "out.png")
     Image.fromarray(draw_people([])).save("empty.png")
-    assert protect("empty.png", "out.png").exit_code == 4
-    (result,) = protect("album/a.PNG", "out.png").results
-    assert result.notices == ["Replaced out.png, which was not made from this input."]
+    (result,) = protect("empty.png", "out.png").results
+    assert (result.exit_code, "out.png is still there" in result.notices[-1]) == (4, True)
+    (result,) = protect("album/trip/b.bmp", "out.png").results
+    assert "Replaced out.png, which was not made from this input." in result.notices
 
 
 def test_a_pattern_given_again_skips_our_outputs(photo):

@@ -125,10 +125,33 @@ def test_deep_pictures_keep_their_profile_and_grey_stays_grey(written):
 
 
 def test_twelve_bits_stored_in_sixteen_do_not_hide_a_person_from_the_finder():
-    save_deep("in.png", DEEP >> 4)
+    with_hot_pixel = DEEP >> 4
+    with_hot_pixel[5, 5] = 65535
+    save_deep("in.png", with_hot_pixel)
     assert len(protect("in.png", "out.png").results[0].people) == 2
     assert np.array_equal(read_deep("out.png")[GAP], (DEEP >> 4)[GAP])
     assert len(np.unique(read_deep("out.png")[person_pixels(SCENE)])) == 1
+
+
+def test_someone_who_shows_only_in_the_low_bits_is_not_published():
+    save_deep("in.png", np.hstack([DEEP, SCENE.astype(np.uint16)]))
+    (result,) = protect("in.png", "out.png").results
+    assert not read_deep("out.png")[:, 160:].any()
+    assert "Shadows too dark" in result.notices[0]
+
+
+def test_rare_layouts_of_sixteen_bits_are_read_right_or_refused():
+    tifffile.imwrite("negative.tif", ~DEEP[..., 1], photometric="miniswhite")
+    assert np.array_equal(read_photo(Path("negative.tif")).pixels[..., 1], SCENE[..., 1])
+    fourth = {"photometric": "rgb", "extrasamples": ["unspecified"]}
+    tifffile.imwrite("infrared.tif", np.dstack([DEEP, DEEP[..., 0]]), **fourth)
+    copy_through("infrared.tif", "out.tif")
+    assert np.array_equal(tifffile.imread("out.tif"), DEEP)
+    planes = {"photometric": "rgb", "planarconfig": "separate"}
+    tifffile.imwrite("packed.tif", DEEP.transpose(2, 0, 1), **planes, compression="zlib")
+    assert np.array_equal(read_photo(Path("packed.tif")).pixels, SCENE)
+    tifffile.imwrite("raw.tif", DEEP.transpose(2, 0, 1), **planes)
+    assert "separate planes" in protect("raw.tif").results[0].verdict
 
 
 @pytest.mark.parametrize("orientation", UNDO)

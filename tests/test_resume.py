@@ -201,11 +201,41 @@ def test_the_output_of_an_input_that_is_gone_stays_and_is_named(cli):
     Path("out/original.png").write_bytes(b"put here by hand")
     assert protect("album/day 1/1.png", "out/day 1/1.png").exit_code == 1
     said = cli("body", "redact", "album", "-o", "out", "--report", "out/r.json", "--quiet").stderr
-    assert list(privkit.Report.load("out/r.json").unaccounted) == [
-        "out/day 1/1.png",
-        "out/original.png",
-    ]
-    assert said.count("Warning: the output folder also holds") == 2
+    strangers = ["out/day 1/1.png", "out/original.png"]
+    assert privkit.Report.load("out/r.json").unaccounted == strangers
+    assert f"Warning: the output folder also holds {', '.join(strangers)}" in said
+
+
+@pytest.mark.parametrize("first", [{"others": "idle", "audit": False}, {"others": "keep"}])
+def test_an_outdated_output_is_withdrawn_though_its_input_has_moved(first):
+    protect(album(1, "card"), "out", **first)
+    Path("card").rename("album")
+    assert (protect("album", "out", others="idle").exit_code, tree("out")) == (3, {})
+
+
+def test_an_old_verdict_does_not_speak_for_a_newer_file(monkeypatch):
+    protect(album(1), "out", others="idle")
+    with monkeypatch.context() as patch:
+        patch.setattr("privkit._engine.batch.sealed.Sealed.put", lambda *arguments: None)
+        protect("album", "out", others="idle", audit=False)
+    assert (protect("album", "out", others="idle").exit_code, tree("out")) == (3, {})
+
+
+def test_a_pattern_given_again_skips_failed_outputs(photo):
+    protect(photo, others="idle", keep_failed=True)
+    report = protect(sorted(Path().glob("*.png")))
+    assert (report.exit_code, list(report.skipped)) == (0, ["photo.protected.failed.png"])
+
+
+def test_odd_names_and_junk_do_not_end_a_batch(photo):
+    Path("album").mkdir()
+    for name in ("a", "a.png", "x" * 250 + ".bmp"):
+        shutil.copy(photo, f"album/{name}")
+    Path("album/junk.bin").write_bytes(b"\x50\x2a\x4d\x18\0\0\0\0" * 1024)
+    for _ in range(2):
+        report = protect("album", "out")
+        assert [each.status for each in report.results] == ["published", "failed"]
+        assert sorted(report.skipped) == ["album/a", "album/junk.bin"]
 
 
 def test_an_input_that_changes_during_the_work_is_not_published(photo):

@@ -1,6 +1,5 @@
 """Where protected sequences go, and what is never overwritten."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +33,7 @@ def tree():
 def test_a_tree_is_mirrored_without_its_other_files(tree):
     report = mirror(tree, "out")
     assert report.exit_code == 0
-    assert list(report.skipped) == [os.fspath(tree / "names.csv")]
+    assert sorted(report.skipped) == ["data/002/nm-01/090/._1.png", "data/names.csv"]
     expected = {"out/001/nm-01/090.npy", *(f"out/002/nm-01/090/{n}.png" for n in range(1, 6))}
     assert {name for name in files() if name.startswith("out")} == expected
 
@@ -137,7 +136,7 @@ def test_a_missing_tree_is_named():
 
 def test_a_method_for_another_kind_is_refused_before_any_work():
     save_frames("walk", WALK)
-    with pytest.raises(UsageError, match="takes silhouettes input, not photo"):
+    with pytest.raises(UsageError, match="takes silhouettes and video input, not photo"):
         privkit.protect("walk", others="gait", allow_empty=True)
     with pytest.raises(UsageError, match="not silhouettes"):
         privkit.protect("walk", kind=privkit.Kind.SILHOUETTES)

@@ -70,6 +70,12 @@ def test_an_input_that_kills_its_process_fails_alone():
     assert len(tree("out")) == 3
 
 
+def test_a_script_without_a_main_guard_is_told_so():
+    Path("script.py").write_text(f"import privkit; privkit.protect('{album(2)}', jobs=2)")
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=60)
+    assert "A worker process could not start" in done.stderr.splitlines()[-1]
+
+
 def start(*flags):
     command = [sys.executable, "-m", "privkit", "apply", "album", "-o", "out", "--others=noise"]
     command += [*FAKE_FLAGS, "--seed=1", "--set=noise.seconds=0.2", *flags]
@@ -160,6 +166,17 @@ def test_a_cluster_gives_what_a_local_run_does_even_when_a_worker_is_killed(clus
         killing.result()
     assert len(set(noted("work")[-4:])) == 1
     assert_same(report, "killed", options=SLOWLY, redo=True)
+
+
+def test_an_input_that_kills_a_clusters_workers_fails_alone():
+    distributed = pytest.importorskip("distributed", reason="needs the extra 'cluster'")
+    album(3)
+    shape = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**shape, scheduler_kwargs={"allowed_failures": 0}) as local:
+        report = run(
+            "out", scheduler=local.scheduler_address, options={"noise": {"fatal_width": 160}}
+        )
+    assert [each.status for each in report.results] == ["failed", "published", "published"]
 
 
 def test_a_scheduler_that_does_not_answer_costs_no_output(cli, monkeypatch):

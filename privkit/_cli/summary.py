@@ -52,8 +52,9 @@ class Summary:
             say("  Nothing was written. Choose another method, or look at it with --keep-failed.")
 
     def show_totals(self, report: Report) -> None:
-        for path, what in report.unaccounted.items():
-            say(f"Warning: the output folder also holds {path}: {what}.", "yellow")
+        if report.unaccounted:
+            strangers = _some_of(report.unaccounted)
+            say(f"Warning: the output folder also holds {strangers}, not checked here.", "yellow")
         if self._quiet:
             return
         for path, reason in report.skipped.items():
@@ -69,7 +70,7 @@ class Summary:
             for line in _reasons(report.results):
                 say(f"  {line}")
         if resumed := [each for each in report.results if each.resumed]:
-            which = resumed[0].input if len(resumed) == 1 else len(resumed)
+            which = resumed[0].output or resumed[0].input if len(resumed) == 1 else len(resumed)
             say(f"Finished by an earlier run, and not done again: {which}. --redo does it anyway.")
         for caveat in self._caveats:
             say(caveat, "yellow")
@@ -90,8 +91,12 @@ def _reasons(results: Sequence[Result]) -> Iterator[str]:
         if result.exit_code:
             inputs[result.exit_code, result.status, _cause(result)].append(result.input or "")
     for (_, status, cause), names in sorted(inputs.items()):
-        more = f" and {len(names) - _NAMES_SHOWN} more" if names[_NAMES_SHOWN:] else ""
-        yield f"{status.replace('-', ' ')}: {', '.join(names[:_NAMES_SHOWN])}{more}. {cause}"
+        yield f"{status.replace('-', ' ')}: {_some_of(names)}. {cause}"
+
+
+def _some_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN} more" if names[_NAMES_SHOWN:] else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more
 
 
 def _cause(result: Result) -> str:

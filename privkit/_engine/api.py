@@ -103,7 +103,7 @@ def protect(
     )
     results = Run(batch, pipeline, crew, tally, on_result or (lambda result: None)).results()
     account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
-    if any(path.is_dir() for path in paths):
+    if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
         account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
     if report_path:
         publish(report_path, account.to_json().encode(), force=force)

@@ -1,13 +1,14 @@
 """Pairs each input with its output's name, and refuses any pairing that would lose a file."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from privkit._engine.receipts import is_ours
 from privkit._media.formats import ANIMATION_SUFFIXES, WRITTEN, output_suffix
-from privkit._media.sorts import is_animation, is_media, is_video
+from privkit._media.sorts import has_media_suffix, is_animation, is_media, is_video
 from privkit._media.video_formats import VIDEO_WRITTEN
 from privkit._types.clip import Kind
 from privkit._types.dataset import Origin
@@ -43,7 +44,8 @@ def plan_photos(
             return output_suffix(source)
         if as_pictures:
             return ".jpg"
-        return source.suffix if source.suffix.lower() in _suffixes_for(source) else ".mp4"
+        nearest = ".png" if is_animation(source) else ".mp4"
+        return source.suffix if source.suffix.lower() in _suffixes_for(source) else nearest
 
     written = WRITTEN if as_pictures else _suffixes_for(inputs[0])
     if output is not None and _names_a_file(output, inputs, written):
@@ -70,6 +72,10 @@ def plan_photos(
                 destinations.append(_in_folder(source, suffix_for(source), relative, root))
     for source in _earlier_outputs(destinations):
         skipped[str(source)] = "an earlier output of another input"
+    names = Counter(str(each.output).casefold() for each in destinations)
+    for each in destinations:
+        if names[str(each.output).casefold()] > 1 and not has_media_suffix(each.source):
+            skipped[str(each.source)] = f"another input's output is {each.output}"
     destinations = [each for each in destinations if str(each.source) not in skipped]
     if not destinations:
         wanted = " or ".join(f"{kind}s" for kind in kinds)
@@ -108,6 +114,7 @@ def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
 def _earlier_outputs(destinations: Sequence[Destination]) -> Iterator[Path]:
     """A pattern such as *.jpg takes these in when it is given for the second time."""
     made_from = {real(each.output): each.source for each in destinations}
+    made_from |= {real(each.failed_output): each.source for each in destinations}
     for each in destinations:
         other = made_from.get(real(each.source))
         if other and is_ours(each.source, other):

@@ -32,12 +32,12 @@ def place_digest(path: Path) -> bytes:
 
 
 def visible(folder: Path) -> list[Path]:
-    return [entry for entry in folder.iterdir() if not is_litter(entry)]
+    return [entry for entry in folder.iterdir() if not is_litter(entry.name)]
 
 
-def is_litter(path: Path) -> bool:
+def is_litter(name: str) -> bool:
     """What a file manager leaves behind when someone looks into a folder."""
-    return path.name.startswith((".DS_Store", "._", "Thumbs.db", "desktop.ini"))
+    return name.startswith((".DS_Store", "._", "Thumbs.db", "desktop.ini"))
 
 
 def reader(data: bytes | Scratch) -> io.BufferedIOBase:

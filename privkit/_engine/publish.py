@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from privkit._engine.digests import content_digest, place_digest, reader, visible
-from privkit._engine.receipts import is_aid, is_ours, require_state_folder, write_receipt
+from privkit._engine.receipts import Source, is_aid, is_ours, require_state_folder, write_receipt
 from privkit._media.medium import Content
 from privkit._media.scratch import Scratch
 from privkit._types.errors import PrivkitError, describe
@@ -58,7 +58,7 @@ def require_aid_writable(path: Path, *, force: bool) -> None:
 
 
 def publish(
-    path: Path, content: Content, *, force: bool, source: Path | None = None, as_aid: bool = False
+    path: Path, content: Content, *, force: bool, source: Source | None = None, as_aid: bool = False
 ) -> None:
     require_writable(path, force=force, frames=content if isinstance(content, Mapping) else ())
     commit(stage(content, path), path, force=force, source=source, as_aid=as_aid)
@@ -78,7 +78,7 @@ def stage(content: Content, beside: Path) -> Staged:
 
 
 def commit(
-    staged: Staged, path: Path, *, force: bool, source: Path | None = None, as_aid: bool = False
+    staged: Staged, path: Path, *, force: bool, source: Source | None = None, as_aid: bool = False
 ) -> None:
     with _writing(path, staged.path):
         # Minutes may have passed since the first look.
@@ -131,7 +131,9 @@ def _remove(path: Path) -> None:
 
 
 def _followed(path: Path) -> Path:
-    return path.resolve() if path.is_dir() else path
+    with suppress(OSError):
+        return path.resolve() if path.is_dir() else path
+    return path
 
 
 def _hidden_prefix(path: Path) -> str:

@@ -4,12 +4,24 @@ import hashlib
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from privkit._engine.digests import place_digest, stored_digest, visible
 from privkit._models import folders
 from privkit._types.errors import PrivkitError, describe
 
 _AID = b"aid"
+_DIGEST_SIZE = 32
+
+
+class Source(NamedTuple):
+    path: Path
+    digest: bytes
+
+
+class _Found(NamedTuple):
+    digest: bytes
+    record: bytes
 
 
 def require_state_folder() -> None:
@@ -23,8 +35,9 @@ def require_state_folder() -> None:
         ) from error
 
 
-def write_receipt(path: Path, digest: bytes, source: Path | None, *, as_aid: bool) -> None:
-    write_state(_receipt(path, digest), place_digest(source) if source else _AID * as_aid)
+def write_receipt(path: Path, digest: bytes, source: Source | None, *, as_aid: bool) -> None:
+    record = place_digest(source.path) + _pairing(source.digest, digest) if source else b""
+    write_state(_receipt(path, digest), _AID if as_aid else record)
 
 
 def write_state(file: Path, data: bytes) -> None:
@@ -37,29 +50,44 @@ def write_state(file: Path, data: bytes) -> None:
 
 def is_ours(path: Path, source: Path | None = None) -> bool:
     """Whether privkit wrote exactly these bytes under this name, and from `source` if given."""
-    return _record_of(path) is not None if source is None else is_from(path, [source])
+    return _look_up(path) is not None if source is None else is_from(path, [source])
 
 
 def is_from(path: Path, sources: Iterable[Path]) -> bool:
-    record = _record_of(path)
-    return record is not None and record in map(place_digest, sources)
+    found = _look_up(path)
+    return found is not None and found.record[:_DIGEST_SIZE] in map(place_digest, sources)
+
+
+def is_made_of(path: Path, source: Path) -> bool:
+    """As `is_ours`, also if the source has moved, as a memory card does."""
+    if not (found := _look_up(path)):
+        return False
+    place, pairing = found.record[:_DIGEST_SIZE], found.record[_DIGEST_SIZE:]
+    if place == place_digest(source):
+        return True
+    return bool(pairing) and pairing == _pairing(stored_digest(source) or b"", found.digest)
 
 
 def is_aid(path: Path) -> bool:
     """An aid is a plan or a numbered preview. It shows people, so is never taken for output."""
-    return _record_of(path) == _AID
+    found = _look_up(path)
+    return found is not None and found.record == _AID
 
 
-def _record_of(path: Path) -> bytes | None:
+def _look_up(path: Path) -> _Found | None:
     try:
         if path.is_dir():
             if not all(entry.is_file() for entry in visible(path)):
                 return None
             path = path.resolve()
         digest = None if path.is_symlink() else stored_digest(path)
-        return _receipt(path, digest).read_bytes() if digest else None
+        return _Found(digest, _receipt(path, digest).read_bytes()) if digest else None
     except OSError:
         return None
+
+
+def _pairing(source_digest: bytes, output_digest: bytes) -> bytes:
+    return hashlib.sha256(source_digest + output_digest).digest()
 
 
 def _receipts() -> Path:

@@ -8,9 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from privkit._types.clip import Pixels
+from privkit._types.errors import PrivkitError
 
 # Cameras store 10, 12 or 14 bits in 16, and the top byte of those would look black to a finder.
 _FULL_FROM = 2**14
+_BLACK_BELOW = 4
+_SMALLEST_PATCH = (9, 9)
+_BITS_TAG, _PHOTOMETRIC_TAG, _PLANES_TAG = 258, 262, 284
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,23 @@ class Deep:
         colour[where] = wide >> (16 - self.bits)
         return colour
 
+    def unsearchable(self) -> NDArray[np.bool_]:
+        """Patches that are black to a finder, with detail that brightening would show."""
+        import cv2
+
+        dark = (self.pixels.max(axis=2) < _BLACK_BELOW).view(np.uint8)
+        patches = cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones(_SMALLEST_PATCH, np.uint8))
+        has_detail = (self.colour % 2 ** (self.bits - 8)).any(axis=2)
+        return np.asarray(patches.view(bool) & has_detail)
+
 
 def is_deep(image: Image.Image) -> bool:
     """Pillow narrows 16-bit colour as it decodes, and only the raw mode tells beforehand."""
+    tags = getattr(image, "tag_v2", {})
+    # Pillow takes each byte of these for a pixel.
+    is_planar = tags.get(_PLANES_TAG) == 2 and image.info.get("compression") == "raw"
+    if is_planar and len(image.getbands()) > 1 and max(tags.get(_BITS_TAG, [8])) > 8:
+        raise PrivkitError("Its 16-bit colours lie in separate planes. Save it interleaved.")
     raw_modes = [str(tile.args) for tile in getattr(image, "tile", [])]
     is_packed = image.format == "BMP"
     has_16 = image.mode.startswith("I;16") or any(";16" in mode for mode in raw_modes)
@@ -49,6 +67,8 @@ def read_deep(
     opacity = None
     if image.mode.startswith("I;16"):
         colour = np.repeat(np.asarray(image).astype(np.uint16)[..., None], 3, axis=2)
+        if getattr(image, "tag_v2", {}).get(_PHOTOMETRIC_TAG) == 0:
+            colour = ~colour
         if (clear := image.info.get("transparency")) is not None:
             opacity = (colour[..., 0] != clear).astype(np.uint16) * 65535
     elif image.format in ("PNG", "TIFF") and image.mode in ("RGB", "RGBA"):
@@ -56,11 +76,19 @@ def read_deep(
         top_bytes = np.asarray(image)
         if bands is None or not np.array_equal(bands[..., : top_bytes.shape[2]] >> 8, top_bytes):
             return None
-        colour, opacity = bands[..., :3], bands[..., 3] if bands.shape[2] == 4 else None
+        has_alpha = bands.shape[2] == 4 and image.has_transparency_data
+        colour, opacity = bands[..., :3], bands[..., 3] if has_alpha else None
     else:
         return None
-    peak = int(colour.max())
-    return Deep(colour, opacity, bits or (16 if peak >= _FULL_FROM else max(8, peak.bit_length())))
+    return Deep(colour, opacity, bits or _bits_used(colour))
+
+
+def _bits_used(colour: NDArray[np.uint16]) -> int:
+    import cv2
+
+    # A sensor's hot pixels do not count.
+    peak = int(cv2.medianBlur(colour.max(axis=2), 3).max())
+    return 16 if peak >= _FULL_FROM else max(8, peak.bit_length())
 
 
 def _decoded(file: IO[bytes], page: int, orientation: int) -> NDArray[np.uint16] | None:

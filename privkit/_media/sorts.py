@@ -35,6 +35,10 @@ def is_animation(path: Path) -> bool:
     return _sort_of(path) == "animation"
 
 
+def has_media_suffix(path: Path) -> bool:
+    return has_video_suffix(path) or has_photo_suffix(path)
+
+
 def _sort_of(path: Path) -> _Sort | None:
     by_name: _Sort | None = (
         "video" if has_video_suffix(path) else "photo" if has_photo_suffix(path) else None
@@ -53,7 +57,8 @@ def _sort_of(path: Path) -> _Sort | None:
 
 @lru_cache(maxsize=2**16)
 def _by_content(path: Path, *state: int) -> _Sort | None:
-    suffix = filetype.guess_extension(path)
+    match = filetype.match(path, (*filetype.image_matchers, *filetype.video_matchers))
+    suffix = match and match.extension
     # filetype does not know an animated AVIF.
     if suffix in _MAY_MOVE or (not suffix and path.suffix.lower() == ".avif"):
         return "photo" if not _moves(path) else "video" if suffix == "gif" else "animation"

@@ -21,6 +21,7 @@ class PhotoMedium:
         self._photo = photo
         self._format = output_format
         self._deep = photo.deep if output_format.has_16_bits else None
+        self._unsearched = self._deep.unsearchable() if self._deep else np.False_
         self.clip = Clip.from_array(photo.pixels)
 
     def save(self, treated: Clip, visible: Clip) -> Saved:
@@ -28,7 +29,10 @@ class PhotoMedium:
         (frame,), (seen,) = treated, visible
         colour, alpha = self._layers(frame.pixels, seen.pixels)
         if photo.deep and not self._deep:
-            notices.append("Reduced to 8 bits a channel.")
+            brightened = ", and brightened" * (photo.deep.bits < 16)
+            notices.append(f"Reduced to 8 bits a channel{brightened}.")
+        if self._unsearched.any():
+            notices.append("Shadows too dark to be searched were reduced to 8 bits a channel.")
         if alpha is not None and not self._format.has_alpha:
             if alpha.min() < 255:
                 colour = _on_white(colour, alpha)
@@ -55,7 +59,7 @@ class PhotoMedium:
         covered = covered_pixels(photo.pixels, seen)
         alpha = deep.opacity if deep else photo.alpha
         if deep:
-            changed = covered | (treated != photo.pixels).any(axis=2)
+            changed = covered | self._unsearched | (treated != photo.pixels).any(axis=2)
             return deep.with_pixels(treated, changed), opaque_where(covered, alpha)
         return treated, opaque_where(covered, alpha)
 

@@ -118,8 +118,8 @@ class Report:
     results: list[Result]
     skipped: dict[str, str] = field(default_factory=dict)
     """Files that were not taken as inputs, each with the reason. They are never copied."""
-    unaccounted: dict[str, str] = field(default_factory=dict)
-    """Files in the output folder that are no output of these inputs, each with what it is."""
+    unaccounted: list[str] = field(default_factory=list)
+    """Files in the output folder that are no output of these inputs."""
 
     @property
     def exit_code(self) -> int:

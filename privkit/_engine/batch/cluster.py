@@ -41,6 +41,7 @@ class Cluster:
         # As a task, it is made again if its worker dies. Scattered data would be lost.
         self._order = self._client.submit(copy, order, pure=False)
         self._running: dict[Any, Job] = {}
+        self._suspects: list[Job] = []
 
     def work(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, list[Made]]]:
         try:
@@ -50,6 +51,10 @@ class Cluster:
                     yield from self._collect()
             while self._running:
                 yield from self._collect()
+            # Dask blames every job that was waiting on a worker when it died.
+            while self._suspects:
+                self._submit(self._suspects.pop())
+                yield from self._collect(is_alone=True)
         except Exception as error:
             raise PrivkitError(
                 f"The cluster at {self._address} stopped working ({describe(error)}). "
@@ -67,7 +72,7 @@ class Cluster:
     def _submit(self, job: Job) -> None:
         self._running[self._client.submit(serve, self._order, for_sending(job), pure=False)] = job
 
-    def _collect(self) -> Iterator[tuple[Job, list[Made]]]:
+    def _collect(self, *, is_alone: bool = False) -> Iterator[tuple[Job, list[Made]]]:
         with self._client.as_current():
             done = self._dask.wait(list(self._running), return_when="FIRST_COMPLETED").done
         for future in done:
@@ -75,5 +80,8 @@ class Cluster:
             try:
                 made = future.result()
             except self._dask.KilledWorker:
+                if not is_alone:
+                    self._suspects.append(job)
+                    continue
                 made = given_up(job)
             yield job, made

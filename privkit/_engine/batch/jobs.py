@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from privkit._engine.batch.known_digests import Reading
 from privkit._engine.destinations import Destination
 from privkit._engine.pipeline import Traits
 from privkit._engine.publish import Staged
+from privkit._engine.receipts import Source
 from privkit._types.errors import UsageError, describe, wants_tracebacks
 from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
@@ -15,8 +17,6 @@ from privkit._types.report import Result, Status
 @dataclass(frozen=True)
 class Job:
     destination: Destination
-    digest: bytes | None
-    """Of the input, if it can be read."""
     planned: PlannedInput | None = None
     wants_preview: bool = False
     unaudited: Result | None = None
@@ -32,6 +32,12 @@ class Made:
     staged: Staged | None = None
     traits: Traits = field(default_factory=Traits)
     preview: bytes | None = None
+    reading: Reading | None = None
+    """Of the input. None if that failed."""
+
+    @property
+    def source(self) -> Source:
+        return Source(self.destination.source, self.reading.digest if self.reading else b"")
 
 
 class Workers(Protocol):

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from privkit._engine.batch.fingerprint import Fingerprints
 from privkit._engine.batch.jobs import Job
-from privkit._engine.batch.known_digests import KnownDigests
+from privkit._engine.batch.known_digests import KnownDigests, Reading
 from privkit._engine.batch.sealed import Sealed
 from privkit._engine.destinations import Destination
 from privkit._engine.pipeline import Pipeline, Traits
@@ -47,25 +47,30 @@ class Journal:
         self._fingerprints = Fingerprints(pipeline, kind, self.digests)
         self._records = Sealed("progress-v1")
 
-    def write(self, job: Job, entries: Sequence[Entry], draw: str) -> Record:
+    def write(self, job: Job, reading: Reading, entries: Sequence[Entry], draw: str) -> Record:
         software = self._fingerprints.software(each.result for each in entries)
         record = Record(list(entries), self._settings.audit, software, draw)
         stored = [
             replace(each, result=_placeless(each.result, job.destination)) for each in entries
         ]
         data = json.dumps(asdict(replace(record, entries=stored))).encode()
-        if job.digest:
-            self._records.put(job.destination.output, self._secret(job), data)
+        self.digests.note(job.destination.source, reading)
+        self._records.put(job.destination.output, self._secret(job, reading.digest), data)
         return record
+
+    def forget(self, job: Job) -> None:
+        self._records.drop(job.destination.output)
 
     def read(self, job: Job) -> Record | None:
         """If its input, options and software are today's, and its files are as they were left."""
-        data = job.digest and self._records.get(job.destination.output, self._secret(job))
+        source, output = job.destination.source, job.destination.output
+        digest = self._records.has(output) and self.digests.of(source)
+        data = digest and self._records.get(output, self._secret(job, digest))
         try:
             record = _RECORD.validate_python(json.loads(data)) if data else None
         except ValidationError:
             return None
-        if not record:
+        if not record or (not record.entries[0].result.output and os.path.lexists(output)):
             return None
         entries = [replace(e, result=_placed(e.result, job.destination)) for e in record.entries]
         is_same = record.software == self._fingerprints.software(each.result for each in entries)
@@ -99,8 +104,8 @@ class Journal:
         written = entry.result.output or entry.result.failed_output
         return not written or (self.digests.of(Path(written)) or b"").hex() == entry.digest
 
-    def _secret(self, job: Job) -> bytes:
-        return self._fingerprints.of(job.destination, job.digest or b"", job.planned)
+    def _secret(self, job: Job, digest: bytes) -> bytes:
+        return self._fingerprints.of(job.destination, digest, job.planned)
 
 
 def _placeless(result: Result, destination: Destination) -> Result:

@@ -2,10 +2,11 @@
 
 import os
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from privkit._engine.batch.sealed import Sealed
-from privkit._engine.digests import stored_digest
+from privkit._engine.digests import is_litter, stored_digest
 
 # FAT's clock ticks every two seconds, and a second edit within one tick would not show.
 _SETTLED_NS = 2 * 10**9
@@ -14,31 +15,48 @@ Stamp = list[tuple[int, int, int, int, str]]
 """For each file: when its record and its content changed, its size, its inode and its name."""
 
 
+@dataclass(frozen=True)
+class Reading:
+    digest: bytes
+    stamp: Stamp
+    is_settled: bool
+
+
 class KnownDigests:
     def __init__(self) -> None:
         self._known = Sealed("digests-v1")
 
     def of(self, path: Path) -> bytes | None:
-        if not (stamp := stamp_of(path)):
-            return stored_digest(path)
+        stamp = stamp_of(path)
         if known := self._known.get(path, ascii(stamp).encode()):
             return known
-        is_settled = max(stamp)[0] < time.time_ns() - _SETTLED_NS
-        if (digest := stored_digest(path)) and is_settled:
-            self._known.put(path, ascii(stamp).encode(), digest)
-        return digest
+        if reading := read_unchanged(path, stamp):
+            self.note(path, reading)
+        return reading.digest if reading else None
 
-    def note(self, path: Path, digest: bytes) -> None:
-        """For a file that was written just now."""
-        if stamp := stamp_of(path):
-            self._known.put(path, ascii(stamp).encode(), digest)
+    def note(self, path: Path, reading: Reading) -> None:
+        if reading.is_settled:
+            self._known.put(path, ascii(reading.stamp).encode(), reading.digest)
+
+    def note_written(self, path: Path, digest: bytes) -> None:
+        stamp = stamp_of(path)
+        self.note(path, Reading(digest, stamp, is_settled=bool(stamp)))
+
+
+def read_unchanged(path: Path, stamp: Stamp) -> Reading | None:
+    """None if it cannot be read, or has changed since the stamp was taken."""
+    is_settled = bool(stamp) and max(stamp)[0] < time.time_ns() - _SETTLED_NS
+    digest = stored_digest(path)
+    return Reading(digest, stamp, is_settled) if digest and stamp_of(path) == stamp else None
 
 
 def stamp_of(path: Path) -> Stamp:
     try:
         if path.is_dir():
             with os.scandir(path) as entries:
-                states = {entry.name: entry.stat() for entry in entries}
+                states = {
+                    e.name: e.stat() for e in entries if e.is_file() and not is_litter(e.name)
+                }
         else:
             states = {path.name: path.stat()}
     except OSError:

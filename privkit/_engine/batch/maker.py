@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from privkit._engine.batch.jobs import Job, Made, failure
+from privkit._engine.batch.known_digests import read_unchanged, stamp_of
 from privkit._engine.destinations import Destination
-from privkit._engine.digests import stored_digest
 from privkit._engine.pages import protect_pages
 from privkit._engine.pipeline import Outcome, Pipeline
 from privkit._engine.publish import stage
@@ -36,15 +36,16 @@ class Maker:
 
     def make(self, job: Job) -> list[Made]:
         source = job.destination.source
+        stamp = stamp_of(source)
         try:
             is_footage = self._kind == Kind.SILHOUETTES and is_video(source)
             made = list(self._walks(job)) if is_footage else [self._file(job)]
             # Frames are read afresh for each pass, so the checks may have seen another file.
-            if stored_digest(source) != job.digest:
+            if not (reading := read_unchanged(source, stamp)):
                 raise PrivkitError("It changed while it was being treated. Run the command again.")
         except Exception as error:
             return [failure(error, job.destination)]
-        return made
+        return [replace(each, reading=reading) for each in made]
 
     def _walks(self, job: Job) -> Iterator[Made]:
         walks, notices = cut_out_walks(job.destination, self._pipeline)

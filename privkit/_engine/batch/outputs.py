@@ -8,7 +8,7 @@ from privkit._engine.batch.jobs import Made
 from privkit._engine.destinations import Destination, real, walk
 from privkit._engine.digests import is_litter
 from privkit._engine.publish import commit, require_writable, withdraw
-from privkit._engine.receipts import is_aid, is_ours
+from privkit._engine.receipts import is_aid, is_made_of, is_ours
 from privkit._engine.walks import WALK_FILE
 from privkit._media.find_sequences import ARRAY_SUFFIXES, frame_files
 from privkit._media.sorts import is_video
@@ -45,14 +45,14 @@ class Outputs:
         places: Iterable[Path] = (destination.output, destination.failed_output)
         if self._gives_walks(destination):
             places = [each for stem in places for each in _walks_beside(stem)]
-        earlier = [place for place in places if is_ours(place, destination.source)]
+        earlier = [place for place in places if is_made_of(place, destination.source)]
         for place in earlier:
             withdraw(place)
         return earlier
 
     def commit(self, made: Made) -> list[str]:
         """Enters the file in the result. The notices are about this run, not about the file."""
-        source, output, result = made.destination.source, made.destination.output, made.result
+        source, output, result = made.source, made.destination.output, made.result
         if made.staged and result.status == Status.PUBLISHED:
             is_taken = any(output.iterdir()) if output.is_dir() else output.exists()
             commit(made.staged, output, force=self._force, source=source)
@@ -64,7 +64,8 @@ class Outputs:
         if result.status in (Status.WITHHELD, Status.NOBODY_FOUND) and is_aid(output):
             withdraw(output)
             return [f"Removed the preview {output}."]
-        return []
+        is_taken = result.status != Status.FAILED and output.is_file()
+        return [f"{output} is still there, and was not made from this input."] * is_taken
 
     def _gives_walks(self, destination: Destination) -> bool:
         return self._kind == Kind.SILHOUETTES and is_video(destination.source)
@@ -77,18 +78,15 @@ def _walks_beside(stem: Path) -> Iterator[Path]:
 
 def unaccounted(
     roots: Iterable[Path], results: Sequence[Result], also: Iterable[Path]
-) -> dict[str, str]:
-    """Files in the output folders that this run does not answer for, each with what it is."""
+) -> list[str]:
+    """Files in the output folders that this run does not answer for."""
     known = {Path(each.output) for each in results if each.output}
     excused = {real(each) for each in also}
-    strangers = {}
-    for path in (path for root in roots if root.is_dir() for path in walk(root)):
-        if path in known or (path.parent in known and not is_litter(path)) or real(path) in excused:
-            continue
-        if is_aid(path):
-            strangers[str(path)] = "a plan or preview, which is not protected"
-        elif is_ours(path):
-            strangers[str(path)] = "written by privkit, but for no input that this run could read"
-        else:
-            strangers[str(path)] = "not known as a file that privkit checked"
-    return strangers
+    return [
+        str(path)
+        for root in filter(Path.is_dir, roots)
+        for path in walk(root)
+        if path not in known
+        and (path.parent not in known or is_litter(path.name))
+        and real(path) not in excused
+    ]

@@ -14,19 +14,26 @@ from pathlib import Path
 from privkit._engine.batch.jobs import Job, Made, given_up
 from privkit._engine.batch.remote import Order, for_sending, serve
 from privkit._models.threads import cores, limit_threads
+from privkit._types.errors import PrivkitError
 
 # Once may be bad luck.
 _MOST_DEATHS = 2
 
 
 class _Process:
-    def __init__(self, order: Order, threads: int) -> None:
+    def __init__(self, threads: int) -> None:
         # A forked child would inherit locks held by torch's threads, and could not use CUDA.
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve_all, args=(theirs, order, threads))
+        self._process = context.Process(target=_serve_all, args=(theirs, threads))
         self._process.start()
         theirs.close()
+        self.has_started = False
+
+    def send(self, message: object) -> None:
+        # Its death shows when the answer is read.
+        with suppress(OSError):
+            self.pipe.send(message)
 
     def stop(self) -> None:
         self._process.kill()
@@ -56,15 +63,29 @@ class Processes:
 
     def _give(self, job: Job) -> None:
         threads = max(1, cores() // self._count)
-        process = self._idle.pop() if self._idle else _Process(self._order, threads)
+        process = self._idle.pop() if self._idle else _Process(threads)
         self._busy[process] = job
-        # Its death shows when the answer is read.
-        with suppress(OSError):
-            process.pipe.send(for_sending(job))
+        if process.has_started:
+            process.send(for_sending(job))
+
+    def _greet(self, process: _Process) -> None:
+        try:
+            process.pipe.recv()
+        except (EOFError, OSError) as error:
+            raise PrivkitError(
+                "A worker process could not start. In a script, call privkit under "
+                'if __name__ == "__main__". Otherwise, try fewer --jobs.'
+            ) from error
+        process.has_started = True
+        process.send(self._order)
+        process.send(for_sending(self._busy[process]))
 
     def _collect(self) -> Iterator[tuple[Job, list[Made]]]:
         ready = wait([process.pipe for process in self._busy])
         for process in [each for each in self._busy if each.pipe in ready]:
+            if not process.has_started:
+                self._greet(process)
+                continue
             job = self._busy.pop(process)
             try:
                 made = process.pipe.recv()
@@ -80,7 +101,7 @@ class Processes:
             yield job, made
 
 
-def _serve_all(pipe: Connection, order: Order, threads: int) -> None:
+def _serve_all(pipe: Connection, threads: int) -> None:
     # Ctrl-C reaches every process of the terminal, and the parent does the stopping.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -88,6 +109,8 @@ def _serve_all(pipe: Connection, order: Order, threads: int) -> None:
     logging.getLogger("privkit").setLevel(logging.ERROR)
     limit_threads(threads)
     with suppress(EOFError, BrokenPipeError):
+        pipe.send("started")
+        order = pipe.recv()
         while True:
             pipe.send(serve(order, pipe.recv()))
 

@@ -1,5 +1,6 @@
 """One run over its inputs: skip what is finished, withdraw what is outdated, and do the rest."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -76,7 +77,7 @@ class Run:
         for done, destination in enumerate(batch.destinations):
             self._tally.looking(done, len(batch.destinations))
             source = destination.source
-            job = Job(destination, journal.digests.of(source), batch.planned.get(source))
+            job = Job(destination, batch.planned.get(source))
             self._jobs[source] = job
             record = None if batch.redo else journal.read(job)
             if record and journal.is_finished(record):
@@ -118,7 +119,7 @@ class Run:
             if not job.unaudited:
                 self._take(job, made)
             elif made[0].result.status == Status.PUBLISHED:
-                self._take_audit(job, made[0].result)
+                self._take_audit(job, made[0])
             elif self._withdraw(job):
                 again.append(replace(job, unaudited=None))
             self._tally.advance()
@@ -129,7 +130,8 @@ class Run:
         source = job.destination.source
         self._records.pop(source, None)
         try:
-            if job.digest:
+            if _can_be_opened(source):
+                self._journal.forget(job)
                 self._withdrawn[source] += self._outputs.withdraw_earlier(job.destination)
         except OSError as error:
             self._take(job, [failure(error, job.destination)])
@@ -139,7 +141,7 @@ class Run:
     def _ready(self, jobs: Sequence[Job]) -> Iterator[Job]:
         for job in jobs:
             try:
-                if job.digest:
+                if _can_be_opened(job.destination.source):
                     self._outputs.require_room(job.destination)
             except Exception as error:
                 self._take(job, [failure(error, job.destination)])
@@ -157,22 +159,24 @@ class Run:
             result = replace(made.result, input=str(source))
             written = result.output or result.failed_output
             if made.staged and written:
-                self._journal.digests.note(Path(written), made.staged.digest)
+                self._journal.digests.note_written(Path(written), made.staged.digest)
             digest = made.staged.digest.hex() if made.staged else None
             entries.append(Entry(result, made.traits, digest))
             notices += self._publish_preview(made)
             results.append(replace(result, notices=[*result.notices, *notices]))
-        self._records[source] = self._journal.write(job, entries, self._journal.draw)
+        if reading := all_made[0].reading:
+            self._records[source] = self._journal.write(job, reading, entries, self._journal.draw)
         gone = (path for path in self._withdrawn.pop(source, ()) if not path.exists())
         results[-1].notices += [f"Removed the earlier output {path}." for path in gone]
         self._tell(source, results)
 
-    def _take_audit(self, job: Job, result: Result) -> None:
+    def _take_audit(self, job: Job, made: Made) -> None:
         source = job.destination.source
         earlier = self._records[source]
-        result = replace(result, input=str(source), output=str(job.destination.output))
+        result = replace(made.result, input=str(source), output=str(job.destination.output))
         entry = replace(earlier.entries[0], result=result)
-        self._records[source] = self._journal.write(job, [entry], earlier.draw)
+        assert made.reading
+        self._records[source] = self._journal.write(job, made.reading, [entry], earlier.draw)
         self._tell(source, [result])
 
     def _publish_preview(self, made: Made) -> list[str]:
@@ -180,7 +184,7 @@ class Run:
             return []
         preview, self._preview = self._preview, None
         try:
-            publish(preview, made.preview, force=self._batch.force, source=made.destination.source)
+            publish(preview, made.preview, force=self._batch.force, source=made.source)
         except Exception as error:
             return [f"There is no preview. {failure(error, made.destination).result.verdict}"]
         return [f"The preview {preview} shows the source. Do not publish it."]
@@ -199,3 +203,7 @@ class Run:
         batch = self._batch
         places = [path for each in batch.destinations for path in (each.output, each.failed_output)]
         clear_leftovers([*places, *filter(None, (batch.report, batch.preview))])
+
+
+def _can_be_opened(source: Path) -> bool:
+    return os.access(source, os.R_OK) and (source.is_file() or source.is_dir())

@@ -18,6 +18,12 @@ class Sealed:
     def __init__(self, name: str) -> None:
         self._folder = folders.state() / name
 
+    def has(self, path: Path) -> bool:
+        return self._file(path).exists()
+
+    def drop(self, path: Path) -> None:
+        self._file(path).unlink(missing_ok=True)
+
     def get(self, path: Path, secret: bytes) -> bytes | None:
         try:
             return _cipher(secret).decrypt(self._file(path).read_bytes())
