@@ -18,8 +18,9 @@ demo: setup
 	$(BIN)/privkit body remove privkit/sample.jpg --mode adversarial -o out/cloaked.jpg \
 		--report out/cloaked.json --force
 
+# Most tests keep one core busy, so two processes take about half the time.
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

@@ -24,6 +24,7 @@ from privkit import Report, Status
 FOLDER = RESULTS / "folders"
 _KILLS = 30
 # exiftool's groups that describe the file's structure, its pixels or its colours.
+_OFFSETS = ("StripOffsets", "StripByteCounts")
 _PLAIN_GROUPS = ("SourceFile", "ExifTool", "System", "Composite", "JFIF", "ICC", "PNG-pHYs")
 _PLAIN_WORDS = (
     *("FileType", "MIMEType", "ExifByteOrder", "Width", "Height", "Size", "Bit", "Color", "Chroma"),
@@ -61,13 +62,14 @@ def _album(count: int, sources: list[Path]) -> Path:
     return folder
 
 
-def _riding_along(path: Path) -> list[str]:
+def riding_along(path: Path) -> list[str]:
     """Any tag that is not plainly structural, embedded data, a date, or a second stream."""
     listing = subprocess.check_output(["exiftool", "-json", "-G1", "-a", "-ee", "-n", path])
     found = [
         tag
         for tag, value in json.loads(listing)[0].items()
         if not tag.startswith(_PLAIN_GROUPS)
+        and not tag.endswith(_OFFSETS)
         and not str(value).startswith("0000:00:00")
         and (
             "Date" in tag or "Binary data" in str(value) or not any(w in tag for w in _PLAIN_WORDS)
@@ -85,8 +87,8 @@ def metadata() -> None:
     flags = ("--allow-empty", "--jobs=2", "--report", report)
     subprocess.run(_command("face", "redact", *inputs, "-o", output, *flags))
     results = Report.load(report).results
-    before = sum(bool(_riding_along(Path(each.input or ""))) for each in results)
-    left = {each.output: _riding_along(Path(each.output)) for each in results if each.output}
+    before = sum(bool(riding_along(Path(each.input or ""))) for each in results)
+    left = {each.output: riding_along(Path(each.output)) for each in results if each.output}
     print(
         f"{len(left)} of {len(results)} published. With something besides pixels: {before} inputs,"
     )

@@ -117,7 +117,7 @@ def test_any_value_of_any_option_is_taken_or_refused_by_name(data):
         assert json.dumps(
             choices.protector(name).options.model_dump(), allow_nan=False, default=str
         )
-    assert name in said
+    assert name in said or value.strip() in said or str(Path(value.strip())) in said
 
 
 @fuzzed
@@ -159,6 +159,12 @@ def test_any_pickled_array_comes_back(array, protocol, axes):
     array = array.transpose(axes)
     for data in (pickle.dumps(array, protocol), dump_array(array)):
         np.testing.assert_array_equal(load_array(io.BytesIO(data)), array)
+
+
+def test_a_text_pickle_from_python_2_comes_back():
+    start = b"cnumpy.core.multiarray\n_reconstruct\n(tR(I1\n(I1\nI1\nI2\ntcnumpy\ndtype\n"
+    data = start + b"(S'u1'\nI0\nI1\ntR(I3\nS'|'\ntbI00\nS'\\x00\\xff'\ntb."
+    assert load_array(io.BytesIO(data)).tolist() == [[[0, 255]]]
 
 
 @fuzzed

@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence, PngImagePlugin
 from privkit._media.read_photo import read_photo
 from privkit.testing import FakeModel, draw_people, installed
 from tests import videos
-from tests.helpers import TWO_PEOPLE, Idle, files, person_pixels, protect, read
+from tests.helpers import FAKE_FLAGS, TWO_PEOPLE, Idle, files, person_pixels, protect, read
 from tests.test_photos import PROFILE, UNDO, copy_through
 
 SCENE = draw_people(TWO_PEOPLE)
@@ -191,3 +191,9 @@ def test_a_folder_goes_by_content_whatever_the_names():
         *("IMG 1.JPG", "été [2].jpeg", "-3.png", "photo.mp4.png", "no suffix.png", "a\nb.WebP"),
         *("CLIP.MOV", "clip.jpg.mp4", "clip.download.mp4"),
     }
+
+
+def test_a_name_with_a_leading_dash_can_follow_two_dashes(cli, photo):
+    photo.rename("-a.png")
+    assert cli("body", "redact", *FAKE_FLAGS, "--", "-a.png", fakes=False).exit_code == 0
+    assert Path("-a.protected.png").exists()

@@ -1,11 +1,13 @@
 """Photos in and out: upright, colour profile kept, nothing else."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
+from benchmarks.folders import riding_along
 from privkit._media.read_photo import read_photo
 from privkit.testing import FakeModel, draw_people, installed
 from tests.helpers import TWO_PEOPLE, backend, person_pixels, protect, read
@@ -105,6 +107,9 @@ def test_real_files_of_every_format_come_out_clean(data):
                 assert output.info.get("icc_profile") == source.info.get("icc_profile")
         written = Path(result.output).read_bytes()
         assert not any(mark in written for mark in (b"Exif\0", b"xmpmeta", b"ftypmp4", b"ftypisom"))
+    if shutil.which("exiftool") and shutil.which("ffprobe"):
+        assert riding_along(data / "formats/jpeg-gps/DSCN0025.jpg")
+        assert [each.output for each in published if riding_along(Path(each.output))] == []
 
 
 def test_real_sideways_photos_are_read_upright(data):

@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 import privkit
 from benchmarks.common import labelled_people, labels
 from benchmarks.stock_detr import stock_detr
+from privkit._media.read_photo import read_photo
 from privkit._models import store
 from privkit._models.loader import Loader
 from privkit._types.settings import Settings, no_progress
@@ -114,3 +115,10 @@ def test_incomplete_weights_are_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path))
     with pytest.raises(privkit.ModelError, match="weights are missing"):
         privkit.protect_array(read(SAMPLE))
+
+
+def test_the_same_person_is_found_in_all_eight_orientations(data, detr):
+    paths = sorted((data / "formats/orientation").glob("Portrait_*.jpg"))
+    views = (cv2.resize(read_photo(path).pixels, (300, 450)) for path in paths)
+    first, *others = (max(detr.find_in_video(view), key=lambda s: s.score) for view in views)
+    assert [other.box.iou(first.box) > 0.9 for other in others] == [True] * 7

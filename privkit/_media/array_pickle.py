@@ -2,6 +2,7 @@
 
 import pickle
 import pickletools
+from contextlib import suppress
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -49,7 +50,10 @@ class _Unpickler(pickle.Unpickler):
 
 def load_array(file: IO[bytes]) -> NDArray[Any]:
     try:
-        _look_over(file)
+        # pickletools cannot read the bytes in Python 2's text pickles.
+        with suppress(UnicodeDecodeError):
+            _look_over(file)
+        file.seek(0)
         found = _Unpickler(file, encoding="bytes").load()
         if not isinstance(found, _Call):
             raise _not_an_array(f"it holds a {type(found).__name__}")
@@ -89,7 +93,6 @@ def _look_over(file: IO[bytes]) -> None:
             if opcode.name == "TUPLE3" and len(numbers) >= 3:
                 refuse_large_array(numbers[-3:], 1)
             numbers.clear()
-    file.seek(0)
 
 
 def dump_array(array: NDArray[Any]) -> bytes:

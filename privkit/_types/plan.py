@@ -35,7 +35,8 @@ _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(\s*+[\]}])')
 
 _SMALLEST_BOX = 2
 _Number = Annotated[int, Field(ge=1, le=10**6)]
-_Corners = tuple[int, int, int, int]
+_Edge = Annotated[int, Field(gt=-(2**31), lt=2**31)]
+_Corners = tuple[_Edge, _Edge, _Edge, _Edge]
 
 
 class _Part(BaseModel):
