@@ -32,6 +32,7 @@ _EMPTY_GROUND = Box(290, 270, 630, 390)
 _BANDS = (0.05, 0.14, 0.52, 0.95)
 _RUNS: dict[str, dict[str, Any]] = {
     "gait": {"others": "gait"},
+    "gait-high": {"others": "gait", "options": {"gait": {"strength": "high"}}},
     "mask": {"options": {"redact": {"shape": "mask", "colour": "#ff00ff"}}},
 }
 
