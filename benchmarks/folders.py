@@ -118,7 +118,9 @@ def kills() -> None:
         right[style], seconds[style] = _digests(FOLDER / style), time.perf_counter() - began
     output, wrong, lost, stray, midway = _emptied("killed"), 0, 0, 0, 0
     # The style changes each time, so every run finds outdated outputs in its way.
-    for _, (style, jobs) in zip(range(_KILLS), cycle((("solid", 1), ("blur", 2)))):
+    styles = cycle((("solid", 1), ("blur", 2)))
+    while midway < _KILLS:
+        style, jobs = next(styles)
         process = start(output, style, jobs)
         time.sleep(rng.uniform(0, 0.95 * seconds[style]))
         with suppress(ProcessLookupError):
@@ -130,7 +132,7 @@ def kills() -> None:
         lost += len(right[style].items() - _digests(output).items())
         stray += len(_digests(output).keys() - right[style].keys())
     changed = len(inputs.items() ^ _digests(album).items())
-    print(f"{midway} of {_KILLS} kills broke off a run with {len(right['blur'])} outputs.")
+    print(f"{midway} kills broke off a run with {len(right['blur'])} outputs.")
     print(f"Partial, unchecked or mixed after a kill: {wrong}. Lost after the resume: {lost}.")
     print(f"Other files left: {stray + len(_digests(temporary))}. Inputs changed: {changed}.")
 

@@ -35,6 +35,7 @@ class Fingerprints:
             settings.preset,
             settings.seed,
         )
+        self._has_seed = settings.seed is not None
         self._for_video = settings.look_every, settings.keep_audio
         self._software: dict[tuple[tuple[str, ...], ...], str] = {}
 
@@ -42,7 +43,7 @@ class Fingerprints:
         """Only someone who has the input can work this out."""
         parts = (
             self._request,
-            destination.origin.name if self._request[-1] is not None else None,
+            destination.origin.name if self._has_seed else None,
             self._for_video if is_video(destination.source) else None,
             planned and planned.model_dump_json(exclude={"file"}),
         )

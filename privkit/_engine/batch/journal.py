@@ -74,11 +74,9 @@ class Journal:
             return None
         entries = [replace(e, result=_placed(e.result, job.destination)) for e in record.entries]
         is_same = record.software == self._fingerprints.software(each.result for each in entries)
-        return (
-            replace(record, entries=entries)
-            if is_same and all(map(self._is_there, entries))
-            else None
-        )
+        if is_same and all(map(self._is_there, entries)):
+            return replace(record, entries=entries)
+        return None
 
     def is_finished(self, record: Record) -> bool:
         is_checked_enough = record.audit or not self._settings.audit
