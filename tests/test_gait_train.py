@@ -16,7 +16,7 @@ from privkit_gait.training.recipes import RECIPES, fit_network
 from tests.walks import QUICK, protect_walk, save_tree, walk
 
 
-@pytest.mark.parametrize("name", [backend.name for backend in BACKENDS])
+@pytest.mark.parametrize("name", [backend.name for backend in BACKENDS if backend.models])
 def test_a_shipped_model_is_of_version_1_and_follows_its_recipe(name):
     _, card = load(WEIGHTS / file_name(name))
     assert (card.version, card.data, card.seed) == (1, "synthetic walkers", 0)

@@ -108,7 +108,7 @@ COMMANDS = [
     "gait extract clip.mp4",
     "gait protect walks/000/nm-01/090.npy --set=gait.iterations=1",
     "gait evaluate walks --protected=walks",
-    "gait train gait-gei -o trained --scale=0.001 --data=walks",
+    "gait train gait-view -o trained --scale=0.01",
 ]
 
 

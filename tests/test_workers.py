@@ -79,7 +79,14 @@ def test_a_script_without_a_main_guard_is_told_so():
 def start(*flags):
     command = [sys.executable, "-m", "privkit", "apply", "album", "-o", "out", "--others=noise"]
     command += [*FAKE_FLAGS, "--seed=1", "--set=noise.seconds=0.2", *flags]
-    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    return subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell's background jobs ignore Ctrl-C, and so would this child of one.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
