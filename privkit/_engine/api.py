@@ -25,8 +25,9 @@ from privkit._engine.destinations import (
 )
 from privkit._engine.pipeline import Pipeline
 from privkit._engine.plans import match_inputs, open_plan, plan_file
-from privkit._engine.publish import publish, require_writable
+from privkit._engine.publish import require_writable
 from privkit._engine.receipts import is_aid, require_state_folder
+from privkit._engine.reports import refuse_bad_report, save_report
 from privkit._engine.sequence_destinations import plan_sequences
 from privkit._media.medium import ArrayMedium
 from privkit._media.sequence import SequenceMedium
@@ -106,7 +107,7 @@ def protect(
     if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
         account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
     if report_path:
-        publish(report_path, account.to_json().encode(), force=force)
+        save_report(account, report_path, force=force)
     return account
 
 
@@ -209,13 +210,3 @@ def _refuse_bad_files(
         refuse_bad_report(report, force=force)
     if preview:
         require_writable(preview, force=force)
-
-
-def refuse_bad_report(report: Path, *, force: bool) -> None:
-    if report.suffix.lower() != ".json":
-        raise UsageError(f"The report is JSON, so give {report} the suffix .json.")
-    require_writable(report, force=force)
-    if is_aid(report) and not force:
-        raise PrivkitError(
-            f"{report} is a plan. Choose another name, or add --force to replace it."
-        )

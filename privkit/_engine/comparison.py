@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from privkit._engine.account import account_for, how_many_found, nobody_found, what_failed
-from privkit._engine.api import StrPath, refuse_bad_report
+from privkit._engine.api import StrPath
 from privkit._engine.audit import audit as run_checks
 from privkit._engine.cast import Cast
 from privkit._engine.casting import gather_cast
@@ -16,8 +16,8 @@ from privkit._engine.destinations import kind_of, refuse_clashes
 from privkit._engine.likeness import read_references
 from privkit._engine.pairs import confirm_lined_up, read_pair
 from privkit._engine.plans import match_inputs, open_plan, plan_file
-from privkit._engine.publish import publish
 from privkit._engine.receipts import require_state_folder
+from privkit._engine.reports import refuse_bad_report, save_report
 from privkit._engine.sweep import strays_of, sweep
 from privkit._engine.treatment import Seeds, Treatment
 from privkit._media.medium import Saved
@@ -91,7 +91,7 @@ def audit(
         result.notices.append(f"The protected file holds: {', '.join(metadata)}.")
     account = Report(privkit_version=version("privkit"), results=[result])
     if report is not None:
-        publish(Path(report), account.to_json().encode(), force=force)
+        save_report(account, Path(report), force=force)
     return account
 
 

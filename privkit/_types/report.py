@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from privkit._types.errors import PrivkitError, describe
+from privkit._types.json_text import fields_of, pieces
 
 FORMAT = "privkit-report"
 VERSION = 1
@@ -127,8 +129,7 @@ class Report:
         return min((result.exit_code for result in self.results if result.exit_code), default=0)
 
     def to_json(self) -> str:
-        document = {"format": FORMAT, "version": VERSION, **asdict(self)}
-        return json.dumps(document, indent=2, allow_nan=False) + "\n"
+        return "".join(json_pieces(self))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Report:
@@ -144,3 +145,9 @@ class Report:
             return TypeAdapter(cls).validate_python(document)
         except (OSError, ValueError) as error:
             raise PrivkitError(f"{path}: cannot read the report ({describe(error)}).") from error
+
+
+def json_pieces(report: Report) -> Iterator[str]:
+    """With a line for each person and each check."""
+    yield from pieces({"format": FORMAT, "version": VERSION, **fields_of(report)}, levels=4)
+    yield "\n"

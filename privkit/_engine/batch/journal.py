@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -16,6 +16,7 @@ from privkit._engine.batch.sealed import Sealed
 from privkit._engine.destinations import Destination
 from privkit._engine.pipeline import Pipeline, Traits
 from privkit._types.clip import Kind
+from privkit._types.json_text import one_line
 from privkit._types.report import Result, Status
 
 
@@ -53,7 +54,7 @@ class Journal:
         stored = [
             replace(each, result=_placeless(each.result, job.destination)) for each in entries
         ]
-        data = json.dumps(asdict(replace(record, entries=stored))).encode()
+        data = one_line(replace(record, entries=stored)).encode()
         self.digests.note(job.destination.source, reading)
         self._records.put(job.destination.output, self._secret(job, reading.digest), data)
         return record
