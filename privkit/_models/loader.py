@@ -1,14 +1,17 @@
 """Turns roles into loaded backends, and notes which ones each part of a job used."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from privkit._models import device, folders
-from privkit._models.store import Store, find, is_accepted
+from privkit._models.own_files import OwnFile, looks_like_path
+from privkit._models.store import Store, Stored, digest_of, find, is_accepted
 from privkit._plugins.registry import registry
-from privkit._types.backend import Backend, Role, Setup
+from privkit._types.backend import Backend, Model, Role, Setup
 from privkit._types.errors import ModelAbsentError, ModelError, UsageError, describe, unknown
 from privkit._types.report import ModelRecord
 from privkit._types.settings import Progress, Settings
@@ -24,6 +27,8 @@ class Loaded:
 
 # Kept for the life of the process, so that repeated Python calls load nothing twice.
 _loaded: dict[tuple[Backend, str, Path | None], Loaded] = {}
+# The same for the user's files, each with the digest that it had.
+_opened: dict[tuple[Role[Any], OwnFile, str], tuple[str, object]] = {}
 
 
 @dataclass(frozen=True)
@@ -50,14 +55,37 @@ class Loader:
         self._settings = settings
         self._progress = progress
         self._store = Store(settings.offline, settings.accept_licence, progress)
-        self.named = {role: _valid_names(role, names) for role, names in settings.use.items()}
+        chosen = {role: _valid_choices(role, given) for role, given in settings.use.items()}
+        self.named = {role: sorted(choices) for role, choices in chosen.items()}
+        self.files = {
+            (role, name): file for role in chosen for name, file in chosen[role].items() if file
+        }
+        """By role and name, the files that the user gave in backends' places."""
+        self._from_files: dict[tuple[str, str], Loaded | ModelError] = {}
         self._failures: dict[str, ModelError] = {}
         self.stand_ins: dict[str, str] = {}
         """By role, a notice that its default could not be had."""
 
     def names(self, role: Role[Any]) -> Sequence[str]:
-        preset = role.paper if self._settings.preset == "paper" else None
-        return self.named.get(role.name) or (preset or self._default(role)).split(",")
+        return self.named.get(role.name) or (self._preset(role) or self._default(role)).split(",")
+
+    def _preset(self, role: Role[Any]) -> str | None:
+        return role.paper if self._settings.preset == "paper" else None
+
+    @contextmanager
+    def advising(self, *roles: Role[Any]) -> Iterator[None]:
+        """Where the user can bring a model, the lack of one that they did not name has ways out."""
+        try:
+            yield
+        except ModelError as error:
+            left = [role for role in roles if role.from_file and not self.is_named(role)]
+            if flags := [f"--use {r.name}={r.default}" for r in left if self._preset(r)]:
+                advice = f"For the preset's settings on the default models, add {' '.join(flags)}."
+            elif len(left) == len(roles) == 1:
+                advice = f"Or name a file, with --use {left[0].name}=FILE."
+            else:
+                raise
+            raise type(error)(f"{error} {advice}") from error
 
     def is_named(self, role: Role[Any]) -> bool:
         return role.name in self.named
@@ -87,6 +115,35 @@ class Loader:
                 listing = f" These models are not on this machine: {absent}." if absent else ""
                 raise ModelError(f"{error}{listing}") from error
 
+    def fill(self, role: Role[Any], name: str) -> Loaded:
+        """As `load`, for a name that may be a file's."""
+        key = role.name, name
+        if key not in self.files:
+            return self.load(name)
+        if key not in self._from_files:
+            try:
+                self._from_files[key] = self._open(registry().roles[role.name], self.files[key])
+            except Exception as error:
+                self._from_files[key] = failure = _as_model_error(name, error)
+                failure.__cause__ = error
+        if isinstance(outcome := self._from_files[key], ModelError):
+            raise outcome
+        return outcome
+
+    def _open(self, role: Role[Any], file: OwnFile) -> Loaded:
+        assert role.from_file
+        key, digest = (role, file, self._settings.device), digest_of(file.path)
+        if key not in _opened or _opened[key][0] != digest:
+            self._progress(f"Loading {file.name}", None)
+            setup = _LazySetup({}, self._settings.device)
+            _opened[key] = digest, role.from_file(file.path, dict(file.settings), setup)
+        # Known by its content, so that a copy of a model that made the output is no fresh judge.
+        record = ModelRecord(name=f"sha256:{digest}", licence="unknown", published_weights=None)
+        backends = (registry().backends[name] for name in registry().filling(role.name))
+        if original := file.original_among((m for each in backends for m in each.models), digest):
+            record = _record(original, self._store.fetch(original))
+        return Loaded(_opened[key][1], (record,))
+
     def load(self, name: str) -> Loaded:
         # A dead download is not tried again for each file of a batch.
         if name in self._failures:
@@ -107,10 +164,7 @@ class Loader:
         self._progress(f"Loading {backend.name}", None)
         places = {model.name: found.folder for model, found in stored.items()}
         setup: Setup = _LazySetup(places, self._settings.device)
-        records = tuple(
-            ModelRecord(name=model.name, licence=model.licence, published_weights=found.published)
-            for model, found in stored.items()
-        )
+        records = tuple(_record(model, found) for model, found in stored.items())
         return Loaded(backend.load(setup), records)
 
 
@@ -123,7 +177,7 @@ class Usage:
         self.notices: set[str] = set()
 
     def get(self, role: Role[T]) -> T:
-        return cast(T, self._use(self.name(role)))
+        return cast(T, self._use(role, self.name(role)))
 
     def optional(self, role: Role[T]) -> T | None:
         try:
@@ -135,13 +189,21 @@ class Usage:
             return None
 
     def fetch(self, *roles: Role[Any]) -> None:
-        self._loader.fetch([name for role in roles for name in self._names(role)])
+        backends = []
+        for role in roles:
+            for name in self._names(role):
+                if (role.name, name) in self._loader.files:
+                    self._loader.fill(role, name)
+                else:
+                    backends.append(name)
+        with self._loader.advising(*roles):
+            self._loader.fetch(backends)
 
     def name(self, role: Role[Any]) -> str:
         return self._names(role)[0]
 
     def all(self, role: Role[T]) -> dict[str, T]:
-        return {name: cast(T, self._use(name)) for name in self._names(role)}
+        return {name: cast(T, self._use(role, name)) for name in self._names(role)}
 
     def _names(self, role: Role[Any]) -> Sequence[str]:
         names = self._loader.names(role)
@@ -149,21 +211,37 @@ class Usage:
             self.notices.add(notice)
         return names
 
-    def _use(self, name: str) -> object:
-        self.used[name] = self._loader.load(name)
+    def _use(self, role: Role[Any], name: str) -> object:
+        with self._loader.advising(role):
+            self.used[name] = self._loader.fill(role, name)
         return self.used[name].instance
 
 
-def _valid_names(role: str, names: str | Sequence[str]) -> list[str]:
-    many = registry().roles[role].many
-    listed = names.split(",") if isinstance(names, str) else names
-    chosen = sorted({name.strip().lower() for name in listed})
-    known = registry().filling(role)
-    for name in chosen:
-        if name not in known:
-            raise unknown(f"{role} backend", name, known)
-    if len(chosen) > 1 and not many:
-        raise UsageError(f"The role '{role}' takes one backend, not {', '.join(chosen)}.")
+def _record(model: Model, stored: Stored) -> ModelRecord:
+    return ModelRecord(name=model.name, licence=model.licence, published_weights=stored.published)
+
+
+def _valid_choices(
+    role_name: str, given: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+) -> dict[str, OwnFile | None]:
+    """By name: None for a backend, or else the file."""
+    role, known = registry().roles[role_name], registry().filling(role_name)
+    listed = given.split(",") if isinstance(given, str) else given
+    chosen: dict[str, OwnFile | None] = {}
+    for each in [listed] if isinstance(listed, os.PathLike) else listed:
+        text = each.strip() if isinstance(each, str) else each
+        if isinstance(text, str) and text.lower() in known:
+            chosen[text.lower()] = None
+        elif role.from_file and looks_like_path(text):
+            file = OwnFile.named(text)
+            chosen[file.name] = file
+        elif Path(text).is_file():
+            raise UsageError(f"The role '{role.name}' takes no file. Known: {', '.join(known)}.")
+        else:
+            raise unknown(f"{role.name} backend", os.fspath(text).lower(), known)
+    if len(chosen) > 1 and not role.many:
+        names = ", ".join(sorted(chosen))
+        raise UsageError(f"The role '{role.name}' takes one backend, not {names}.")
     return chosen
 
 

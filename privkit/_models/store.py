@@ -132,13 +132,14 @@ def _acceptance(model: Model) -> Path:
     return folders.state() / "licences" / re.sub(r"[^\w.-]", "_", f"{model.name}.{model.licence}")
 
 
-def _mismatches(model: Model, folder: Path) -> list[Path]:
-    def digest(path: Path) -> str:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
+
+def _mismatches(model: Model, folder: Path) -> list[Path]:
     expected = {folder / file.name: file.sha256 for file in model.files if file.sha256}
-    return [path for path, sha256 in expected.items() if digest(path) != sha256]
+    return [path for path, sha256 in expected.items() if digest_of(path) != sha256]
 
 
 def _verdict(model: Model, mismatches: list[Path]) -> bool | None:

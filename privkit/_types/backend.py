@@ -78,6 +78,8 @@ class Role(Generic[T]):
     """Whether the user may name several backends at once."""
     probe: Callable[[T, Pixels], str] | None = None
     """For `privkit models check`: runs a backend on a photo of one person, says what came out."""
+    from_file: Callable[[Path, Mapping[str, str], Setup], T] | None = None
+    """Opens what `--use ROLE=FILE:KEY=VALUE` names, or raises `ModelError` if it does not fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,10 @@ class Backends(Protocol):
         """
 
     def fetch(self, *roles: Role[Any]) -> None:
-        """Download what these roles need, and load nothing. The error names all that is absent."""
+        """Download what these roles need. The error names all that is absent.
+
+        Nothing is loaded, except a file that the user named, to see that it fits its role.
+        """
 
     def name(self, role: Role[Any]) -> str:
         """The name of the backend that `get` gives, for `Measurement.backend`."""

@@ -32,6 +32,7 @@ class Fingerprints:
             [(each.model_dump_json(), sorted(each.model_fields_set)) for each in options],
             sorted(digests.of(path) or b"" for path in choices.named_paths()),
             sorted(pipeline.loader.named.items()),
+            *(digests.of(file.path) for _, file in sorted(pipeline.loader.files.items())),
             settings.preset,
             settings.seed,
         )
