@@ -17,8 +17,9 @@ def register_protectors(register: Callable[[type[privkit.Protector]], None]) -> 
 @privkit.hookimpl
 def register_backends(register: Callable[[privkit.Backend], None]) -> None:
     from privkit_gait.catalogue import BACKENDS
+    from privkit_gait.published.catalogue import BACKENDS as PUBLISHED
 
-    for backend in BACKENDS:
+    for backend in (*BACKENDS, *PUBLISHED):
         register(backend)
 
 

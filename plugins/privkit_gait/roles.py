@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from privkit import Role
+from privkit import Role, Setup
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -18,6 +19,18 @@ class Recognizer(Protocol):
 
     def embed(self, walks: Tensor) -> Tensor:
         """From aligned (walks, frames, 64, 44) in 0-1 to unit vectors, differentiably."""
+
+
+class Classifier(Protocol):
+    @property
+    def classes(self) -> Sequence[str]:
+        """Their names, in the order of the logits."""
+
+    def logits(self, walks: Tensor) -> Tensor:
+        """From aligned (walks, frames, 64, 44) in 0-1 to (walks, classes), differentiably.
+
+        Their softmax gives the classes' probabilities.
+        """
 
 
 class Prior(Protocol):
@@ -58,6 +71,12 @@ def _probe_recognizer(recognizer: Recognizer, photo: object) -> str:
     return f"similarity {first @ again:.2f} for one walker, {first @ other:.2f} for two"
 
 
+def _probe_classifier(classifier: Classifier, photo: object) -> str:
+    chances = classifier.logits(_sample_walks()[:1])[0].softmax(dim=0)
+    likeliest = classifier.classes[int(chances.argmax())]
+    return f"takes a walker for '{likeliest}', at {chances.max():.0%}"
+
+
 def _probe_prior(prior: Prior, photo: object) -> str:
     walk = _sample_walks()[0]
     latents = prior.encode(walk)
@@ -70,13 +89,45 @@ def _probe_view(finder: ViewFinder, photo: object) -> str:
     return f"takes a walk at 90 degrees for {finder.azimuth(_sample_walks()[0]):.0f}"
 
 
-PRIOR: Role[Prior] = Role("gait-prior", default="gait-prior", probe=_probe_prior)
+def _file_of(kind: str) -> Callable[[Path, Mapping[str, str], Setup], Any]:
+    def open_file(path: Path, settings: Mapping[str, str], setup: Setup) -> object:
+        from privkit_gait.published.opening import open_as
+
+        return open_as(kind, path, settings, setup)
+
+    return open_file
+
+
+PRIOR: Role[Prior] = Role(
+    "gait-prior",
+    default="gait-prior",
+    paper="text-to-video-ms",
+    probe=_probe_prior,
+    from_file=_file_of("prior"),
+)
 SURROGATE: Role[Recognizer] = Role(
     "gait-surrogate",
     default="gait-gei,gait-pooled,gait-residual",
+    paper="deepgaitv2-gait3d,swingait-gait3d",
     many=True,
     probe=_probe_recognizer,
+    from_file=_file_of("recognizer"),
 )
-AUDITOR: Role[Recognizer] = Role("gait-auditor", default="gait-motion", probe=_probe_recognizer)
-DESCRIPTOR: Role[Recognizer] = Role("gait-descriptor", default="gait-gei", probe=_probe_recognizer)
-VIEW_FINDER: Role[ViewFinder] = Role("gait-view", default="gait-view", probe=_probe_view)
+# The preset keeps this one. OpenGait's have no threshold, and an audit that picks among attempts
+# must share neither weights nor architecture with the paper's judge.
+AUDITOR: Role[Recognizer] = Role(
+    "gait-auditor", default="gait-motion", probe=_probe_recognizer, from_file=_file_of("recognizer")
+)
+DESCRIPTOR: Role[Recognizer] = Role(
+    "gait-descriptor", default="gait-gei", probe=_probe_recognizer, from_file=_file_of("recognizer")
+)
+VIEW_FINDER: Role[ViewFinder] = Role(
+    "gait-view", default="gait-view", probe=_probe_view, from_file=_file_of("view finder")
+)
+CLASSIFIER: Role[Classifier] = Role(
+    "gait-classifier",
+    default="sconet",
+    on_demand=True,
+    probe=_probe_classifier,
+    from_file=_file_of("classifier"),
+)
