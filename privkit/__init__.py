@@ -19,10 +19,12 @@ _EXPORTS = {
     "_engine.api": ("load_backends", "protect", "protect_array"),
     "_engine.comparison": ("audit",),
     "_engine.extraction": ("extract_silhouettes",),
+    "_engine.listing": ("find_inputs", "list_protectors"),
     "_engine.manifold": ("Manifold",),
     "_engine.photo_folder": ("read_photos",),
     "_engine.survey": ("find_people",),
     "_media.find_sequences": ("find_sequences",),
+    "_media.read_clip": ("read_clip",),
     "_media.sequence": ("read_sequence",),
     "_models.device": ("choose_device",),
     "_models.pretrained": ("load_pretrained",),
@@ -34,7 +36,7 @@ _EXPORTS = {
     "_types.errors": ("ModelError", "PrivkitError", "UsageError"),
     "_types.geometry": ("Box", "Mask", "union_within"),
     "_types.person": ("Face", "Person", "Sighting"),
-    "_types.plan": ("Plan", "PlannedPerson"),
+    "_types.plan": ("Plan", "PlannedInput", "PlannedPerson"),
     "_types.protector": ("FrameProtector", "Options", "Protector", "Stage", "Task"),
     "_types.report": ("Report", "Result", "Status"),
     "_types.settings": ("Progress",),
@@ -97,6 +99,7 @@ __all__ = [
     "PersonSegmenter",
     "Pixels",
     "Plan",
+    "PlannedInput",
     "PlannedPerson",
     "PrivkitError",
     "Progress",
@@ -113,9 +116,11 @@ __all__ = [
     "audit",
     "choose_device",
     "extract_silhouettes",
+    "find_inputs",
     "find_people",
     "find_sequences",
     "hookimpl",
+    "list_protectors",
     "load_backends",
     "load_pretrained",
     "manifold_command",
@@ -123,6 +128,7 @@ __all__ = [
     "progress_display",
     "protect",
     "protect_array",
+    "read_clip",
     "read_photos",
     "read_sequence",
     "sequence_command",
@@ -138,10 +144,12 @@ if TYPE_CHECKING:
     from privkit._engine.api import load_backends, protect, protect_array
     from privkit._engine.comparison import audit
     from privkit._engine.extraction import extract_silhouettes
+    from privkit._engine.listing import find_inputs, list_protectors
     from privkit._engine.manifold import Manifold
     from privkit._engine.photo_folder import read_photos
     from privkit._engine.survey import find_people
     from privkit._media.find_sequences import find_sequences
+    from privkit._media.read_clip import read_clip
     from privkit._media.sequence import read_sequence
     from privkit._models.device import choose_device
     from privkit._models.pretrained import load_pretrained
@@ -153,7 +161,7 @@ if TYPE_CHECKING:
     from privkit._types.errors import ModelError, PrivkitError, UsageError
     from privkit._types.geometry import Box, Mask, union_within
     from privkit._types.person import Face, Person, Sighting
-    from privkit._types.plan import Plan, PlannedPerson
+    from privkit._types.plan import Plan, PlannedInput, PlannedPerson
     from privkit._types.protector import FrameProtector, Options, Protector, Stage, Task
     from privkit._types.report import Report, Result, Status
     from privkit._types.roles import (

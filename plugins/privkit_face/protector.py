@@ -17,6 +17,7 @@ class RemoveFace(Protector):
     """Give faces the identity of someone who does not exist."""
 
     name = "face"
+    label = "Mask my face"
     Options = FaceOptions
     stage = Stage.FACE
     needs_masks = False

@@ -11,6 +11,7 @@ class Gait(Protector):
     """Reshapes a walking silhouette so that gait recognizers take it for someone else."""
 
     name = "gait"
+    label = "Disguise my walk"
     Options = GaitOptions
     paper_options: ClassVar[dict[str, Any]] = PAPER_OPTIONS
     kinds = frozenset({Kind.SILHOUETTES, Kind.VIDEO})

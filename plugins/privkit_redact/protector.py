@@ -44,6 +44,7 @@ class Redact(_Cover):
     """Cover people with a solid colour, a blur or large pixels."""
 
     name = "redact"
+    label = "Cover my body"
     Options = RedactOptions
     options: RedactOptions
 
@@ -68,6 +69,7 @@ class RedactFace(_Cover):
     """Cover faces with a solid colour, a blur or large pixels."""
 
     name = "redact-face"
+    label = "Cover my face"
     Options = RedactFaceOptions
     stage = Stage.FACE
     needs_masks = False

@@ -27,6 +27,7 @@ class Swap(Protector):
     """Generate another body in the same pose, and then give it another face."""
 
     name = "swap"
+    label = "Mask my body"
     Options = SwapOptions
     paper_options: ClassVar = {"face_points": True, "inner_edges": True}
     stage = Stage.BODY

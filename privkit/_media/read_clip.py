@@ -1,5 +1,6 @@
 """A photo or a video as a clip, for work that saves neither."""
 
+from os import PathLike
 from pathlib import Path
 
 from privkit._media.read_photo import read_photo
@@ -8,7 +9,9 @@ from privkit._types.clip import Clip
 from privkit._types.settings import Progress, no_progress
 
 
-def read_clip(path: Path, progress: Progress = no_progress) -> Clip:
+def read_clip(path: str | PathLike[str], progress: Progress = no_progress) -> Clip:
+    """The upright frames that protectors get, in whose pixels a plan's boxes are measured."""
+    path = Path(path)
     if not is_video(path):
         return Clip.from_array(read_photo(path).pixels)
     from privkit._media.read_video import read_video

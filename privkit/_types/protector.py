@@ -113,6 +113,8 @@ class Protector(ABC):
     paper_options: ClassVar[Mapping[str, object]] = {}
     """The options that `--preset paper` sets."""
 
+    label: str = ""
+    """The choice in plain words, such as "Mask my face". Without one, users see the name."""
     stage: Stage = Stage.BODY
     kinds: Set[Kind] = frozenset({Kind.PHOTO, Kind.VIDEO})
     needs_masks: bool = True

@@ -12,6 +12,7 @@ class Cloak(Protector):
     """Faint noise that hides people from the named detectors, but not from people."""
 
     name = "cloak"
+    label = "Do not auto-tag me"
     Options = CloakOptions
     paper_options: ClassVar[dict[str, Any]] = {"recipe": "tog", "budget": 8, "steps": 10}
     stage = Stage.PERTURB

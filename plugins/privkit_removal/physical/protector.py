@@ -30,6 +30,7 @@ class Remove(Protector):
     """Erase people, and fill in the background."""
 
     name = "remove"
+    label = "Delete me from this photo"
     Options = RemoveOptions
     stage = Stage.ERASE
     leaves_nobody = True
@@ -43,6 +44,7 @@ class Remove(Protector):
 
     def prepare_for(self, kind: Kind) -> None:
         if kind == Kind.VIDEO:
+            self.label = "Delete me from this video"
             # `unlike` would object to real background that shows inside a loose mask.
             self.promise, self.caveat = ("nobody-there",), _VIDEO_CAVEAT
 

@@ -1,0 +1,92 @@
+"""A review from its start to its last words in the terminal."""
+
+import os
+import sys
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from threading import Thread
+from urllib.parse import urlsplit
+
+import typer
+
+from privkit import PrivkitError, Report, Result, Status, find_inputs, show_report
+from privkit_review.engine import Engine
+from privkit_review.menu import Menu
+from privkit_review.plan_file import PlanFile, default_plan_path
+from privkit_review.review import Review
+from privkit_review.server import serving
+from privkit_review.wording import printable
+from privkit_review.worker import Worker
+
+
+def open_review(
+    inputs: Sequence[Path], output: str | None, plan: Path | None, engine: Engine
+) -> Review:
+    """Whatever is wrong with the request as a whole is raised here, before there is a page."""
+    if not any(map(os.path.lexists, inputs)):
+        raise PrivkitError(f"There is no file or folder {inputs[0]}.")
+    engine.check()
+    outputs = find_inputs(inputs, output)
+    return Review(outputs, PlanFile(plan or default_plan_path(inputs)), Menu(engine))
+
+
+def launch(
+    inputs: Sequence[Path],
+    output: str | None,
+    plan: Path | None,
+    engine: Engine,
+    *,
+    port: int,
+    opens_browser: bool,
+) -> int:
+    """Returns the exit code, once the user has quit."""
+    review = open_review(inputs, output, plan, engine)
+    # The work stays on this thread, so that Ctrl-C ends it as it ends any other command.
+    with suppress(KeyboardInterrupt), serving(review, port) as address:
+        if port and urlsplit(address).port != port:
+            _say(f"Port {port} is not free, so another is used.")
+        _say("The page is at this address. It shows the originals, so keep it to yourself.")
+        typer.echo(address)
+        _say(f"Choices are saved in {review.plan_file.path} as you make them. Ctrl-C quits.")
+        if opens_browser and _has_a_screen():
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        Worker(review, engine).run()
+    return _sum_up(review)
+
+
+def _has_a_screen() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    hints = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, hints))
+
+
+def _sum_up(review: Review) -> int:
+    results, outdated = [], []
+    for item in review.items:
+        if item.problem:
+            failure = Result(status=Status.FAILED, verdict=item.problem, input=str(item.source))
+            results.append(failure)
+        elif item.outcome and not review.is_outdated(item):
+            results.append(replace(item.outcome.result, resumed=False))
+        elif item.outcome and item.published:
+            outdated.append(item.output)
+    report = Report(privkit_version=version("privkit"), results=results)
+    show_report(report)
+    for path in outdated:
+        _say(f"Warning: {path} was made before your last changes, and does not have them.")
+    if left := len(review.items) - len(results):
+        _say(f"Not protected yet: {left} of {len(review.items)}.")
+    if review.plan_file.path.exists():
+        _say(
+            f"The choices are in {review.plan_file.path}. The same command goes on from here, and "
+            "'privkit apply' takes the plan with --plan. It holds outlines, so do not publish it."
+        )
+    return report.exit_code
+
+
+def _say(text: str) -> None:
+    typer.echo(printable(text), err=True)

@@ -1,0 +1,15 @@
+// Parts draw in the order in which they load. The footage comes first, because the rest read it.
+
+import "./footage.js";
+import "./status.js";
+import "./files.js";
+import "./pictures.js";
+import "./transport.js";
+import "./people.js";
+import "./overlay.js";
+import "./choices.js";
+import "./result.js";
+import "./keys.js";
+import { start } from "./sync.js";
+
+start();

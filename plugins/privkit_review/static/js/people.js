@@ -1,0 +1,85 @@
+// The list of people: a card for each in a photo, and a strip for each track of a video.
+
+import { seek, select } from "./actions.js";
+import { crop } from "./crops.js";
+import { byId, clamp, element, hasChanged, setText, syncList } from "./dom.js";
+import { onChange, ui } from "./store.js";
+import { choiceOf } from "./words.js";
+import { revealSelected } from "./zoom.js";
+
+// Strips share their moments, so that few frames are needed however many tracks there are.
+const MOMENTS = 20;
+const list = byId("people");
+
+export function selectInList(number) {
+  select(number);
+  revealSelected();
+}
+
+function create({ number }) {
+  const radio = element("input", { type: "radio", name: "person", className: "unseen" });
+  radio.onclick = () => selectInList(number);
+  const strip = element("span", { className: "strip" });
+  strip.onclick = (event) => {
+    event.preventDefault();
+    const { left, width } = strip.getBoundingClientRect();
+    seek(Math.round(clamp((event.clientX - left) / width, 0, 1) * (ui.footage.times.length - 1)));
+    radio.focus({ preventScroll: true });
+    selectInList(number);
+  };
+  const words = [element("b", {}, `Person ${number}`), element("span", { className: "choice" })];
+  const card = [element("span", { className: "portrait" }), element("span", { className: "words" }, ...words)];
+  return element("label", { className: "person" }, radio, element("span", { className: "card" }, ...card), strip);
+}
+
+function moments(person, footage) {
+  const lastFrame = Math.max(1, footage.times.length - 1);
+  const [first, last] = footage.span(person);
+  const bar = element("span", { className: "bar" });
+  bar.style.left = `${(100 * first) / lastFrame}%`;
+  bar.style.right = `${100 - (100 * last) / lastFrame}%`;
+  const cells = Array.from({ length: MOMENTS }, (_, moment) => {
+    const frame = Math.round(((moment + 0.5) / MOMENTS) * (footage.times.length - 1));
+    const picture = footage.isSureAt(person, frame) && crop(frame, footage.boxAt(person, frame));
+    return element("span", { className: "moment" }, picture);
+  });
+  return [bar, ...cells];
+}
+
+function updateRow(row, person) {
+  const { footage } = ui;
+  const { label, effect } = choiceOf(person);
+  const isDefault = !person.choice && !person.isDropped;
+  const radio = row.querySelector("input");
+  row.dataset.effect = effect;
+  radio.checked = person.number === ui.selected;
+  setText(row.querySelector(".choice"), isDefault ? `${label} (default)` : label);
+  if (hasChanged(radio, radio.checked) && radio.checked) scrollTo(row);
+  if (hasChanged(row, [person.box, person.seconds])) {
+    const frame = footage.bestFrame(person);
+    const box = footage.boxAt(person, frame) ?? person.box;
+    row.querySelector(".portrait").replaceChildren(crop(frame, box));
+    if (footage.isVideo) row.querySelector(".strip").replaceChildren(...moments(person, footage));
+  }
+}
+
+// Only the list scrolls. On a narrow screen, the page would move the picture out of sight.
+function scrollTo(row) {
+  const [own, all] = [row, list].map((each) => each.getBoundingClientRect());
+  list.scrollTop += Math.min(0, own.top - all.top) + Math.max(0, own.bottom - all.bottom);
+  list.scrollLeft += Math.min(0, own.left - all.left) + Math.max(0, own.right - all.right);
+}
+
+onChange((file) => {
+  const isReady = Boolean(ui.footage?.times);
+  const isChoosing = ui.view === "choose";
+  byId("cast").hidden = !isReady || (!isChoosing && file.kind !== "video");
+  byId("hint").hidden = !isChoosing;
+  setText(byId("hint"), "Anyone without an outline was missed. Drag a box around them, or press B.");
+  list.className = file.kind === "video" ? "strips" : "cards";
+  syncList(list, isReady ? file.people : [], {
+    key: (person) => `${file.index}/${file.digest}/${person.number}`,
+    create,
+    update: updateRow,
+  });
+});

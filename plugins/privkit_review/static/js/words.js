@@ -1,0 +1,62 @@
+// Choices, stages and times in plain words.
+
+import { ui } from "./store.js";
+
+export const KEEP = "keep";
+
+const STAGES = {
+  waiting: ["Waiting", "idle"],
+  searching: ["Finding people", "busy"],
+  unreadable: ["Failed", "bad"],
+  queued: ["Queued", "busy"],
+  protecting: ["Protecting", "busy"],
+  outdated: ["Changed since it was protected", "warn"],
+  published: ["Saved and checked", "good"],
+  withheld: ["Withheld", "bad"],
+  failed: ["Failed", "bad"],
+  refused: ["Refused", "bad"],
+  "nobody-found": ["Nobody found", "warn"],
+};
+
+export function stageOf(file) {
+  const ready = file.count ? [countOf(file.count, file.kind), "idle"] : STAGES["nobody-found"];
+  const [label, tone] = STAGES[file.stage] ?? ready;
+  return { label, tone };
+}
+
+export function countOf(count, kind) {
+  const [one, many] = kind === "video" ? ["track", "tracks"] : ["person", "people"];
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+export function offers() {
+  return ui.state.offers[ui.state.file.kind ?? "photo"];
+}
+
+// A plan that was edited elsewhere can join choices with "+", or name one that is not installed.
+export function describe(choice) {
+  const known = [...offers(), ...Object.values(ui.state.offers).flat()];
+  const parts = choice.split("+").map(
+    (name) =>
+      known.find((offer) => offer.name === name) ?? { label: `${name} (not installed)`, effect: "kept" },
+  );
+  return {
+    name: choice,
+    label: parts.map((part) => part.label).join(" + "),
+    summary: parts.map((part) => part.summary ?? "").join(" "),
+    effect: parts.some((part) => part.effect === "changed") ? "changed" : parts[0].effect,
+  };
+}
+
+export function choiceOf(person) {
+  if (person.isDropped) return { label: "Not a person", effect: "dropped" };
+  return describe(person.choice || ui.state.others);
+}
+
+export function clock(seconds) {
+  const hundredths = Math.round(seconds * 100);
+  const rest = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");
+  return `${Math.floor(hundredths / 6000)}:${rest}`;
+}
+
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);

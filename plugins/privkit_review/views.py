@@ -1,0 +1,170 @@
+"""What the page is told, as data for JSON."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+from privkit import Box, Plan, PlannedInput, PrivkitError, Result
+from privkit_review.edits import found_boxes
+from privkit_review.menu import kind_of
+from privkit_review.outlines import outlines_of
+from privkit_review.review import Item, Review
+from privkit_review.wording import printable
+
+View: TypeAlias = dict[str, Any]
+
+_DOUBTFUL_BELOW = 0.7
+
+
+def state_view(review: Review, shown: Item) -> View:
+    """All that can change, with the details of one file."""
+    try:
+        review.plan_file.refresh()
+        plan_problem = ""
+    except PrivkitError as error:
+        plan_problem = printable(str(error))
+    activity = review.activity
+    return {
+        "plan": printable(review.plan_file.path),
+        "isPlanSaved": review.plan_file.path.exists(),
+        "planProblem": plan_problem,
+        "others": _spelt(review.plan_file.plan.others) or Plan().others,
+        "defaults": review.defaults(),
+        "offers": {kind: [*map(asdict, offers)] for kind, offers in review.menu.offers.items()},
+        "files": [_summary(review, item) for item in review.items],
+        "file": _details(review, shown),
+        "activity": activity
+        and {
+            "file": review.items.index(activity.item),
+            "text": printable(activity.text),
+            "fraction": activity.fraction,
+        },
+    }
+
+
+def shapes_view(entry: PlannedInput) -> View:
+    """Outlines and tracks, which are large and stay the same."""
+    return {
+        "outlines": outlines_of(entry),
+        "paths": {
+            track.number: [(index, basis, boxes[0]) for index, basis, boxes in sorted(track.path)]
+            for track in entry.tracks
+        },
+    }
+
+
+def _stage(review: Review, item: Item) -> str:
+    activity = review.activity
+    if activity and activity.item is item:
+        return "protecting" if activity.is_protecting else "searching"
+    if item.problem:
+        return "unreadable"
+    if item.order:
+        return "queued"
+    if not review.entry(item):
+        return "waiting"
+    if not (outcome := item.outcome):
+        return "ready"
+    return "outdated" if review.is_outdated(item) else outcome.result.status
+
+
+def _summary(review: Review, item: Item) -> View:
+    entry = review.entry(item)
+    return {
+        "name": printable(item.source.name or item.source),
+        "path": printable(item.source),
+        "isOrdered": bool(item.order),
+        "stage": _stage(review, item),
+        "kind": entry and kind_of(entry),
+        "count": entry and len(entry.people),
+    }
+
+
+def _details(review: Review, item: Item) -> View:
+    # Read first: the worker stores an outcome before it clears the order, so none is missed.
+    summary = _summary(review, item)
+    entry, outcome, published = review.entry(item), item.outcome, item.published
+    return {
+        **summary,
+        "index": review.items.index(item),
+        "digest": entry and item.digest,
+        "problem": printable(item.problem),
+        "notice": item.notice,
+        "size": entry and entry.size,
+        "people": list(_people(entry)) if entry else [],
+        "result": outcome and _result(outcome.result),
+        "output": printable(item.output),
+        "published": published and outcome and str(outcome.stamp),
+        "hasOtherOutput": not published and not item.order and item.output.exists(),
+    }
+
+
+def _people(entry: PlannedInput) -> Iterator[View]:
+    """With the false finds, which can be restored."""
+    lines, found = entry.numbered(), found_boxes(entry)
+    scores = {each.number: each.score for each in entry.found}
+    scores |= {each.number: each.score for each in entry.tracks}
+    tracks = {each.number: each for each in entry.tracks}
+    for number in sorted({*lines, *found}):
+        line, track = lines.get(number), tracks.get(number)
+        box = Box.around(*line.box) if line else found[number]
+        yield {
+            "number": number,
+            "choice": _spelt(line.choice) if line else "",
+            "box": box,
+            "seconds": track.seconds if track else line and line.seconds,
+            "isDrawn": box != found.get(number),
+            "isDropped": not line,
+            "isDoubtful": scores.get(number, 1) < _DOUBTFUL_BELOW,
+            "mightBe": track.might_be if track else [],
+        }
+
+
+def _spelt(choice: str) -> str:
+    return "+".join(name.strip() for name in choice.lower().split("+"))
+
+
+def _result(result: Result) -> View:
+    return {
+        "status": result.status,
+        "verdict": printable(result.verdict),
+        "people": [
+            {
+                "number": each.number,
+                "treatedBy": each.treated_by,
+                "notes": ["Found by the second search."] * (each.found_by == "sweep") + each.notes,
+            }
+            for each in result.people
+        ],
+        "checks": sorted(_checks(result), key=lambda row: (row["passed"], not row["required"])),
+        "notices": _all_printable(result.notices),
+        "caveats": _all_printable(result.caveats),
+    }
+
+
+def _checks(result: Result) -> Iterator[View]:
+    """A measurement that was taken on several people is one row, with the worst of them."""
+    groups = defaultdict(list)
+    for check in result.checks:
+        groups[check.check, check.what, check.backend, check.required].append(check)
+    for checks in groups.values():
+        worst = max(checks, key=lambda check: (not check.passed, check.value - check.limit))
+        yield {
+            "what": worst.what,
+            "required": worst.required,
+            "passed": worst.passed,
+            "value": _number(worst.value),
+            "limit": _number(worst.limit),
+            "model": worst.backend,
+            "modelTookPart": worst.backend_took_part,
+            "failedFor": [each.person for each in checks if each.person and not each.passed],
+        }
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if float(value).is_integer() else f"{value:.3f}"
+
+
+def _all_printable(texts: Sequence[str]) -> list[str]:
+    return [printable(text) for text in texts]

@@ -1,0 +1,124 @@
+"""Searches and protects, one file at a time, because privkit's calls are not thread-safe."""
+
+import hashlib
+import os
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from privkit import ModelError, PrivkitError, Progress, Result, Status, UsageError
+from privkit_review.engine import Engine
+from privkit_review.entries import has_other_version, known_entry, with_entry, with_failure
+from privkit_review.review import CHANGED, Activity, Item, Order, Outcome, Review
+from privkit_review.stamps import stamp_of
+
+# Ctrl-C does not end a wait on Windows, and a plan can change in an editor.
+_IDLE_SECONDS = 0.5
+
+
+class _Stopped(BaseException):
+    """Passes through the engine as Ctrl-C does, so no plugin takes it for a failure."""
+
+
+class Worker:
+    def __init__(self, review: Review, engine: Engine) -> None:
+        self._review = review
+        self._engine = engine
+
+    def run(self) -> None:
+        while not self._review.is_over:
+            self._review.has_news.clear()
+            try:
+                with suppress(_Stopped):
+                    if not self._step():
+                        self._review.has_news.wait(_IDLE_SECONDS)
+            finally:
+                self._review.activity = None
+
+    def _step(self) -> bool:
+        review = self._review
+        for item in review.items:
+            if order := item.order:
+                review.look_again(item)
+                if review.entry(item):
+                    self._protect(item, order)
+                else:
+                    self._search(item)
+                return True
+        for item in (review.shown, *review.items):
+            if not item.problem and not review.entry(item):
+                self._search(item)
+                return True
+        return False
+
+    def _search(self, item: Item) -> None:
+        review = self._review
+        try:
+            self._enter_in_plan(item, self._progress(item, None, "Reading the file"))
+        except ModelError as error:
+            # Each of the others would wait for the same download to fail.
+            for each in review.items:
+                if not (each.problem or review.entry(each)):
+                    each.problem, each.order = str(error), None
+        except Exception as error:
+            item.problem, item.order = _reason(error), None
+            with suppress(PrivkitError):
+                if review.plan_file.plan.inputs:
+                    review.plan_file.change(lambda p: with_failure(p, item.source, item.problem))
+
+    def _enter_in_plan(self, item: Item, progress: Progress) -> None:
+        plan_file, source = self._review.plan_file, item.source
+        stamp, digest = stamp_of(source), _digest(source)
+        plan_file.refresh()
+        entry = known_entry(plan_file.plan, source, digest)
+        if not entry and digest and has_other_version(plan_file.plan, source, digest):
+            # Going on unasked would lose the boxes that were drawn around missed people.
+            item.notice, item.order = CHANGED, None
+        found = entry or self._engine.search(source, progress)
+        if stamp_of(source) != stamp:
+            raise PrivkitError("It changed while it was being searched.")
+        plan_file.change(lambda p: with_entry(p, source, known_entry(p, source, digest) or found))
+        item.stamp, item.digest = stamp, found.sha256.lower()
+
+    def _protect(self, item: Item, order: Order) -> None:
+        review, progress = self._review, self._progress(item, order, "Starting")
+        item.outcome, item.notice = None, ""
+        if not (plan := review.plan_for(item)):
+            return
+        try:
+            review.plan_file.refresh()
+            plan = review.plan_for(item) or plan
+            result = self._engine.protect(
+                item.source, item.output, plan, progress, allow_empty=order.allow_empty
+            )
+        except Exception as error:
+            status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
+            result = Result(status=status, verdict=_reason(error), input=str(item.source))
+        item.outcome = Outcome(result, plan, stamp_of(item.output))
+        item.order = None
+
+    def _progress(self, item: Item, order: Order | None, first_text: str) -> Progress:
+        review = self._review
+
+        def progress(text: str, fraction: float | None) -> None:
+            if review.is_over or (order and item.order is not order):
+                raise _Stopped
+            review.activity = Activity(item, bool(order), text, fraction)
+
+        progress(first_text, None)
+        return progress
+
+
+def _digest(path: Path) -> str:
+    """Empty for what cannot be read. The search then says why."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+def _reason(error: Exception) -> str:
+    if os.environ.get("PRIVKIT_DEBUG") == "1":
+        traceback.print_exception(error)
+    return str(error) if isinstance(error, PrivkitError) else f"{type(error).__name__}: {error}"
