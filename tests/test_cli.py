@@ -91,7 +91,7 @@ def test_choosing_people(cli, photo, arguments, choices):
         ("--use detr", "ROLE=BACKEND"),
         ("--preset best", "Unknown preset"),
         ("--device tpu", "Unknown device"),
-        ("--report report.html", "suffix .json"),
+        ("--report report.pdf", "suffix .json"),
         ("-o out.docx", "use one of"),
         ("other.png -o out.png", "need an output folder"),
         ("--frobnicate", "No such option"),

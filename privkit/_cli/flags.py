@@ -37,7 +37,9 @@ Set = Annotated[
 Preset = Annotated[
     str | None, valued("--preset", "paper", "Use the papers' own models and settings.")
 ]
-ReportFile = Annotated[Path | None, valued("--report", "FILE", "Save the audit as JSON.")]
+ReportFile = Annotated[
+    Path | None, valued("--report", "FILE", "Save the audit: .html for a page, .json for programs.")
+]
 LookEvery = Annotated[
     int | None,
     valued("--look-every", "N", "Search every Nth frame of a video. 1 misses least, slowly."),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from privkit._cli.terminal import aligned, say, say_error
+from privkit._engine.wording import cause, number, outcome, remarks, said_once, title
 from privkit._media.video_formats import clock
 from privkit._types.report import CheckRecord, PersonRecord, Report, Result, Status
 
@@ -72,7 +73,7 @@ class Summary:
         if resumed := [each for each in report.results if each.resumed]:
             which = resumed[0].output or resumed[0].input if len(resumed) == 1 else len(resumed)
             say(f"Finished by an earlier run, and not done again: {which}. --redo does it anyway.")
-        for caveat in self._caveats:
+        for caveat in said_once(self._caveats):
             say(caveat, "yellow")
 
 
@@ -89,20 +90,14 @@ def _reasons(results: Sequence[Result]) -> Iterator[str]:
     inputs: dict[tuple[int, str, str], list[str]] = defaultdict(list)
     for result in results:
         if result.exit_code:
-            inputs[result.exit_code, result.status, _cause(result)].append(result.input or "")
-    for (_, status, cause), names in sorted(inputs.items()):
-        yield f"{status.replace('-', ' ')}: {_some_of(names)}. {cause}"
+            inputs[result.exit_code, result.status, cause(result)].append(result.input or "")
+    for (_, status, why), names in sorted(inputs.items()):
+        yield f"{status.replace('-', ' ')}: {_some_of(names)}. {why}"
 
 
 def _some_of(names: Sequence[str]) -> str:
     more = f" and {len(names) - _NAMES_SHOWN} more" if names[_NAMES_SHOWN:] else ""
     return ", ".join(names[:_NAMES_SHOWN]) + more
-
-
-def _cause(result: Result) -> str:
-    """Without the people and times, by which every withheld input would be a cause of its own."""
-    failed = sorted({each.check for each in result.checks if each.required and not each.passed})
-    return f"Failed the check {', '.join(map(repr, failed))}." if failed else result.verdict
 
 
 def _details(result: Result) -> Iterator[str]:
@@ -117,14 +112,13 @@ def _details(result: Result) -> Iterator[str]:
 
 def _person_row(person: PersonRecord) -> list[str]:
     left, top, right, bottom = person.box
-    origins = {"sweep": ["Found by the second search."], "plan": ["The box is the plan's."]}
     return [
-        f"{'face' if person.found_by == 'face-search' else 'person'} {person.number}",
+        title(person),
         "+".join(person.treated_by) or "kept",
         f"x {left}-{right}, y {top}-{bottom}",
         *(["-".join(map(clock, person.seconds))] if person.seconds else []),
         f"score {person.score:.2f}",
-        " ".join(origins.get(person.found_by, []) + person.notes),
+        remarks(person),
     ]
 
 
@@ -132,16 +126,11 @@ def _check_row(checks: Sequence[CheckRecord]) -> list[str]:
     """One line for a measurement that was taken on several people: the worst of them."""
     worst = max(checks, key=lambda check: check.value - check.limit)
     failed = [str(check.person) for check in checks if not check.passed and check.person]
-    outcome = "pass" if worst.passed else "FAIL" if worst.required else "warn"
-    before = "" if worst.before is None else f"was {_number(worst.before)}, "
+    before = "" if worst.before is None else f"was {number(worst.before)}, "
     return [
-        outcome,
+        outcome(worst),
         "required" if worst.required else "advisory",
         f"{worst.backend + ': ' if worst.backend else ''}{worst.what}",
-        f"{_number(worst.value)} ({before}limit {_number(worst.limit)})"
+        f"{number(worst.value, worst.limit)} ({before}limit {number(worst.limit, worst.value)})"
         + (f", person {', '.join(failed)}" if failed else ""),
     ]
-
-
-def _number(value: float) -> str:
-    return f"{value:.0f}" if value.is_integer() else f"{value:.3f}"

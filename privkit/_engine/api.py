@@ -107,7 +107,7 @@ def protect(
     if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
         account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
     if report_path:
-        save_report(account, report_path, force=force)
+        save_report(account, report_path, progress, force=force)
     return account
 
 

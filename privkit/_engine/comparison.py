@@ -91,7 +91,7 @@ def audit(
         result.notices.append(f"The protected file holds: {', '.join(metadata)}.")
     account = Report(privkit_version=version("privkit"), results=[result])
     if report is not None:
-        save_report(account, Path(report), force=force)
+        save_report(account, Path(report), progress, force=force, is_audit=True)
     return account
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from privkit._engine import faces
+from privkit._engine import faces, wording
 from privkit._engine.cast import Cast
 from privkit._engine.choices import Choice, Choices
 from privkit._engine.findings import Finding
@@ -76,7 +76,7 @@ def sweep(
     swept = swept_frames(cast)
     if is_video and not is_ours:
         swept |= unchanged_guesses(cast, output)
-    extent = f", in {len(swept)} of {len(output)} frames" * is_video
+    extent = wording.extent(len(swept), len(output)) * is_video
     for original, frame in zip(cast.clip, output, strict=True):
         if frame.index not in swept:
             continue
