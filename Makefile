@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint docs
 
 setup: .venv/installed
 
@@ -16,11 +16,15 @@ demo: setup
 	$(BIN)/privkit body redact privkit/sample.jpg -o out/redacted.jpg --force
 	$(BIN)/privkit body remove privkit/sample.jpg -o out/removed.jpg --seed 0 --force
 	$(BIN)/privkit body remove privkit/sample.jpg --mode adversarial -o out/cloaked.jpg \
-		--report out/cloaked.json --force
+		--report out/cloaked.html --force
 
 # Most tests keep one core busy, so two processes take about half the time.
 test: setup
 	OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 $(BIN)/pytest -n 2 --dist worksteal
+
+docs: setup
+	$(BIN)/python -m privkit._cli.reference > docs/reference.md.new
+	mv docs/reference.md.new docs/reference.md
 
 lint: setup
 	$(BIN)/ruff check .

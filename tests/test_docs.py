@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from privkit._cli.reference import commands, reference
 from privkit._plugins.registry import registry
+from privkit.testing import FAKE_BACKEND
+from tests.doc_examples import PAGES, anchors, code_spans, links
 from tests.helpers import ROOT, SAMPLE, read
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def page(name):
@@ -21,8 +22,44 @@ def test_the_tutorial_shows_the_example_as_it_is(name):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\(([^)#]+)", path.read_text())
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    for link in links(path):
+        file, _, anchor = link.partition("#")
+        target = path.parent / file if file else path
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_leads_to_every_page():
+    pages = {f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md")}
+    assert pages - set(links(ROOT / "README.md")) == set()
+
+
+def test_the_command_reference_is_current():
+    assert page("reference.md") == reference(), "Run 'make docs'."
+
+
+def test_the_command_reference_has_every_option_of_every_command():
+    *sections, shared = reference().split("\n## ")[1:]
+    for section, (words, command) in zip(sections, commands().items(), strict=True):
+        assert section.startswith(f"privkit {words}\n")
+        text = section + shared * ("all the [shared options]" in section)
+        options = {name for each in command.params for name in each.opts if name.startswith("--")}
+        assert options <= set(re.findall(r"--[a-z-]+", text)), words
+
+
+def test_every_protector_says_what_it_guards_against():
+    table = page("methods.md").partition("\n## ")[0]
+    assert [name for name in registry().protectors if f"`{name}`" not in table] == []
+
+
+def test_every_backend_is_on_the_page_of_models():
+    named = set()
+    for span in code_spans(ROOT / "docs/models.md"):
+        braces = re.fullmatch(r"(.*)\{(.*)\}(.*)", span)
+        named |= (
+            {braces[1] + each + braces[3] for each in braces[2].split(",")} if braces else {span}
+        )
+    assert registry().backends.keys() - named == {FAKE_BACKEND.name}
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ _CORE_COMMANDS: dict[str, Command] = {
     "models check": models.check,
 }
 _GROUP_HELP = {
-    "": "Hide people in photos and walks, each in the way they chose, and check the saved file.",
+    "": "Hide people in photos, videos and walks, each as they chose, and check the saved file.",
     "body": "Hide whole people.",
     "face": "Hide faces, and leave the rest.",
     "manifold": "The spaces that new faces and bodies come from.",

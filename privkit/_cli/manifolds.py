@@ -67,7 +67,14 @@ def _rows(manifold: Manifold, *, entries: bool) -> list[list[str]]:
 def _build(
     build: Any,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.manifold", help="Where to save it.")
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE.manifold",
+            help="Default: KIND.manifold, such as faces.manifold.",
+            show_default=False,
+        ),
     ] = Path(),
     use: flags.Use = None,
     preset: flags.Preset = None,

@@ -55,9 +55,10 @@ def _run(
         bool, flag("--keep-audio", "Copy a video's sound. Voices identify people.")
     ] = False,
     keep_failed: Annotated[
-        bool, flag("--keep-failed", "Save a withheld output apart, as OUT.failed.EXT.")
+        bool,
+        flag("--keep-failed", "Save a withheld output as OUT.failed.EXT, or under OUT.failed/."),
     ] = False,
-    no_audit: Annotated[bool, flag("--no-audit", "Skip the checks.")] = False,
+    no_audit: Annotated[bool, flag("--no-audit", "Skip the checks and the second search.")] = False,
     allow_empty: Annotated[
         bool, flag("--allow-empty", "Write inputs in which nobody was found.")
     ] = False,
@@ -115,6 +116,9 @@ def _run(
         )
     summary.show_totals(account)
     raise typer.Exit(account.exit_code)
+
+
+SHARED_OPTIONS = frozenset(inspect.signature(_run).parameters) - {"request", "inputs"}
 
 
 @dataclass(frozen=True)

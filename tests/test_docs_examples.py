@@ -1,0 +1,164 @@
+"""Runs every Python block and every `privkit` line of the manual, on drawn people.
+
+A block gets a folder of its own, in which whatever it reads and has not written is made up.
+"""
+
+import re
+import shlex
+import sys
+from functools import partialmethod
+from importlib import import_module
+from itertools import dropwhile
+from pathlib import Path
+
+import pytest
+import typer
+from PIL import Image
+
+from privkit import UsageError
+from privkit._cli import parsing
+from privkit._cli.reference import commands
+from privkit._engine.choices import Choices
+from privkit._plugins.registry import registry
+from privkit._types.settings import Settings
+from privkit.testing import draw_face, draw_people, installed
+from tests import doc_examples, rig
+from tests.helpers import ROOT, USE, write_plugins
+
+# A line that matches one of these is only parsed, and has its options and roles looked up.
+ONLY_PARSED = {
+    r"--preset.paper|--accept-licence": "needs the papers' weights, which CI lacks",
+    r"body swap|=swap\b|--others swap": "needs Stable Diffusion and a GPU",
+    r"manifold build bodies|bodies\.manifold": "needs SigLIP or CLIP",
+    r"\.(pt|safetensors)\b|PRIVKIT_MODELS=": "needs the user's own weights",
+    r"models (pull|check)": "downloads or loads published weights",
+    r"gait train": "trains for minutes",
+    r"--scheduler": "needs a cluster",
+    r"--device.(cuda|mps)": "needs a GPU",
+    r"privkit review": "waits for someone at a browser",
+}
+# So few that a walk may rightly be withheld.
+GAIT_ITERATIONS = 2
+
+COMMANDS = commands()
+BLOCKS = [block for page in doc_examples.PAGES for block in doc_examples.blocks(page)]
+
+
+def only_parsed(line):
+    return any(re.search(pattern, shlex.join(line)) for pattern in ONLY_PARSED)
+
+
+def split(line):
+    """The command's words, and its arguments."""
+    after = list(dropwhile(lambda word: word != "privkit", line))[1:]
+    for count in range(1, len(after) + 1):
+        if " ".join(after[:count]) in COMMANDS:
+            return " ".join(after[:count]), after[count:]
+    return "", after
+
+
+def parse(line):
+    words, arguments = split(line)
+    if not words:
+        assert arguments[-1] in ("--help", "--version"), f"no such command: {shlex.join(line)}"
+        return words, {}
+    given = COMMANDS[words].make_context(words, arguments).params
+    assert parsing.backends(given.get("use") or []).keys() <= registry().roles.keys()
+    Choices(Settings(options=parsing.options(given.get("set_") or [], {})))
+    return words, given
+
+
+@pytest.fixture(scope="module")
+def portraits(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "synthetic-faces"
+    folder.mkdir()
+    for identity in range(50):
+        face = draw_face(draw_people([]), (48, 20, 112, 100), identity)
+        Image.fromarray(face).save(folder / f"{identity}.png")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _quick_and_offline(portraits, monkeypatch):
+    """Every job gets the fakes where it names no backend, from a command or from Python."""
+
+    def settle(self, real, **given):
+        options = dict(given.get("options", {}))
+        options["gait"] = {**options.get("gait", {}), "iterations": GAIT_ITERATIONS}
+        use = {**USE, **given.get("use", {})}
+        real(self, **{**given, "use": use, "options": options, "offline": True})
+
+    monkeypatch.setattr(Settings, "__init__", partialmethod(settle, Settings.__init__))
+    monkeypatch.setenv("PRIVKIT_MODELS", str(portraits.parent))
+    # Workers find the fakes as an installed plugin.
+    monkeypatch.syspath_prepend(write_plugins({"rig": rig.PLUGIN}))
+    monkeypatch.syspath_prepend(ROOT / "examples/privkit-stripes")
+    with installed(import_module("privkit_stripes").Stripes):
+        yield
+    del sys.modules["privkit_stripes"]
+
+
+@pytest.mark.parametrize("block", [each for each in BLOCKS if each.command_lines()], ids=str)
+def test_the_commands_run(block, cli, portraits):
+    for line in block.command_lines():
+        words, given = parse(line)
+        if only_parsed(line):
+            continue
+        doc_examples.make_inputs_of_command(words, given)
+        if words == "manifold build faces" and given["folder"]:
+            Path(given["folder"]).symlink_to(portraits)
+        run = cli(*line[line.index("privkit") + 1 :], fakes=False)
+        may_be_withheld = words == "gait protect" and "'gait-unmatched'" in run.output
+        assert run.exit_code in (0, 3 * may_be_withheld), f"{shlex.join(line)}\n{run.output}"
+
+
+@pytest.mark.parametrize(
+    "page", dict.fromkeys(b.page for b in BLOCKS if b.language == "python"), ids=lambda p: p.name
+)
+def test_the_python_runs(page):
+    names = {"__name__": "__main__"}
+    for block in (each for each in BLOCKS if each.page == page and each.language == "python"):
+        doc_examples.make_inputs_of_program(block.text)
+        exec(compile("\n" * block.line + block.text, page, "exec"), names)
+        for name in [name for name in names if name.startswith("test_")]:
+            names.pop(name)()
+        # Trouble with an input raises nothing.
+        for value in names.values():
+            is_walk = "gait-unmatched" in repr(value)
+            assert getattr(value, "exit_code", 0) in (0, 3 * is_walk), f"{block}: {value}"
+
+
+@pytest.mark.parametrize("page", doc_examples.PAGES, ids=lambda page: page.name)
+def test_commands_and_options_in_the_text_exist(page):
+    groups = {words.rpartition(" ")[0] for words in COMMANDS}
+    for span in doc_examples.code_spans(page):
+        if span.startswith("privkit "):
+            words, rest = split(span.split())
+            assert words or " ".join(w for w in rest if not w.startswith("-")) in groups, span
+            parameters = COMMANDS[words].params if words else []
+            known = {"--help", "--version", *(name for each in parameters for name in each.opts)}
+            assert set(re.findall(r"--[a-z-]+", span)) <= known, span
+        for protector, option in re.findall(r"--set ([a-z-]+)\.([a-z_]+)", span):
+            assert option in registry().protectors[protector].Options.model_fields, span
+        assert set(re.findall(r"--use ([a-z-]+)=", span)) <= registry().roles.keys(), span
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "privkit body erase photo.jpg",
+        "privkit body swap photo.jpg --manifolds x",
+        "privkit body swap photo.jpg --set swap.stepz=1",
+        "privkit body swap photo.jpg --use generator=x",
+        "privkit gait train",
+    ],
+)
+def test_a_wrong_example_is_caught_by_parsing_alone(line):
+    with pytest.raises((AssertionError, typer.TyperException, UsageError)):
+        parse(line.split())
+
+
+def test_most_examples_really_run():
+    lines = [line for block in BLOCKS for line in block.command_lines()]
+    assert sum(map(only_parsed, lines)) < len(lines) / 2
+    assert any(block.language == "python" for block in BLOCKS)
