@@ -10,17 +10,14 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from privkit._engine.wording import printable
+
 if TYPE_CHECKING:
     from rich.console import Console
 
     from privkit._types.settings import Progress
 
 _SECONDS_TO_TELL = 1
-
-
-def printable(text: str) -> str:
-    """File names can hold escape sequences and undecodable bytes, which must stay text."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _console(*, stderr: bool) -> Console:
