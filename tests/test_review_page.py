@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 import privkit
 from privkit.testing import draw_people, installed
 from tests import rig
-from tests.helpers import TWO_PEOPLE, Idle, painter, person_pixels, read
+from tests.helpers import TWO_PEOPLE, USE, Idle, painter, person_pixels, read
 from tests.review_rig import COVER, choices_in, held_protector, reviewing, walking_video
 
 PLAN = "photo.plan.json"
@@ -115,7 +115,7 @@ def test_the_keyboard_alone_is_enough(tab, photo):
         tab_to("#people input")
         press("ArrowRight")
         tab_to("#choices input")
-        press("ArrowDown")
+        press("ArrowDown", "ArrowDown")
         assert last_line(tab).choice == "remove"
         press("p", "0", "n", "d")
 
@@ -148,6 +148,22 @@ def test_a_closed_tab_loses_no_choice(tab, photo):
     assert choices_in(PLAN) == {1: "keep", 2: ""}
 
 
+def test_keeping_one_of_two_finds_of_a_person_warns(tab, photo):
+    plan = privkit.find_people(photo, use=USE)
+    entry = plan.inputs[0]
+    entry.found.append(entry.found[0].model_copy(update={"number": 3}))
+    entry.people.append(entry.people[0].model_copy(update={"number": 3}))
+    Path(PLAN).write_text(plan.to_json())
+    with reviewing(photo) as review:
+        show(tab, review, people=3)
+        tab.keyboard.type("n0")
+        expect(tab.locator("#overlap")).to_contain_text("overlaps person 3")
+        tab.keyboard.type("n0")
+        expect(tab.locator("#overlap")).to_be_hidden()
+        tab.keyboard.type("n0")
+        expect(tab.locator("#overlap")).to_be_hidden()
+
+
 def test_each_file_shows_its_own_end_and_names_stay_text(tab):
     album = Path("album")
     album.mkdir()
@@ -167,6 +183,8 @@ def test_each_file_shows_its_own_end_and_names_stay_text(tab):
         expect(tab.locator("#verdict")).to_contain_text("'detail-removed' failed for person 1")
         expect(tab.locator("#after")).to_be_hidden()
         assert tab.locator("#desk img").count() == 0
+        tab.get_by_role("button", name="Change the choices").click()
+        expect(tab.locator("#choices")).to_be_visible()
 
         tab.keyboard.press("]")
         expect(tab.locator("#empty-text")).to_contain_text("not a photo or video")

@@ -20,7 +20,7 @@ class Offer:
     """`visible` is a treatment that people cannot see, so they still see the person."""
 
 
-_NO_ACTION = Offer(KEEP, "No action", "Leave this person as they are, for anyone to see.", "kept")
+_NO_ACTION = Offer(KEEP, "No action", "Leave them for anyone to see.", "kept")
 
 
 def kind_of(entry: PlannedInput) -> Kind:

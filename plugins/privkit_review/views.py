@@ -133,7 +133,8 @@ def _result(result: Result) -> View:
             {
                 "number": each.number,
                 "treatedBy": each.treated_by,
-                "notes": ["Found by the second search."] * (each.found_by == "sweep") + each.notes,
+                "notes": ["Found by the second search."] * (each.found_by == "sweep")
+                + _all_printable(each.notes),
             }
             for each in result.people
         ],
@@ -147,23 +148,28 @@ def _checks(result: Result) -> Iterator[View]:
     """A measurement that was taken on several people is one row, with the worst of them."""
     groups = defaultdict(list)
     for check in result.checks:
-        groups[check.check, check.what, check.backend, check.required].append(check)
+        groups[check.what, check.backend, check.required].append(check)
     for checks in groups.values():
         worst = max(checks, key=lambda check: (not check.passed, check.value - check.limit))
         yield {
             "what": worst.what,
             "required": worst.required,
             "passed": worst.passed,
-            "value": _number(worst.value),
-            "limit": _number(worst.limit),
+            "value": _number(worst.value, beside=worst.limit),
+            "limit": _number(worst.limit, beside=worst.value),
             "model": worst.backend,
-            "modelTookPart": worst.backend_took_part,
-            "failedFor": [each.person for each in checks if each.person and not each.passed],
+            "modelTookPart": any(each.backend_took_part for each in checks),
+            "failedFor": sorted(
+                {each.person for each in checks if each.person and not each.passed}
+            ),
         }
 
 
-def _number(value: float) -> str:
-    return f"{value:.0f}" if float(value).is_integer() else f"{value:.3f}"
+def _number(value: float, *, beside: float) -> str:
+    """Unrounded where a check that failed would otherwise seem to meet its limit."""
+    if float(value).is_integer():
+        return f"{value:.0f}"
+    return str(value) if value != beside and f"{value:.3f}" == f"{beside:.3f}" else f"{value:.3f}"
 
 
 def _all_printable(texts: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import { choose, dropOrRestore, setDefault } from "./actions.js";
 import { byId, element, hasChanged, setText, showText, syncList } from "./dom.js";
 import { onChange, selectedPerson, ui } from "./store.js";
-import { KEEP, choiceOf, clock, countOf, describe, offers } from "./words.js";
+import { KEEP, choiceOf, clock, countOf, describe, named, offers } from "./words.js";
 
 const DEFAULT_WARNINGS = {
   kept: "With this default, anyone without a choice stays visible.",
@@ -22,7 +22,9 @@ export function options(person) {
   return [
     { ...others, name: "", label: `Default: ${others.label}`, summary: "" },
     ...(isOffered ? [] : [describe(person.choice)]),
-    ...offers(),
+    // High up, since with many protectors the end of the list is out of sight.
+    ...offers().filter((offer) => offer.name === KEEP),
+    ...offers().filter((offer) => offer.name !== KEEP),
   ];
 }
 
@@ -38,6 +40,17 @@ function about(person, file) {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+// The finder can see one person twice, and then keeping only one of the two keeps little.
+function overlapWarning(person, file) {
+  const isIn = (a, b) => ui.footage?.outline(b) && ui.footage.outline(a)?.inside.includes(b.number);
+  const isHidden = (each) => choiceOf(each).effect === "changed";
+  if (person.isDropped || isHidden(person)) return "";
+  const others = file.people.filter((each) => isHidden(each) && (isIn(person, each) || isIn(each, person)));
+  if (!others.length) return "";
+  const who = named(others.map((each) => each.number));
+  return `This outline overlaps ${who}, and there hiding wins. If it is one person, give each the same choice.`;
 }
 
 function createOption({ name }) {
@@ -101,6 +114,7 @@ onChange((file, state) => {
   byId("nobody-selected").hidden = Boolean(person);
   if (person) showPerson(person, file);
   else showEveryone(file);
+  showText(byId("overlap"), person && ui.view === "choose" ? overlapWarning(person, file) : "");
   showDefault(state);
 });
 

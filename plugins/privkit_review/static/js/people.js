@@ -40,8 +40,9 @@ function moments(person, footage) {
   bar.style.right = `${100 - (100 * last) / lastFrame}%`;
   const cells = Array.from({ length: MOMENTS }, (_, moment) => {
     const frame = Math.round(((moment + 0.5) / MOMENTS) * (footage.times.length - 1));
-    const picture = footage.isSureAt(person, frame) && crop(frame, footage.boxAt(person, frame));
-    return element("span", { className: "moment" }, picture);
+    const box = footage.boxAt(person, frame);
+    const className = footage.isSureAt(person, frame) ? "moment" : "moment assumed";
+    return element("span", { className }, box && crop(frame, box));
   });
   return [bar, ...cells];
 }
@@ -76,6 +77,7 @@ onChange((file) => {
   byId("cast").hidden = !isReady || (!isChoosing && file.kind !== "video");
   byId("hint").hidden = !isChoosing;
   setText(byId("hint"), "Anyone without an outline was missed. Drag a box around them, or press B.");
+  if (hasChanged(list, file.index)) list.scrollTo(0, 0);
   list.className = file.kind === "video" ? "strips" : "cards";
   syncList(list, isReady ? file.people : [], {
     key: (person) => `${file.index}/${file.digest}/${person.number}`,

@@ -3,6 +3,7 @@
 import { retry } from "./actions.js";
 import { byId, setText, showText } from "./dom.js";
 import { onChange, ui, update } from "./store.js";
+import { optionAdvice } from "./words.js";
 
 const SLOW_MILLISECONDS = 400;
 
@@ -41,9 +42,9 @@ function paint(canvas, picture) {
 }
 
 function whyEmpty(file, problem) {
-  if (file.problem) return ["This file could not be searched", file.problem];
+  if (file.problem) return ["This file could not be searched", `${file.problem} ${optionAdvice(file.problem)}`];
   if (problem) return ["This file cannot be shown", problem];
-  if (file.stage === "searching") return ["Finding people…", "A video can take a few minutes."];
+  if (file.stage === "searching") return ["Finding people…", "The first search also loads the models, or downloads them."];
   if (!file.digest) return ["Waiting", "It is searched when the current file is done."];
   if (ui.shownFrame === null) return ["Reading the file…", ""];
   if (ui.view === "result" && !file.published) {

@@ -2,8 +2,8 @@
 
 import { protect } from "./actions.js";
 import { byId, element, hasChanged, say } from "./dom.js";
-import { onChange, ui } from "./store.js";
-import { KEEP, capitalized, describe, stageOf } from "./words.js";
+import { onChange, ui, update } from "./store.js";
+import { KEEP, capitalized, describe, named, optionAdvice, stageOf } from "./words.js";
 
 const panel = byId("result-panel");
 
@@ -11,19 +11,31 @@ function section(title, rows) {
   return rows.length && element("section", {}, element("h4", {}, title), element("ul", {}, ...rows));
 }
 
+function backToChoices() {
+  update({ view: "choose" });
+  byId("view-choose").focus();
+}
+
+function wayOn({ status, verdict }) {
+  if (status === "published") return [];
+  if (status === "nobody-found") {
+    const saveAnyway = () => protect({ allowEmpty: true });
+    return [element("button", { onclick: saveAnyway }, "There is nobody: save it as it is")];
+  }
+  const advice = status === "withheld" ? "Choose another method, and protect it again." : optionAdvice(verdict);
+  return [advice && element("p", {}, advice), element("button", { onclick: backToChoices }, "Change the choices")];
+}
+
 function verdict({ result, stage, published, output, index }) {
   const { label, tone } = stageOf({ stage: result.status });
   const link = element("a", { href: `files/${index}/published`, target: "_blank" }, output);
-  const saveAnyway = element("button", { onclick: () => protect({ allowEmpty: true }) });
-  saveAnyway.append("There is nobody: save it as it is");
   const card = element(
     "div",
     { className: "verdict" },
     element("h3", {}, stage === "outdated" ? "From an earlier run" : label),
     element("p", { id: "verdict" }, result.verdict),
     published && element("p", {}, "Saved as ", link),
-    result.status === "withheld" && element("p", {}, "Choose another method, and protect it again."),
-    result.status === "nobody-found" && saveAnyway,
+    ...wayOn(result),
   );
   card.dataset.tone = stage === "outdated" ? "warn" : tone;
   return card;
@@ -33,7 +45,7 @@ function checkRow(check) {
   const [word, tone] = check.passed ? ["Pass", "good"] : check.required ? ["Fail", "bad"] : ["Warn", "warn"];
   const facts = [
     `${check.value}, limit ${check.limit}`,
-    check.failedFor.length && `person ${check.failedFor.join(", ")}`,
+    check.failedFor.length && named(check.failedFor),
     !check.required && "advisory",
     check.model && `by ${check.model}${check.modelTookPart ? ", which also helped to make it" : ""}`,
   ];
@@ -43,12 +55,21 @@ function checkRow(check) {
   return element("li", { className: "check" }, mark, element("span", {}, capitalized(check.what), details));
 }
 
+// Beside the people, since one may say that someone did not get what they chose.
+function remarks(people) {
+  const all = people.flatMap(({ number, notes }) => notes.map((note) => ({ number, note })));
+  return [...Map.groupBy(all, (each) => each.note)].map(([note, same]) => {
+    const who = same.length < people.length ? `${named(same.map((each) => each.number))}: ` : "";
+    return element("small", { className: "remark" }, capitalized(who + note));
+  });
+}
+
 function peopleRows(people) {
   const groups = Map.groupBy(people, (person) => person.treatedBy.join("+") || KEEP);
   return [...groups].map(([choice, members]) => {
     const { label, effect } = describe(choice);
-    const numbers = element("small", {}, `Person ${members.map((each) => each.number).join(", ")}`);
-    const row = element("li", { className: "dotted" }, element("span", {}, label, numbers));
+    const numbers = element("small", {}, capitalized(named(members.map((each) => each.number))));
+    const row = element("li", { className: "dotted" }, element("span", {}, label, numbers, ...remarks(members)));
     row.dataset.effect = effect;
     return row;
   });
@@ -56,7 +77,6 @@ function peopleRows(people) {
 
 function contents(file) {
   const { people, checks, notices, caveats } = file.result;
-  const notes = people.flatMap(({ number, notes }) => notes.map((note) => `Person ${number}: ${note}`));
   const lines = (texts) => texts.map((text) => element("li", {}, text));
   const checkSection = section("Checks on the saved file", checks.map(checkRow));
   const isPublished = file.result.status === "published";
@@ -66,7 +86,7 @@ function contents(file) {
     section("People", peopleRows(people)),
     isPublished && section("What this does not hide", lines(caveats)),
     isPublished && checkSection,
-    section("Notes", lines([...notes, ...notices])),
+    section("Notes", lines(notices)),
   ].filter(Boolean);
 }
 

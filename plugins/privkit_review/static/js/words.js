@@ -29,6 +29,12 @@ export function countOf(count, kind) {
   return `${count} ${count === 1 ? one : many}`;
 }
 
+export const named = (numbers) => `${numbers.length === 1 ? "person" : "people"} ${numbers.join(", ")}`;
+
+// privkit's reasons are written for the command line, and the page has no place to type an option.
+export const optionAdvice = (reason) =>
+  /\s--[a-z]/.test(reason) ? "To add an option, quit and start privkit review again with it. Your choices are kept." : "";
+
 export function offers() {
   return ui.state.offers[ui.state.file.kind ?? "photo"];
 }
