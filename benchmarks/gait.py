@@ -13,10 +13,13 @@ from benchmarks.common import share
 from privkit_gait.alignment import Masks, aligned, masks_of
 from privkit_gait.audit.calibration import calibrate
 from privkit_gait.embedding import embed
-from privkit_gait.evaluation.outputs import protect_probes
-from privkit_gait.evaluation.study import Output, Study
+from privkit_gait.evaluation.gallery import Gallery
+from privkit_gait.evaluation.outputs import Workshop
+from privkit_gait.evaluation.pairs import Output
+from privkit_gait.evaluation.study import Study
 from privkit_gait.evaluation.table import markdown
 from privkit_gait.evaluation.tree import Tree
+from privkit_gait.options import PAPER_OPTIONS
 from privkit_gait.roles import AUDITOR
 
 PROBES, TARGETS = 120, ("102", "103")
@@ -25,7 +28,7 @@ JUDGES = ("judge-residual", "judge-motion", "judge-gei")
 RUNS: dict[str, tuple[bool, dict[str, Any]]] = {
     "real-targets": (True, {}),
     "synthetic-targets": (False, {}),
-    "paper-loop": (True, {"preset": "paper", "audit": False}),
+    "paper-loop": (True, {"options": PAPER_OPTIONS, "settings": {"audit": False}}),
 }
 
 
@@ -39,11 +42,12 @@ def main() -> None:
         for name in names:
             (is_real, settings), rng = RUNS[name], np.random.default_rng(0)
             probes = tree.draw_pairs(PROBES, TARGETS, rng) if is_real else tree.draw(PROBES, rng)
-            folder = casia.FOLDER / name
-            runs[name] = protect_probes(probes, folder, {}, progress, seed=0, **settings)
-        study = Study(tree, {name: casia.recognizer(name) for name in JUDGES}, progress)
+            workshop = Workshop(folder=casia.FOLDER / name, progress=progress, **settings)
+            runs[name] = workshop.protect(probes)
+        judges = {name: casia.recognizer(name) for name in JUDGES}
+        study = Study(Gallery(tree.gallery, judges, progress), progress)
         for name, outputs in runs.items():
-            evaluation = study.evaluate(outputs, np.random.default_rng(0))
+            evaluation = study.evaluate(outputs)
             print(name, *markdown(evaluation), "", sep="\n", flush=True)
         print_audit(tree, runs)
 

@@ -11,6 +11,7 @@ import numpy as np
 import privkit
 from benchmarks.common import print_table
 from privkit_gait.alignment import aligned
+from privkit_gait.options import PAPER_OPTIONS
 from privkit_gait.walker.render import render
 from privkit_gait.walker.traits import Scene, draw_traits
 
@@ -41,7 +42,7 @@ def main() -> None:
         (
             seconds(30),
             seconds(30, audit=False),
-            seconds(30, preset="paper", audit=False),
+            seconds(30, options={"gait": PAPER_OPTIONS}, audit=False),
             seconds(300),
         )
         for _ in range(ROUNDS)

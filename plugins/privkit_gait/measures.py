@@ -32,10 +32,15 @@ def leg_spreads(frames: Tensor) -> Tensor:
     return 2 * _column_moments(frames[:, _LOWER_LEGS].sum(dim=1))[1].sqrt()
 
 
-def trunk_lean(frames: Tensor) -> Tensor:
-    """In degrees: the slope of a line through the middle of each of the trunk's rows."""
+def trunk_line(frames: Tensor) -> Tensor:
+    """In pixels: the middle of each of the trunk's rows. An asymmetry tilts or bends it."""
     # The power keeps what is body in nearly every frame, and so leaves out the swinging arms.
-    middles = _column_moments(frames[:, _TRUNK].mean(dim=0) ** 6)[0]
+    return _column_moments(frames[:, _TRUNK].mean(dim=0) ** 6)[0]
+
+
+def trunk_lean(frames: Tensor) -> Tensor:
+    """In degrees: the slope of the trunk's line."""
+    middles = trunk_line(frames)
     rows = torch.arange(len(middles)) - (len(middles) - 1) / 2
     return torch.rad2deg(torch.atan(middles @ rows / (rows @ rows)))
 

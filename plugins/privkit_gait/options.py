@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from privkit import Options
 
 Method = Literal["diffusion", "vae", "contour"]
 Strength = Literal["low", "medium", "high"]
+Held = Literal["lean", "trunk", "steps", "classifier"]
 
 IOU_OF_STRENGTH = {"low": 0.93, "medium": 0.901, "high": 0.85}
 
@@ -36,6 +37,18 @@ class GaitOptions(Options):
     """The length of the whole DDIM schedule."""
     depth: int = Field(default=1, ge=1)
     """How many of those steps the inversion goes up."""
+
+    hold: tuple[Held, ...] = ()
+    """What to keep steady, joined by commas: lean, trunk, steps, classifier."""
+    hold_weight: float = Field(default=1.0, gt=0, le=1000)
+    """How firmly. What is held is not hidden."""
+
+    @field_validator("hold", mode="before")
+    @classmethod
+    def _split(cls, given: object) -> object:
+        if isinstance(given, str):
+            return sorted({name.strip().lower() for name in given.split(",")} - {"", "none"})
+        return given
 
     def push(self, attempt: int) -> float:
         """Nobody needs to pass for a walker, so there the budget goes on leaving the source."""

@@ -102,6 +102,7 @@ PRIOR: Role[Prior] = Role(
     "gait-prior",
     default="gait-prior",
     paper="text-to-video-ms",
+    paper_is_opt_in=True,
     probe=_probe_prior,
     from_file=_file_of("prior"),
 )
@@ -109,6 +110,7 @@ SURROGATE: Role[Recognizer] = Role(
     "gait-surrogate",
     default="gait-gei,gait-pooled,gait-residual",
     paper="deepgaitv2-gait3d,swingait-gait3d",
+    paper_is_opt_in=True,
     many=True,
     probe=_probe_recognizer,
     from_file=_file_of("recognizer"),

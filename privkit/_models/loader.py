@@ -70,7 +70,16 @@ class Loader:
         return self.named.get(role.name) or (self._preset(role) or self._default(role)).split(",")
 
     def _preset(self, role: Role[Any]) -> str | None:
-        return role.paper if self._settings.preset == "paper" else None
+        if self._settings.preset != "paper" or not role.paper:
+            return None
+        backends = (registry().backends[name] for name in role.paper.split(","))
+        terms = (is_accepted(model) for backend in backends for model in backend.models)
+        if role.paper_is_opt_in and not (self._settings.accept_licence or all(terms)):
+            self.stand_ins[role.name] = (
+                f"This is not the paper's {role.name}. For {role.paper}, add --accept-licence."
+            )
+            return None
+        return role.paper
 
     @contextmanager
     def advising(self, *roles: Role[Any]) -> Iterator[None]:

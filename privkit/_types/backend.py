@@ -68,6 +68,8 @@ class Role(Generic[T]):
     """A backend's name, or for a role with `many` several, joined by commas."""
     paper: str | None = None
     """The backend under `--preset paper`, if it is not the default."""
+    paper_is_opt_in: bool = False
+    """True if the preset keeps the default, with a notice, until that one's licence is accepted."""
     fallback: str | None = None
     """Stands in, with a notice, if the default cannot be had. Only for roles that affect looks."""
     without: str | None = None

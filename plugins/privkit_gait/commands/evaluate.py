@@ -1,101 +1,156 @@
 """`privkit gait evaluate`."""
 
-from __future__ import annotations
-
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import privkit
-from privkit_gait.commands.flags import Device, MethodFlag, ObfuscateOnly, StrengthFlag
-
-if TYPE_CHECKING:
-    from privkit_gait.roles import Recognizer
+from privkit_gait.commands import flags
+from privkit_gait.commands.flags import valued
 
 
 def evaluate(
     tree: Annotated[Path, typer.Argument(help="Unprotected SUBJECT/CONDITION/VIEW sequences.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FOLDER", help="Run everything, and save tables and plots."
+        ),
+    ] = None,
     judge: Annotated[
         list[str] | None,
-        typer.Option(metavar="MODEL", help="A file from 'privkit gait train', or a backend."),
+        valued("MODEL", "A file from 'privkit gait train', an OpenGait checkpoint, or a backend."),
     ] = None,
-    gallery: Annotated[
-        str, typer.Option(metavar="PATTERN", help="The conditions that are enrolled.")
-    ] = "nm-0[1-4]",
+    gallery: Annotated[str, valued("PATTERN", "The conditions that are enrolled.")] = "nm-0[1-4]",
     probes: Annotated[int, typer.Option(min=1, metavar="N", help="How many to draw.")] = 120,
     target_subject: Annotated[
-        list[str] | None,
-        typer.Option(metavar="SUBJECT", help="Imitate this subject, and measure impersonation."),
+        list[str] | None, valued("SUBJECT", "Imitate this subject, and measure impersonation.")
+    ] = None,
+    unlabelled: Annotated[
+        bool, typer.Option("--unlabelled", help="Nobody knows whose walks they are: give ranks.")
+    ] = False,
+    target: Annotated[Path | None, valued("PATH", "With --unlabelled, a walk to imitate.")] = None,
+    classifier: Annotated[
+        str | None, valued("MODEL", "Measure its accuracy and agreement before and after.")
+    ] = None,
+    attackers: Annotated[
+        bool | None, typer.Option(help="Try attackers who know privkit. Default: with -o.")
+    ] = None,
+    ablations: Annotated[
+        bool | None, typer.Option(help="Compare methods and strengths. Default: with -o.")
     ] = None,
     protected: Annotated[
-        Path | None,
-        typer.Option(metavar="TREE", help="Judge this output of 'privkit gait protect' instead."),
+        Path | None, valued("TREE", "Judge this output of 'privkit gait protect' instead.")
     ] = None,
-    method: MethodFlag = None,
-    strength: StrengthFlag = None,
-    obfuscate_only: ObfuscateOnly = False,
-    preset: Annotated[str | None, typer.Option(metavar="paper", help="The paper's loop.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as JSON.")] = None,
+    frames: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Keep the middle N frames of each walk.")
+    ] = None,
+    method: flags.MethodFlag = None,
+    strength: flags.StrengthFlag = None,
+    same_target_per_subject: flags.SameTarget = False,
+    obfuscate_only: flags.ObfuscateOnly = False,
+    use: Annotated[list[str] | None, valued("ROLE=BACKEND", "As for 'gait protect'.")] = None,
+    set_: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="gait.OPTION=VALUE", help="As for 'gait protect'."),
+    ] = None,
+    preset: Annotated[str | None, valued("paper", "Setting 1 of the paper's Table I.")] = None,
+    accept_licence: Annotated[
+        bool, typer.Option("--accept-licence", help="Agree to the terms of the models.")
+    ] = False,
+    offline: Annotated[bool, typer.Option("--offline", help="Never download a model.")] = False,
+    work: Annotated[
+        Path | None, valued("FOLDER", "Keep the protected walks here, and resume from them.")
+    ] = None,
+    report: Annotated[Path | None, valued("FILE", "Save the figures as JSON.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="For probes and targets.")] = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace the report.")] = False,
-    device: Device = "auto",
+    force: Annotated[bool, typer.Option("--force", help="Replace earlier results.")] = False,
+    device: flags.Device = "auto",
 ) -> None:
     """Measure recognition before and after protection, and what it costs the silhouettes."""
-    import numpy as np
-
-    from privkit_gait.evaluation.outputs import earlier_outputs, protect_probes
-    from privkit_gait.evaluation.study import Study
+    from privkit_gait.evaluation import dossier, plots
+    from privkit_gait.evaluation.request import Request
     from privkit_gait.evaluation.table import markdown
-    from privkit_gait.evaluation.tree import Tree
 
-    given = {"method": method, "strength": strength, "impersonation": 0 if obfuscate_only else None}
-    options = {name: value for name, value in given.items() if value is not None}
-    if protected and (options or preset or target_subject):
-        raise privkit.UsageError("--protected takes finished outputs, so no options to make them.")
+    _check_places(tree, protected, output, work, report, force=force)
+    given = flags.options_of(method, strength, same_target_per_subject, obfuscate_only)
+    backends: dict[str, list[str]] = {}
+    for role, names in _pairs("--use", use, "ROLE=BACKEND"):
+        backends.setdefault(role, []).extend(names.split(","))
+    request = Request(
+        root=tree,
+        gallery=None if unlabelled else gallery,
+        probes=probes,
+        judges=judge or [],
+        target_subjects=target_subject or [],
+        target=target,
+        protected=protected,
+        classifier=classifier,
+        attackers=bool(output and not unlabelled) if attackers is None else attackers,
+        ablations=bool(output) if ablations is None else ablations,
+        frames=frames,
+        options=_options(given, set_),
+        settings={"use": backends, "preset": preset, "device": device}
+        | {"accept_licence": accept_licence, "offline": offline},
+        seed=seed,
+    )
+    with privkit.progress_display() as progress, tempfile.TemporaryDirectory() as scratch:
+        examination, drawn = request.prepared(work or Path(scratch), progress)
+        if output:
+            dossier.prepare(output, force=force)
+        found, enrolled, outputs = examination.run(drawn)
+        found.settings = request.described()
+        if output:
+            embedding = "embedding", plots.embedding(enrolled, outputs, progress)
+            dossier.save(output, found, [*plots.plots(found), embedding])
+    typer.echo("\n".join(markdown(found)))
+    if report:
+        found.save(report)
+    if output:
+        typer.echo(f"\nSaved {output / 'evaluation.md'}, with its plots and JSON.", err=True)
+
+
+def _check_places(
+    tree: Path,
+    protected: Path | None,
+    output: Path | None,
+    work: Path | None,
+    report: Path | None,
+    *,
+    force: bool,
+) -> None:
     if report and (report.suffix.lower() != ".json" or not report.parent.is_dir()):
         raise privkit.UsageError(f"The report {report} must be a .json in a folder that exists.")
     if report and report.exists() and not force:
         raise privkit.PrivkitError(f"{report} exists. Add --force to replace it.")
-
-    labelled, rng = Tree(tree, gallery), np.random.default_rng(seed)
-    if target_subject:
-        drawn = labelled.draw_pairs(probes, target_subject, rng)
-    else:
-        drawn = labelled.draw(probes, rng)
-    judges = dict(_judge(name, device) for name in judge or ["gait-motion", "gait-gei"])
-    with privkit.progress_display() as progress, tempfile.TemporaryDirectory() as folder:
-        study = Study(labelled, judges, progress)
-        if protected:
-            outputs = earlier_outputs(drawn, tree, protected)
-        else:
-            outputs = protect_probes(
-                drawn, Path(folder), options, progress, seed=seed, preset=preset, device=device
-            )
-        evaluation = study.evaluate(outputs, rng)
-    typer.echo("\n".join(markdown(evaluation)))
-    if any(name.endswith(_TOOK_PART) for name in judges):
-        typer.echo(
-            "\nA judge that takes part in protecting or auditing flatters the result. Train "
-            "your own with 'privkit gait train --data', on other subjects, and give it as --judge."
-        )
-    if report:
-        report.write_text(evaluation.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    # Plots would be read as frames, and the work folder holds unprotected walks.
+    for inner, outer in (
+        (output, tree),
+        (work, tree),
+        (work, output),
+        (work, protected),
+        (tree, work),
+    ):
+        if inner and outer and inner.resolve().is_relative_to(outer.resolve()):
+            raise privkit.UsageError(f"{inner} may not lie in {outer}. Name a folder beside it.")
 
 
-_TOOK_PART = " (takes part)"
+def _options(from_flags: dict[str, object], arguments: list[str] | None) -> dict[str, object]:
+    options = {name: value for name, value in from_flags.items() if value is not None}
+    for key, value in _pairs("--set", arguments, "gait.OPTION=VALUE"):
+        if not key.startswith("gait."):
+            raise privkit.UsageError(f"--set takes gait.OPTION=VALUE, not '{key}'.")
+        if options.setdefault(key.removeprefix("gait.").replace("-", "_"), value) != value:
+            raise privkit.UsageError(f"{key} is given twice.")
+    return options
 
 
-def _judge(name: str, device: str) -> tuple[str, Recognizer]:
-    from privkit_gait.networks.backends import NetworkRecognizer, load_backend
-    from privkit_gait.roles import AUDITOR, SURROGATE
-
-    if name.endswith(".safetensors") or Path(name).is_file():
-        loaded = load_backend(Path(name), *privkit.choose_device(device))
-        if not isinstance(loaded, NetworkRecognizer):
-            raise privkit.UsageError(f"{name} is not a recognizer, so it cannot judge.")
-        return name, loaded
-    recognizer = privkit.load_backends(use={AUDITOR.name: name}, device=device).get(AUDITOR)
-    takes_part = name in (AUDITOR.default, *SURROGATE.default.split(","))
-    return name + _TOOK_PART * takes_part, recognizer
+def _pairs(flag: str, arguments: list[str] | None, form: str) -> Iterator[tuple[str, str]]:
+    for argument in arguments or ():
+        key, _, value = (part.strip() for part in argument.partition("="))
+        if not (key and value):
+            raise privkit.UsageError(f"{flag} takes {form}, not '{argument}'.")
+        yield key.lower(), value

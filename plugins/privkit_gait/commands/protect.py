@@ -6,7 +6,13 @@ from typing import Annotated
 import typer
 
 from privkit import Method, sequence_command
-from privkit_gait.commands.flags import MethodFlag, ObfuscateOnly, StrengthFlag
+from privkit_gait.commands.flags import (
+    MethodFlag,
+    ObfuscateOnly,
+    SameTarget,
+    StrengthFlag,
+    options_of,
+)
 
 
 @sequence_command
@@ -17,12 +23,7 @@ def protect(
     ] = None,
     method: MethodFlag = None,
     strength: StrengthFlag = None,
-    same_target_per_subject: Annotated[
-        bool,
-        typer.Option(
-            "--same-target-per-subject", help="One synthetic walker for each top-level folder."
-        ),
-    ] = False,
+    same_target_per_subject: SameTarget = False,
     obfuscate_only: ObfuscateOnly = False,
 ) -> Method:
     """Hide whose walk silhouettes show.
@@ -30,11 +31,5 @@ def protect(
     An input is a folder of frames, a .npy, an OpenGait .pkl, or a tree of these.
     A video gives a sequence for each person in it.
     """
-    options = {
-        "target": target,
-        "method": method,
-        "strength": strength,
-        "same_target_per_subject": same_target_per_subject or None,
-        "impersonation": 0 if obfuscate_only else None,
-    }
-    return Method("gait", options)
+    options = options_of(method, strength, same_target_per_subject, obfuscate_only)
+    return Method("gait", {"target": target, **options})

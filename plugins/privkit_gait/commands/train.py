@@ -14,7 +14,7 @@ def train(
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the models go.")
     ],
     models: Annotated[
-        list[str] | None, typer.Argument(metavar="MODEL", help="Default: all of them.")
+        list[str] | None, typer.Argument(metavar="MODEL", help="Default: all that ship.")
     ] = None,
     data: Annotated[
         Path | None,
@@ -34,12 +34,13 @@ def train(
     from privkit_gait.catalogue import file_name
     from privkit_gait.training.corpus import walks_in
     from privkit_gait.training.loop import Run
-    from privkit_gait.training.recipes import RECIPES, train_model
+    from privkit_gait.training.recipes import RECIPES, STAND_IN_CLASSIFIER, train_model
 
     # A user's data has no angles to learn views from.
     known = [name for name in RECIPES if not (data and name == "gait-view")]
-    for name in set(models or ()) - set(known):
-        raise privkit.UsageError(f"Cannot train {name!r}. Choose from {', '.join(known)}.")
+    offered = known if data else [*known, STAND_IN_CLASSIFIER]
+    for name in set(models or ()) - set(offered):
+        raise privkit.UsageError(f"Cannot train {name!r}. Choose from {', '.join(offered)}.")
     hardware = privkit.choose_device(device)
     walks = list(walks_in(privkit.find_sequences(data))) if data else None
     if walks == []:

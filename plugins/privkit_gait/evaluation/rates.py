@@ -30,5 +30,9 @@ class Rate(BaseModel):
             count=sum(hits), total=total, low=max(0, middle - half), high=min(1, middle + half)
         )
 
+    @property
+    def share(self) -> float:
+        return self.count / self.total
+
     def __str__(self) -> str:
-        return f"{self.count}, {self.count / self.total:.1%} ({self.low:.0%}-{self.high:.0%})"
+        return f"{self.count}, {self.share:.1%} ({self.low:.0%}-{self.high:.0%})"

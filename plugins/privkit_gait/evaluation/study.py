@@ -1,90 +1,59 @@
 """Judging protected probes against a gallery of unprotected walks."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from privkit import Clip, PrivkitError, Progress, read_sequence
+from privkit import Progress, load_backends
 from privkit_gait import measures
-from privkit_gait.alignment import Floats, Masks, aligned, canvases_of, masks_of
+from privkit_gait.alignment import Floats, Masks, aligned, masks_of
 from privkit_gait.embedding import embed
 from privkit_gait.evaluation.control import random_warp
+from privkit_gait.evaluation.frechet import Frechet
+from privkit_gait.evaluation.gallery import Gallery
+from privkit_gait.evaluation.pairs import Output, Pair, pairs_of, read_walk
 from privkit_gait.evaluation.rates import Rate
-from privkit_gait.evaluation.tree import Probe, Tree
-from privkit_gait.roles import Recognizer
+from privkit_gait.evaluation.results import Evaluation
+from privkit_gait.roles import AUDITOR
+
+# Fixed, so that distances compare between studies. No method is optimized against it.
+_FEATURES = "gait-motion"
+SOURCE_RANK = "Source's rank after"
+SOURCE_FIRST = "Source ranked first after"
 
 
 @dataclass(frozen=True)
-class Output:
-    probe: Probe
-    path: Path
-    published: bool
-
-
-class Evaluation(BaseModel):
-    format: Literal["privkit-gait-evaluation"] = "privkit-gait-evaluation"
-    version: Literal[1] = 1
-    gallery_subjects: int
-    published: Rate
-    judges: dict[str, dict[str, Rate]]
-    """For each judge, the share of the probes under each heading."""
-    looks: dict[str, float]
-    """Means over the probes."""
-    changes: dict[str, float]
-    """Medians over the probes."""
-
-
 class Study:
-    def __init__(
-        self,
-        tree: Tree,
-        judges: Mapping[str, Recognizer],
-        progress: Progress,
-    ) -> None:
-        self._tree, self._judges, self._progress = tree, judges, progress
-        rows: dict[tuple[str, bool], list[Floats]] = defaultdict(list)
-        for number, entry in enumerate(tree.gallery):
-            progress("Embedding the gallery", number / len(tree.gallery))
-            walk = canvases_of(read_sequence(entry.path))
-            for name, judge in judges.items():
-                stored = embed(judge, walk)
-                is_binary = np.array_equal(walk, walk > 0.5)
-                rows[name, False].append(stored)
-                rows[name, True].append(stored if is_binary else embed(judge, walk > 0.5))
-        self._galleries = {key: np.stack(embeddings) for key, embeddings in rows.items()}
+    gallery: Gallery
+    progress: Progress
+    is_labelled: bool = True
+    seed: int = 0
 
-    def evaluate(self, outputs: Sequence[Output], rng: np.random.Generator) -> Evaluation:
-        hits: dict[str, dict[str, list[bool]]] = {name: defaultdict(list) for name in self._judges}
+    def evaluate(self, outputs: Sequence[Output]) -> Evaluation:
+        judges, rng = self.gallery.judges, np.random.default_rng(self.seed)
+        hits: dict[str, dict[str, list[bool]]] = {name: defaultdict(list) for name in judges}
+        ranks: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in judges}
         looks, changes = defaultdict(list), defaultdict(list)
-        for number, output in enumerate(outputs):
-            self._progress("Judging", number / len(outputs))
-            source, result = read_sequence(output.probe.source.path), read_sequence(output.path)
-            if (len(source), source.box) != (len(result), result.box):
-                raise PrivkitError(f"{output.path} does not have the frames of its source.")
-            shown = [
-                a.any() and b.any() for a, b in zip(masks_of(source), masks_of(result), strict=True)
-            ]
-            if not any(shown):
-                raise PrivkitError(f"{output.path} shows nobody where its source does.")
-            before, after = canvases_of(source, shown), canvases_of(result, shown)
-            seen = _looks(source, result, before, after)
-            control = random_warp(before > 0.5, seen["IoU"], rng)
-            for name in self._judges:
-                for heading, hit in self._hits(name, output.probe, before, after, control).items():
-                    hits[name][heading].append(hit)
-            for heading, value in seen.items():
-                looks[heading].append(value)
-            for heading, value in measures.changes(before > 0.5, after > 0.5).items():
-                changes[heading].append(value)
+        frechet = Frechet(_FEATURES, load_backends(use={AUDITOR.name: _FEATURES}).get(AUDITOR))
+        for pair in pairs_of(outputs, self.progress, "Judging"):
+            seen, before, after = _looks(pair), pair.before > 0.5, pair.after > 0.5
+            control = random_warp(before, seen["IoU"], rng)
+            for name in judges:
+                if self.is_labelled:
+                    _append(hits[name], self._hits(name, pair, control))
+                else:
+                    _append(ranks[name], self._ranks(name, pair, control))
+                    _append(hits[name], {SOURCE_FIRST: ranks[name][SOURCE_RANK][-1] == 1})
+            _append(looks, seen)
+            _append(changes, measures.changes(before, after))
+            frechet.add(before, after)
         subjects = [output.probe.source.subject for output in outputs]
         return Evaluation(
-            gallery_subjects=len(self._tree.subjects),
+            gallery_subjects=len(set(self.gallery.subjects)) * self.is_labelled,
             published=Rate.of([output.published for output in outputs], subjects),
             judges={
                 name: {heading: Rate.of(each, subjects) for heading, each in rows.items()}
@@ -92,36 +61,62 @@ class Study:
             },
             looks={heading: float(np.mean(values)) for heading, values in looks.items()},
             changes={heading: float(np.median(values)) for heading, values in changes.items()},
+            frechet=frechet.distances(),
+            sequences=len(self.gallery.entries),
+            ranks={} if self.is_labelled else ranks,
         )
 
-    def _hits(
-        self, judge: str, probe: Probe, before: Floats, after: Floats, control: Masks
-    ) -> dict[str, bool]:
-        def nearest(walk: Floats | Masks) -> str:
-            gallery = self._galleries[judge, walk.dtype == bool]
-            best = (gallery @ embed(self._judges[judge], walk)).argmax()
-            return self._tree.gallery[best].subject
-
-        taken_for = {
-            "before": nearest(before > 0.5),
-            "after": nearest(after > 0.5),
-            "before, not re-binarized": nearest(before),
-            "after, not re-binarized": nearest(after),
-            "after, aligned afresh": nearest(aligned(after > 0.5)),
-            "after a random warp": nearest(control),
+    def _hits(self, judge: str, pair: Pair, control: Masks) -> dict[str, bool]:
+        walks = {
+            "before": pair.before > 0.5,
+            "after": pair.after > 0.5,
+            "before, not re-binarized": pair.before,
+            "after, not re-binarized": pair.after,
+            "after, aligned afresh": aligned(pair.after > 0.5),
+            "after a random warp": control,
         }
-        hits = {f"Rank-1 {when}": who == probe.source.subject for when, who in taken_for.items()}
-        if probe.target:
+        taken_for = {when: self.gallery.nearest(judge, walk) for when, walk in walks.items()}
+        source, target = pair.probe.source, pair.probe.target
+        hits = {f"Rank-1 {when}": who == source.subject for when, who in taken_for.items()}
+        if target:
             for when in ("before", "after", "after, not re-binarized"):
-                hits[f"Impersonation {when}"] = taken_for[when] == probe.target.subject
+                hits[f"Impersonation {when}"] = taken_for[when] == target.subject
         return hits
 
+    def _ranks(self, judge: str, pair: Pair, control: Masks) -> dict[str, int]:
+        """The paper's Table V: a sequence's place among all, when a walk is the query."""
+        network, everything = self.gallery.judges[judge], self.gallery.embeddings(judge)
+        source, result, warped = (
+            embed(network, walk) for walk in (pair.before > 0.5, pair.after > 0.5, control)
+        )
+        own = int((everything @ source).argmax())
 
-def _looks(source: Clip, result: Clip, before: Floats, after: Floats) -> dict[str, float]:
+        def rank(wanted: Floats, query: Floats) -> int:
+            # The margin keeps the wanted sequence's own entry from beating it by rounding.
+            return 1 + int(np.sum(everything @ query > wanted @ query + 1e-5))
+
+        ranks = {
+            SOURCE_RANK: rank(everything[own], result),
+            "Source's rank after a random warp": rank(everything[own], warped),
+        }
+        if pair.probe.target:
+            target = embed(network, read_walk(pair.probe.target.path, self.gallery.frames) > 0.5)
+            ranks["Target's rank before"] = rank(target, source)
+            ranks["Target's rank after"] = rank(target, result)
+        return ranks
+
+
+def _append(columns: dict[str, list[Any]], row: dict[str, Any]) -> None:
+    for heading, value in row.items():
+        columns[heading].append(value)
+
+
+def _looks(pair: Pair) -> dict[str, float]:
+    before, after = pair.before, pair.after
     with np.errstate(divide="ignore"):
         psnr = min(100, peak_signal_noise_ratio(before, after, data_range=1))
     looks = {
-        "IoU": measures.mean_iou(masks_of(source), masks_of(result)),
+        "IoU": measures.mean_iou(masks_of(pair.source), masks_of(pair.result)),
         "PSNR": psnr,
         "SSIM": structural_similarity(before, after, data_range=1, channel_axis=0),
     }

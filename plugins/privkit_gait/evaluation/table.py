@@ -1,33 +1,109 @@
 """An evaluation as Markdown."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from privkit_gait.evaluation.study import Evaluation
+import numpy as np
+
+from privkit_gait.evaluation.results import Attacks, Evaluation
+
+_VARIANT_RATES = ("Impersonation after", "Rank-1 after", "Source ranked first after")
+_VARIANT_LOOKS = ("IoU", "PSNR", "SSIM", "Flicker after")
 
 
-def markdown(evaluation: Evaluation) -> Iterator[str]:
-    subjects, judges = evaluation.gallery_subjects, evaluation.judges
+def markdown(found: Evaluation) -> Iterator[str]:
+    yield from _summary(found)
+    headings = next(iter(found.judges.values()))
+    rows = ([each, *(rates[each] for rates in found.judges.values())] for each in headings)
+    yield from _table(["", *found.judges], rows)
+    if found.ranks:
+        yield from _ranks(found)
+    yield from _table(["Measure", "Value"], _measures(found))
+    if found.classifier:
+        yield from ("", "## The classifier")
+        yield from _table(["", "Probes"], found.classifier.items())
+    if found.attacks:
+        yield from _attacks(found.attacks)
+    for title, variants in (("Ablations", found.ablations), ("Strengths", found.strengths)):
+        if variants:
+            yield from ("", f"## {title}")
+            yield from _variants(variants)
+    if found.settings:
+        yield from ("", "## Settings")
+        yield from _table(["Setting", "Value"], found.settings.items())
+
+
+def _summary(found: Evaluation) -> Iterator[str]:
+    if subjects := found.gallery_subjects:
+        among = f"against a gallery of {subjects} subjects; chance is {1 / subjects:.1%}"
+    else:
+        among = f"among {found.sequences} sequences without identity labels"
     yield (
-        f"{evaluation.published.total} probes against a gallery of {subjects} subjects; chance is "
-        f"{1 / subjects:.1%}. Cells give the count, the share, and a 95% interval by subject."
+        f"{found.published.total} probes {among}. "
+        "Cells give the count, the share, and a 95% interval by subject."
     )
-    yield f"Published: {evaluation.published}. Withheld outputs are judged like the others."
-    yield ""
-    yield _row(["", *judges])
-    yield _row(["---"] * (1 + len(judges)))
-    for heading in next(iter(judges.values())):
-        yield _row([heading, *(str(rates[heading]) for rates in judges.values())])
-    yield ""
-    yield _row(["Measure", "Value"])
-    yield _row(["---"] * 2)
-    for heading, value in evaluation.looks.items():
-        yield _row([f"{heading}, mean", f"{value:.3f}"])
-    for heading, value in evaluation.changes.items():
+    yield f"Published: {found.published}. Withheld outputs are judged like the others."
+    if found.attacks:
+        best = max(found.attacks.results, key=lambda each: each.after.share)
+        yield (
+            f"\n**The strongest attacker that was tried names {best.after.share:.0%}**, among "
+            f"{found.attacks.subjects} subjects: {best.attacker} ({plain(best.recognizer)})."
+        )
+    for warning in found.warnings:
+        yield f"\n**Caution:** {plain(warning)}"
+
+
+def _measures(found: Evaluation) -> Iterator[tuple[str, str]]:
+    for heading, value in found.looks.items():
+        yield f"{heading}, mean", f"{value:.3f}"
+    for heading, value in found.changes.items():
         text = f"{value:.2f} degrees" if heading == "trunk lean" else f"{value:.1%}"
-        yield _row([f"Change in {heading}, median", text])
+        yield f"Change in {heading}, median", text
+    for heading, value in found.frechet.items():
+        yield heading, f"{value:.3f}"
 
 
-def _row(cells: Sequence[str]) -> str:
-    """A judge's name is a file's, which must not break the table or reach the terminal raw."""
-    plain = ("".join(c if c.isprintable() and c != "|" else "?" for c in cell) for cell in cells)
-    return f"| {' | '.join(plain)} |"
+def _ranks(found: Evaluation) -> Iterator[str]:
+    def cell(ranks: Sequence[int]) -> str:
+        return f"{np.mean(ranks):.1f} / {np.median(ranks):g}"
+
+    headings = next(iter(found.ranks.values()))
+    rows = ([each, *(cell(own[each]) for own in found.ranks.values())] for each in headings)
+    yield from _table(["Mean / median", *found.ranks], rows)
+
+
+def _attacks(attacks: Attacks) -> Iterator[str]:
+    yield from ("", "## Attackers who know privkit", "")
+    yield (
+        f"{attacks.published.total} walks of {attacks.subjects} subjects, in the views "
+        f"{plain(', '.join(attacks.views))}; chance is {1 / attacks.subjects:.1%}. Their IoU is "
+        f"{attacks.iou:.3f}. An attacker who averages has one guess for each subject."
+    )
+    rows = ([a.attacker, a.recognizer, a.before, a.after] for a in attacks.results)
+    yield from _table(["Attacker", "With", "Rank-1 unprotected", "Rank-1 protected"], rows)
+
+
+def _variants(variants: Mapping[str, Evaluation]) -> Iterator[str]:
+    first, every = next(iter(variants.values())), variants.values()
+    yield f"\nThe same {first.published.total} probes in each column, with no audit."
+    rows: list[list[object]] = [
+        [f"{heading}: {judge}", *(each.judges[judge][heading] for each in every)]
+        for judge, rates in first.judges.items()
+        for heading in sorted(rates)
+        if heading.removesuffix(", not re-binarized") in _VARIANT_RATES
+    ]
+    rows += [[name, *(f"{each.looks[name]:.3f}" for each in every)] for name in _VARIANT_LOOKS]
+    rows += [[name, *(f"{each.frechet[name]:.3f}" for each in every)] for name in first.frechet]
+    yield from _table(["", *variants], rows)
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    yield ""
+    for row in (head, ["---"] * len(head), *rows):
+        yield f"| {' | '.join(plain(str(cell)) for cell in row)} |"
+
+
+def plain(text: str) -> str:
+    """A file's name must not break a table, become markup, or reach the terminal raw."""
+    printable = "".join(c if c.isprintable() and c != "|" else "?" for c in text)
+    return re.sub(r"[\\`*<>\[\]&$~]|\b_|_\b", r"\\\g<0>", printable)

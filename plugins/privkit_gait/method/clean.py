@@ -42,7 +42,8 @@ def clean_latent(problem: Problem) -> Floats:
         ]
         optimizer.zero_grad()
         identity = problem.identity_loss(embeddings) * balance
-        (identity + fidelity.loss(frames, windows[number])).backward()
+        kept = fidelity.loss(frames, windows[number]) + problem.held_loss(frames, windows[number])
+        (identity + kept).backward()
         optimizer.step()
     return _at_iou(reshaping, problem, goal)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from privkit_gait.alignment import Floats
 from privkit_gait.depth import REACH, depth_of
@@ -20,7 +21,7 @@ def plain_latent(problem: Problem) -> Floats:
     optimizer = torch.optim.AdamW([latents], problem.options.learning_rate)
     for _ in problem.iterations():
         optimizer.zero_grad()
-        problem.identity_loss(problem.embed(soft_binary(ddim.generate(latents)))).backward()
+        _loss(problem, soft_binary(ddim.generate(latents))).backward()
         optimizer.step()
     return ((ddim.generate(latents.detach()) - 0.5) * 2 * REACH).numpy()
 
@@ -32,8 +33,12 @@ def contour_pgd(problem: Problem) -> Floats:
     values = (source + 15 * problem.jitter(*source.shape) * band).clamp(0, 1)
     momentum = torch.zeros_like(source)
     for _ in problem.iterations():
-        loss = problem.identity_loss(problem.embed(straight_through(values.requires_grad_())))
+        loss = _loss(problem, straight_through(values.requires_grad_()))
         (gradient,) = torch.autograd.grad(loss, values)
         momentum = _MOMENTUM * momentum + gradient / (gradient.abs().mean() + 1e-12)
         values = (values.detach() - _CONTOUR_STEP * momentum.sign() * band).clamp(0, 1)
     return depth_of(values.numpy() > 0.5)
+
+
+def _loss(problem: Problem, frames: Tensor) -> Tensor:
+    return problem.identity_loss(problem.embed(frames)) + problem.held_loss(frames)

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from privkit import Backends
 from privkit_gait.alignment import Floats, middle
+from privkit_gait.method.holding import held_loss
 from privkit_gait.options import GaitOptions
 from privkit_gait.roles import Recognizer
 
@@ -61,6 +62,9 @@ class Problem:
             pull * (1 - own @ target) + push * own @ source for own, target, source in anchors
         ]
         return torch.stack(losses).mean()
+
+    def held_loss(self, frames: Tensor, window: slice = np.s_[:]) -> Tensor:
+        return held_loss(frames, self.source[window], self.options, self.backends)
 
     def iterations(self) -> Iterator[int]:
         for iteration in range(self.options.iterations):

@@ -1,5 +1,6 @@
 """Our networks in the roles' terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,16 @@ class NetworkRecognizer:
     threshold: float | None = None
 
     def embed(self, walks: Tensor) -> Tensor:
+        return self.network(walks.to(self.device)).cpu()  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkClassifier:
+    network: nn.Module
+    device: torch.device
+    classes: Sequence[str]
+
+    def logits(self, walks: Tensor) -> Tensor:
         return self.network(walks.to(self.device)).cpu()  # type: ignore[no-any-return]
 
 
@@ -51,11 +62,13 @@ class LinearViewFinder:
 
 def load_backend(
     path: Path, device: torch.device, dtype: torch.dtype
-) -> NetworkRecognizer | NetworkPrior | LinearViewFinder:
+) -> NetworkRecognizer | NetworkClassifier | NetworkPrior | LinearViewFinder:
     network, card = load(path)
     freeze(network, device, dtype)
     if isinstance(network, VideoPrior):
         return NetworkPrior(network, device)
+    if card.classes:
+        return NetworkClassifier(network, device, card.classes)
     if isinstance(network, GeiProjection) and card.architecture == "view":
         return LinearViewFinder(network, device)
     return NetworkRecognizer(network, device, card.threshold)

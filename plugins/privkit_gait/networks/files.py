@@ -4,12 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import nn
 
 from privkit import ModelError
+from privkit_gait.networks.classifier import Clinic
 from privkit_gait.networks.prior import VideoPrior
 from privkit_gait.networks.recognizers import GeiProjection, Motion, Pooled, Residual
 
@@ -22,18 +23,21 @@ ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {
     "motion": Motion,
     "gei": GeiProjection,
     "view": GeiProjection,
+    "clinic": Clinic,
 }
 
 
 class Card(BaseModel):
     version: Literal[1] = 1
-    architecture: Literal["prior", "residual", "pooled", "motion", "gei", "view"]
+    architecture: Literal["prior", "residual", "pooled", "motion", "gei", "view", "clinic"]
     arguments: dict[str, int] = {}
     data: str
     seed: int
     steps: int
     threshold: float | None = None
     """For a recognizer, the similarity from which two walks count as one person's."""
+    classes: list[str] = Field(default=[], exclude_if=lambda names: not names)
+    """A classifier's, in order."""
 
 
 def to_bytes(network: nn.Module, card: Card) -> bytes:

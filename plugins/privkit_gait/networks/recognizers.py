@@ -9,6 +9,7 @@ from privkit_gait.networks.layers import Conv, as_images, conv_relu
 
 _STRIPS = 16
 _STRIP_SIZE = 32
+EMBEDDING_SIZE = _STRIPS * _STRIP_SIZE
 
 
 class StripNetwork(nn.Module):

@@ -17,6 +17,7 @@ from privkit_gait.networks.backends import NetworkRecognizer
 from privkit_gait.networks.files import ARCHITECTURES, Card, to_bytes
 from privkit_gait.networks.prior import VideoPrior
 from privkit_gait.networks.recognizers import GeiProjection, StripNetwork
+from privkit_gait.training import clinic
 from privkit_gait.training.corpus import Walk, walkers
 from privkit_gait.training.loop import Run
 from privkit_gait.training.prior import train_unet, train_vae
@@ -40,12 +41,16 @@ RECIPES = {
     "gait-view": Recipe("view", 0, 1200, walks_each=1, frames=28),
     "gait-prior": Recipe("prior", 1200, 400, walks_each=2, frames=28),
 }
+STAND_IN_CLASSIFIER = "gait-clinic"
+_CLINIC = Recipe("clinic", 500, 1500)
 ON_WALKERS = "synthetic walkers"
 _CALIBRATION_WALKERS = 100
 
 
 def train_model(name: str, own_walks: Sequence[Walk] | None, run: Run, scale: float = 1) -> bytes:
     """A model's file. `scale` shortens or lengthens the recipe, whose steps replace the run's."""
+    if name == STAND_IN_CLASSIFIER:
+        return _train_clinic(run, scale)
     recipe = RECIPES[name]
     # Each model has walkers of its own, so the audit's recognizer shares none with a surrogate.
     seed = zlib.crc32(f"{name}/{run.seed}".encode())
@@ -76,6 +81,25 @@ def train_model(name: str, own_walks: Sequence[Walk] | None, run: Run, scale: fl
         }
     )
     return to_bytes(network, card)
+
+
+def _train_clinic(run: Run, scale: float) -> bytes:
+    seed, steps = zlib.crc32(f"clinic/{run.seed}".encode()), round(_CLINIC.steps * scale)
+    corpus, count = [], max(40, round(_CLINIC.walkers * scale))
+    for patient in clinic.patients(count, seed):
+        corpus.append(patient)
+        run.progress("Drawing walkers", len(corpus) / count)
+    checkpoint = _checkpoint(run.checkpoint, [walk for _, walk in corpus], seed, steps)
+    own = replace(run, seed=seed, steps=steps, checkpoint=checkpoint)
+    card = Card(
+        architecture="clinic",
+        arguments={"outputs": len(clinic.CLASSES)},
+        data=ON_WALKERS,
+        seed=run.seed,
+        steps=steps,
+        classes=list(clinic.CLASSES),
+    )
+    return to_bytes(clinic.train_classifier(corpus, own), card)
 
 
 def arguments_of(network: nn.Module) -> dict[str, int]:

@@ -36,6 +36,7 @@ class Fingerprints:
             settings.preset,
             settings.seed,
         )
+        self._loader = pipeline.loader
         self._has_seed = settings.seed is not None
         self._for_video = settings.look_every, settings.keep_audio
         self._software: dict[tuple[tuple[str, ...], ...], str] = {}
@@ -59,8 +60,14 @@ class Fingerprints:
             backends.update(each.name for each in result.backends)
         names = tuple(sorted(protectors)), tuple(sorted(backends))
         if names not in self._software:
-            self._software[names] = _software(*names)
+            self._software[names] = _software(*names) + self._opted_into(backends)
         return self._software[names]
+
+    def _opted_into(self, used: set[str]) -> str:
+        """Accepting a licence can put the paper's models in the place of those that were used."""
+        roles = (role for role in registry().roles.values() if role.paper_is_opt_in)
+        replaced = (role for role in roles if used.issuperset(role.default.split(",")))
+        return "".join(r.name for r in replaced if ",".join(self._loader.names(r)) == r.paper)
 
 
 def _software(protectors: Iterable[str], backends: Iterable[str]) -> str:

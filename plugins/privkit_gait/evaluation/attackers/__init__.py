@@ -1,0 +1,1 @@
+"""Attackers who know privkit, which the paper leaves out."""

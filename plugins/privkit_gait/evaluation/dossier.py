@@ -1,0 +1,35 @@
+"""The folder that a lab attaches to a release: the tables, their JSON and the plots."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from privkit import PrivkitError
+from privkit_gait.evaluation import plots
+from privkit_gait.evaluation.results import Evaluation
+from privkit_gait.evaluation.table import markdown
+
+_FILES = ("evaluation.md", "evaluation.json", *(f"{name}.png" for name in plots.NAMES))
+
+
+def prepare(folder: Path, *, force: bool) -> None:
+    """Before the long work, so that none of it is lost to a folder that cannot be written."""
+    if not force and (taken := [name for name in _FILES if (folder / name).exists()]):
+        raise PrivkitError(f"{folder / taken[0]} exists. Add --force to replace it.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PrivkitError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+
+
+def save(folder: Path, found: Evaluation, figures: Iterable[tuple[str, Figure]]) -> None:
+    # An earlier evaluation's plot would pass for this one's.
+    for name in _FILES:
+        (folder / name).unlink(missing_ok=True)
+    found.save(folder / "evaluation.json")
+    lines = ["# Gait evaluation", "", *markdown(found), "", "## Plots"]
+    for name, figure in figures:
+        figure.savefig(folder / f"{name}.png")
+        lines += ["", f"![{name}]({name}.png)"]
+    (folder / "evaluation.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
