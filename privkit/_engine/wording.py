@@ -20,10 +20,10 @@ def printable(text: str) -> str:
 def number(value: float, beside: float | None = None) -> str:
     """With as many decimals as it takes to tell it from the number `beside` it."""
     if float(value).is_integer():
-        return f"{value:.0f}"
+        return f"{value:z.0f}"
     for decimals in range(3, 10):
         if beside in (None, value) or round(value, decimals) != round(beside or 0, decimals):
-            return f"{value:.{decimals}f}"
+            return f"{value:z.{decimals}f}"
     return repr(value)
 
 
