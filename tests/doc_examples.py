@@ -83,7 +83,7 @@ def make_photo(path, people=2):
     Image.fromarray(_scene(people)).save(path, quality=98, subsampling=0)
 
 
-def make_input(path, *, for_gait=False):
+def make_input(path, *, for_gait=False, with_gallery=False):
     """A name says what it is. Any other is a folder: of photos, or for gait of walks."""
     path = Path(path)
     if path.exists():
@@ -94,11 +94,11 @@ def make_input(path, *, for_gait=False):
     elif path.suffix in _PHOTOS:
         make_photo(path)
     elif path.suffix in _VIDEOS:
-        videos.write(path, [_scene(shift=step) for step in range(12)])
+        videos.write(path, [_scene(shift=2 * step)[:200:2, ::2] for step in range(12)])
     elif path.suffix == ".npy":
         walks.save(path, walks.walk(frames=_WALK_FRAMES))
     elif for_gait:
-        walks.save_tree(path, 2, ("nm-01", "nm-05"), _WALK_FRAMES)
+        walks.save_tree(path, 2, ("nm-01", "nm-05") if with_gallery else ("nm-05",), _WALK_FRAMES)
     else:
         path.mkdir()
         make_photo(path / "first.jpg")
@@ -109,7 +109,7 @@ def make_inputs_of_command(words, given):
     """`given` is what the command line was parsed into, by the parameters' names."""
     sources = [*given.get("inputs", ()), *filter(None, map(given.get, ("original", "tree")))]
     for path in sources:
-        make_input(path, for_gait=words.startswith("gait"))
+        make_input(path, for_gait=words.startswith("gait"), with_gallery=words == "gait evaluate")
     references = [each.rpartition("=")[0] for each in given.get("like") or ()]
     for path in [*references, *(given.get("except_like") or ())]:
         make_photo(path, people=1)

@@ -11,6 +11,7 @@ from importlib import import_module
 from itertools import dropwhile
 from pathlib import Path
 
+import numpy as np
 import pytest
 import typer
 from PIL import Image
@@ -22,6 +23,7 @@ from privkit._engine.choices import Choices
 from privkit._plugins.registry import registry
 from privkit._types.settings import Settings
 from privkit.testing import draw_face, draw_people, installed
+from privkit_removal.inpainters.patch_match import PatchMatch
 from tests import doc_examples, rig
 from tests.helpers import ROOT, USE, write_plugins
 
@@ -68,6 +70,10 @@ def parse(line):
     return words, given
 
 
+def fill_with_the_median(self, pixels, hole, seed, progress):
+    return np.full_like(pixels, np.median(pixels[~hole], axis=0))
+
+
 @pytest.fixture(scope="module")
 def portraits(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "synthetic-faces"
@@ -89,6 +95,7 @@ def _quick_and_offline(portraits, monkeypatch):
         real(self, **{**given, "use": use, "options": options, "offline": True})
 
     monkeypatch.setattr(Settings, "__init__", partialmethod(settle, Settings.__init__))
+    monkeypatch.setattr(PatchMatch, "inpaint", fill_with_the_median)
     monkeypatch.setenv("PRIVKIT_MODELS", str(portraits.parent))
     # Workers find the fakes as an installed plugin.
     monkeypatch.syspath_prepend(write_plugins({"rig": rig.PLUGIN}))
