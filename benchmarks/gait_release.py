@@ -1,9 +1,11 @@
 """`privkit gait evaluate` as a lab would run it: attackers, ablations and a stand-in classifier."""
 
 import argparse
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -35,6 +37,18 @@ def _evaluate(name: str, tree: object, judges: Sequence[str], *flags: str) -> No
     )
 
 
+def tree_of(name: str) -> Path:
+    """The runs with no target take the side view alone, which halves their time."""
+    whole, side = casia.tree(casia.TEST_SUBJECTS), FOLDER / "side-view"
+    if name not in ("medium", "low"):
+        return whole
+    for condition in ("nm-0[1-5]", "bg-01", "cl-01"):
+        for path in whole.glob(f"*/{condition}/090.npy"):
+            (side / path.relative_to(whole)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, side / path.relative_to(whole))
+    return side
+
+
 def _on_patients(name: str) -> None:
     """The classifier has seen none of these walkers, and takes no part in protecting."""
     _privkit("train", "gait-clinic", "-o", FOLDER)
@@ -53,7 +67,7 @@ def main() -> None:
     parser.add_argument("--run", action="append", choices=names, help="default: all of them")
     for name in parser.parse_args().run or names:
         if name in ON_CASIA:
-            _evaluate(name, casia.tree(casia.TEST_SUBJECTS), JUDGES, *ON_CASIA[name])
+            _evaluate(name, tree_of(name), JUDGES, *ON_CASIA[name])
         else:
             _on_patients(name)
 

@@ -28,7 +28,9 @@ class GaitOptions(Options):
     impersonation: float = Field(default=1.0, ge=0)
     """The weight of the pull towards the target. 0 is obfuscation only."""
     obfuscation: float | None = Field(default=None, ge=0)
-    """The weight of the push away from the source: by default 3, or 0.5 with a named target."""
+    """The weight of the push away from the source: 3, or 2 with scatter, or 0.5 with a target."""
+    scatter: float | None = Field(default=None, ge=0)
+    """The weight of a move in a random direction: 2 at high strength with one walker a subject."""
     iterations: int = Field(default=60, ge=1, le=10_000)
     """Steps of the optimizer for each stretch of the sequence."""
     learning_rate: float = Field(default=0.1, gt=0, le=10)
@@ -54,7 +56,19 @@ class GaitOptions(Options):
         """Nobody needs to pass for a walker, so there the budget goes on leaving the source."""
         if self.obfuscation is not None:
             return self.obfuscation
-        return 0.5 if self.target and not attempt else 3.0
+        return 0.5 if self.target and not attempt else 2.0 if self.scattering(attempt) else 3.0
+
+    def scattering(self, attempt: int) -> float:
+        """The push alone moves a person the same way in every run, which an attacker can copy.
+
+        A random move needs the room of high strength, and averaging cancels it unless all of a
+        subject's walks share it.
+        """
+        if attempt or self.target or not self.impersonation:
+            return 0
+        if self.scatter is not None:
+            return self.scatter
+        return 2.0 if self.same_target_per_subject and self.strength == "high" else 0
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

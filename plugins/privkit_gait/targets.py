@@ -16,8 +16,11 @@ from privkit_gait.roles import SURROGATE, VIEW_FINDER
 from privkit_gait.walker.render import render
 from privkit_gait.walker.traits import Scene, Traits
 
-Target: TypeAlias = Callable[[Tensor], Tensor]
-"""Gives the target's walk for a stretch of the source. Both are (frames, 64, 44)."""
+Target: TypeAlias = Callable[[Tensor], list[Tensor]]
+"""For a stretch of the source: the target's walk and, to scatter, a second walker's.
+
+All are (frames, 64, 44).
+"""
 
 _CANDIDATES = 12
 _FRAMES = 14
@@ -35,17 +38,22 @@ def walk_of(
 def choose_target(task: Task, options: GaitOptions, named: Clip | None) -> Target:
     if named and not task.attempt:
         walk = _opening(named)
-        return lambda source: walk
+        return lambda source: [walk]
     is_shared = options.same_target_per_subject and not task.attempt
     if task.attempt and (named or options.same_target_per_subject):
         task.notice("The first target failed the audit, so a walker of its own took its place.")
-    if is_shared:
-        traits = _far_walker(task, _first_of_subject(task), task.subject_rng)
+    rng = task.subject_rng if is_shared else task.rng
+    if options.scattering(task.attempt):
+        # From all walkers: the far ones are the same in the attacker's run.
+        walkers = [manifold()[index] for index in rng.permutation(len(manifold()))[:2]]
     else:
-        traits = _far_walker(task, _opening(task.clip), task.rng)
+        source = _first_of_subject(task) if is_shared else _opening(task.clip)
+        walkers = [_far_walker(task, source, rng)]
     finder = task.backends.get(VIEW_FINDER)
     # The view is found again for each stretch, as people turn.
-    return lambda source: walk_of(traits, finder.azimuth(source), task.rng, cycles=1)
+    return lambda source: [
+        walk_of(each, finder.azimuth(source), task.rng, cycles=1) for each in walkers
+    ]
 
 
 def _far_walker(task: Task, source: Tensor, rng: np.random.Generator) -> Traits:

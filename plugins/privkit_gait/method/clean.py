@@ -29,8 +29,8 @@ def clean_latent(problem: Problem) -> Floats:
     reshaping, fidelity = Reshaping(problem, windows), Fidelity(problem.source, goal)
     biases = [_bias(problem, window) for window in windows]
     optimizer = torch.optim.AdamW(reshaping.parameters(), betas=(0.8, 0.99))
-    # Only the ratio of the two weights counts here, since the IoU sets how far the walk may move.
-    balance = _IDENTITY_WEIGHT / (options.impersonation + problem.push)
+    # Only the ratio of the weights counts here, since the IoU sets how far the walk may move.
+    balance = _IDENTITY_WEIGHT / (options.impersonation + problem.push + problem.scatter)
     for step in problem.iterations():
         remaining = 1 - step / options.iterations
         optimizer.param_groups[0]["lr"] = options.learning_rate * min(1, 2 * remaining)

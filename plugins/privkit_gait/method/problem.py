@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from privkit import Backends
 from privkit_gait.alignment import Floats, middle
@@ -31,6 +32,9 @@ class Problem:
     coverage: Floats
     """The source on its canvas, with shape (frames, 64, width)."""
     target: Tensor
+    foil: Tensor | None = None
+    """Another walker. From this one to the target is the direction to scatter in."""
+    scatter: float = 0
     push: float
     """The weight of the obfuscation loss."""
     surrogates: Sequence[Recognizer]
@@ -51,6 +55,13 @@ class Problem:
     def target_embeddings(self) -> list[Tensor]:
         return self.embed(self.target)
 
+    @cached_property
+    def directions(self) -> list[Tensor]:
+        """A difference of two walkers leaves out all that tells walkers from real people."""
+        foils = [] if self.foil is None else self.embed(self.foil)
+        pairs = zip(self.target_embeddings, foils, strict=False)
+        return [functional.normalize(target - foil, dim=0) for target, foil in pairs]
+
     def embed(self, frames: Tensor) -> list[Tensor]:
         walk = frames[None, :, :, middle(frames.shape[2])]
         return [surrogate.embed(walk)[0] for surrogate in self.surrogates]
@@ -61,6 +72,8 @@ class Problem:
         losses = [
             pull * (1 - own @ target) + push * own @ source for own, target, source in anchors
         ]
+        for number, direction in enumerate(self.directions):
+            losses[number] = losses[number] - self.scatter * embeddings[number] @ direction
         return torch.stack(losses).mean()
 
     def held_loss(self, frames: Tensor, window: slice = np.s_[:]) -> Tensor:

@@ -81,9 +81,12 @@ def _change(canvases: Floats, task: Task, options: GaitOptions, target: Target) 
     for number, (start, stop) in enumerate(pairwise(edges)):
         stretch = canvases[start : stop + _OVERLAP]
         seen = torch.tensor(stretch[..., middle(stretch.shape[2])] > 0.5).float()
+        walk, *foils = target(seen)
         problem = Problem(
             coverage=stretch,
-            target=target(seen),
+            target=walk,
+            foil=foils[0] if foils else None,
+            scatter=options.scattering(task.attempt),
             push=options.push(task.attempt),
             surrogates=list(task.backends.all(SURROGATE).values()),
             options=options,
