@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,12 @@ _PATIENTS = 90
 _ONLY_ATTACKERS = ("--same-target-per-subject", "--no-ablations", "--probes=4")
 ON_CASIA = {
     **{name: (*_ONLY_ATTACKERS, f"--strength={name}") for name in ("high", "medium", "low")},
-    "ablations": ("--no-attackers", "--probes=30", *(f"--target-subject={t}" for t in TARGETS)),
+    "ablations": (
+        "--no-attackers",
+        "--probes=30",
+        "--frames=30",
+        *(f"--target-subject={t}" for t in TARGETS),
+    ),
 }
 ON_PATIENTS = {"clinic": (), "clinic-held": ("--set=gait.hold=lean,trunk,steps",)}
 
@@ -38,12 +44,12 @@ def _evaluate(name: str, tree: object, judges: Sequence[str], *flags: str) -> No
 
 
 def tree_of(name: str) -> Path:
-    """The runs with no target take the side view alone, which halves their time."""
+    """The runs with no target take the side view and one probe a subject, for a third of the time."""
     whole, side = casia.tree(casia.TEST_SUBJECTS), FOLDER / "side-view"
     if name not in ("medium", "low"):
         return whole
-    for condition in ("nm-0[1-5]", "bg-01", "cl-01"):
-        for path in whole.glob(f"*/{condition}/090.npy"):
+    for subject, probe in zip(sorted(whole.iterdir()), cycle(("nm-05", "bg-01", "cl-01"))):
+        for path in (*subject.glob("nm-0[1-4]/090.npy"), *subject.glob(f"{probe}/090.npy")):
             (side / path.relative_to(whole)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, side / path.relative_to(whole))
     return side

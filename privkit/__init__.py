@@ -13,6 +13,7 @@ switch_off_telemetry()
 
 _EXPORTS = {
     "_cli.manifolds": ("manifold_command",),
+    "_cli.parsing": ("parse_set", "parse_use"),
     "_cli.shared_options": ("Method", "method_command", "sequence_command"),
     "_cli.summary": ("show_report",),
     "_cli.terminal": ("progress_display",),
@@ -125,6 +126,8 @@ __all__ = [
     "load_pretrained",
     "manifold_command",
     "method_command",
+    "parse_set",
+    "parse_use",
     "progress_display",
     "protect",
     "protect_array",
@@ -138,6 +141,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from privkit._cli.manifolds import manifold_command
+    from privkit._cli.parsing import parse_set, parse_use
     from privkit._cli.shared_options import Method, method_command, sequence_command
     from privkit._cli.summary import show_report
     from privkit._cli.terminal import progress_display

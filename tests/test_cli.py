@@ -164,5 +164,5 @@ def test_arguments_parse_or_are_refused_whatever_their_order(arguments):
         except UsageError:
             return None
 
-    for parse in (parsing.people, lambda given: parsing.options(given, {})):
+    for parse in (parsing.people, lambda given: parsing.parse_set(given, {})):
         assert outcome(parse, arguments) == outcome(parse, arguments[::-1])

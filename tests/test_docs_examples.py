@@ -65,8 +65,8 @@ def parse(line):
         assert arguments[-1] in ("--help", "--version"), f"no such command: {shlex.join(line)}"
         return words, {}
     given = COMMANDS[words].make_context(words, arguments).params
-    assert parsing.backends(given.get("use") or []).keys() <= registry().roles.keys()
-    Choices(Settings(options=parsing.options(given.get("set_") or [], {})))
+    assert parsing.parse_use(given.get("use") or []).keys() <= registry().roles.keys()
+    Choices(Settings(options=parsing.parse_set(given.get("set_") or [], {})))
     return words, given
 
 

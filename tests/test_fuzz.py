@@ -109,7 +109,7 @@ def test_any_value_of_any_option_is_taken_or_refused_by_name(data):
         st.text(max_size=12) | NUMBERS.map(str) | st.sampled_from(["#12", "a\0", "~x"])
     )
     try:
-        choices = Choices(Settings(options=parsing.options([f"{name}.{option}={value}"], {})))
+        choices = Choices(Settings(options=parsing.parse_set([f"{name}.{option}={value}"], {})))
     except PrivkitError as error:
         said = str(error)
     else:

@@ -199,3 +199,14 @@ def test_the_target_is_never_overwritten(cli):
     run = cli("gait", "protect", source, "--target", friend, "-o", friend, "--force")
     assert (run.exit_code, "would destroy" in run.stderr) == (2, True)
     assert np.array_equal(np.load(friend), walk(1, frames=3))
+
+
+def test_scattering_moves_one_walk_differently_in_each_run():
+    source, options = walk(frames=13), {"strength": "high", "method": "vae", "iterations": 20}
+
+    def likeness_of_two_runs(**own):
+        runs = (protect_walk(source, seed, options | own, audit=False)[0] for seed in (0, 1, 2))
+        changes = [run.mean(axis=0).ravel() - source.mean(axis=0).ravel() for run in runs]
+        return np.corrcoef(changes)[np.triu_indices(3, 1)].mean()
+
+    assert likeness_of_two_runs(same_target_per_subject=True) < likeness_of_two_runs() - 0.1

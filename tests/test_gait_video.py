@@ -47,6 +47,7 @@ def test_protect_gives_a_changed_sequence_and_nothing_else(walk):
         walk, kind="silhouettes", others="gait", options=QUICK, seed=0
     ).results
     assert [path.as_posix() for path in Path().rglob("*.pkl")] == [result.output]
+    assert {"opengait", "gait-prior"} < {each.name for each in result.backends if each.made_output}
     assert result.output == "walk.protected/walk-001/01/000/000.pkl"
     sequence = np.array([*masks_of(privkit.read_sequence(result.output))])
     assert 0.6 < iou(sequence[..., 10:54], aligned(BODIES)) < 0.88

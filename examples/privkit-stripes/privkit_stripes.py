@@ -10,16 +10,13 @@ class Stripes(privkit.FrameProtector):
 
     class Options(privkit.Options):
         width: int = 12
-        """Of one stripe, in pixels."""
 
     def protect_frame(
         self, pixels: privkit.Pixels, people: Sequence[privkit.Sighting], task: privkit.Task
     ) -> privkit.Pixels:
-        bounds = task.clip.box
-        for person in people:
-            rows, columns = person.region.widened(8, bounds).within(bounds).nonzero()
-            is_yellow = (rows + columns) // self.options.width % 2
-            pixels[rows, columns] = is_yellow[:, None] * (255, 210, 0)
+        masks = [person.region.widened(8, task.clip.box) for person in people]
+        y, x = privkit.union_within(masks, task.clip.box).nonzero()
+        pixels[y, x] = ((y + x) // self.options.width % 2)[:, None] * (255, 210, 0)
         return pixels
 
 

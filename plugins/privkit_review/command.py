@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+import privkit
+
 
 def _flag(name: str, help_text: str) -> Any:
     return typer.Option(name, help=help_text)
@@ -77,19 +79,19 @@ def review(
 
     Choices are saved as you make them, in a plan that 'privkit apply --plan' takes too.
     """
-    from privkit_review.engine import Engine, parse_options, parse_use
+    from privkit_review.engine import Engine
     from privkit_review.launch import launch
 
     engine = Engine(
         models={
-            "use": parse_use(use or []),
+            "use": privkit.parse_use(use),
             "preset": preset,
             "look_every": look_every,
             "accept_licence": accept_licence,
             "device": device,
             "offline": offline,
         },
-        options=parse_options(set_ or []),
+        options=privkit.parse_set(set_),
         keep_audio=keep_audio,
         allow_empty=allow_empty,
         force=force,

@@ -1,12 +1,12 @@
 """privkit's calls, one file at a time, with the settings of the command line."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import privkit
-from privkit import Kind, Plan, PlannedInput, PrivkitError, Progress, Protector, Result, UsageError
+from privkit import Kind, Plan, PlannedInput, PrivkitError, Progress, Protector, Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,28 +46,3 @@ class Engine:
             **self.models,
         ).results
         return result
-
-
-def parse_use(arguments: Iterable[str]) -> dict[str, list[str]]:
-    named: dict[str, list[str]] = {}
-    for argument in arguments:
-        role, _, names = (part.strip() for part in argument.partition("="))
-        if not (role and names):
-            raise UsageError(f"--use takes ROLE=BACKEND, such as detector=detr, not '{argument}'.")
-        named.setdefault(role.lower(), []).extend(names.split(","))
-    return named
-
-
-def parse_options(arguments: Iterable[str]) -> dict[str, dict[str, object]]:
-    options: dict[str, dict[str, object]] = {}
-    for argument in arguments:
-        key, _, value = (part.strip() for part in argument.partition("="))
-        protector, _, option = key.lower().partition(".")
-        if not (protector and option and value):
-            raise UsageError(
-                f"--set takes PROTECTOR.OPTION=VALUE, such as redact.style=blur, not '{argument}'."
-            )
-        first = options.setdefault(protector, {}).setdefault(option.replace("-", "_"), value)
-        if first != value:
-            raise UsageError(f"{key} is given twice, as '{first}' and as '{value}'.")
-    return options

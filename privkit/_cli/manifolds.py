@@ -97,7 +97,7 @@ def _build(
     require_writable(path, force=force)
     require_state_folder()
     settings = Settings(
-        use=parsing.backends(use or []),
+        use=parsing.parse_use(use),
         preset=preset,
         accept_licence=accept_licence,
         device=device,

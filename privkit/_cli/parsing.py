@@ -32,20 +32,22 @@ def likenesses(arguments: Iterable[str]) -> dict[str, str]:
     return choices
 
 
-def backends(arguments: Iterable[str]) -> dict[str, list[str]]:
+def parse_use(arguments: Iterable[str] | None) -> dict[str, list[str]]:
+    """From the values of `--use` to the keyword `use`."""
     named: dict[str, list[str]] = {}
-    for argument in arguments:
+    for argument in arguments or ():
         role, names = _split("--use", argument, "ROLE=BACKEND, such as detector=detr")
         named.setdefault(role, []).extend(names.split(","))
     return named
 
 
-def options(
-    arguments: Iterable[str], from_flags: Mapping[str, Mapping[str, object]]
+def parse_set(
+    arguments: Iterable[str] | None, from_flags: Mapping[str, Mapping[str, object]] | None = None
 ) -> dict[str, dict[str, object]]:
-    values = {protector: dict(given) for protector, given in from_flags.items()}
+    """From the values of `--set`, and options that other flags gave, to the keyword `options`."""
+    values = {protector: dict(given) for protector, given in (from_flags or {}).items()}
     form = "PROTECTOR.OPTION=VALUE, such as redact.style=blur"
-    for argument in arguments:
+    for argument in arguments or ():
         key, value = _split("--set", argument, form)
         protector, _, option = key.partition(".")
         if not (protector and option):

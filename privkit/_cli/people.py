@@ -59,7 +59,7 @@ def people(
             force=force,
             progress=progress,
             on_found=_show,
-            use=parsing.backends(use or []),
+            use=parsing.parse_use(use),
             preset=preset,
             look_every=look_every,
             accept_licence=accept_licence,

@@ -30,7 +30,7 @@ def nobody_found(cast: Cast, making: Usage, auditing: Usage) -> Result:
         verdict=f"{cause}, so nothing was written. "
         f"If the {'video' if cast.clip.kind == Kind.VIDEO else 'picture'} really shows nobody, "
         "add --allow-empty.",
-        backends=_backends(making, auditing),
+        backends=backend_records(making, auditing),
     )
 
 
@@ -41,7 +41,7 @@ def account_for(
     checks = [_check(finding, cast, making, auditing) for finding in findings or []]
     failed = any(check.required and not check.passed for check in checks)
     protectors = [promise.protector for promise in treatment.promises]
-    backends = _backends(making, auditing)
+    backends = backend_records(making, auditing)
     overlaps = {person.number: cast.overlaps(person) for person in cast.kept}
     notices = [*sorted(making.notices | auditing.notices), *cast.notices, *treatment.notices]
     notices += [*_dismissals(cast), *_lost(overlaps)]
@@ -200,7 +200,7 @@ def _took_part(backend: str | None, making: Usage, auditing: Usage) -> bool | No
     return backend in making.used or any(model in makers for model in own)
 
 
-def _backends(making: Usage, auditing: Usage) -> list[BackendRecord]:
+def backend_records(making: Usage, auditing: Usage) -> list[BackendRecord]:
     return [
         BackendRecord(
             name=name,

@@ -66,6 +66,7 @@ def _extract(video: Destination, pipeline: Pipeline, *, force: bool) -> list[Res
                 verdict=walk.account,
                 input=str(video.source),
                 output=str(output),
+                backends=walk.backends,
                 caveats=[_CAVEAT],
             )
         )

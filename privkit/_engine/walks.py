@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from privkit._engine.account import backend_records
 from privkit._engine.cast import Cast
 from privkit._engine.casting import search_bodies
 from privkit._engine.destinations import Destination
@@ -15,7 +16,7 @@ from privkit._models.loader import Usage
 from privkit._types.dataset import Origin
 from privkit._types.geometry import Box
 from privkit._types.person import Person, finds_of
-from privkit._types.report import Result, Status
+from privkit._types.report import BackendRecord, Result, Status
 from privkit._types.roles import SILHOUETTE_ALIGNER
 
 WALK_FILE = Path("01", "000", "000.pkl")
@@ -32,6 +33,8 @@ class Walk:
     silhouettes: NDArray[np.uint8]
     account: str
     """Who it is in the video."""
+    backends: list[BackendRecord]
+    """Those that cut it out."""
 
 
 def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], list[str]]:
@@ -57,7 +60,8 @@ def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], l
         first, last = (clock(clip.times[end(person.sightings)]) for end in (min, max))
         account = f"Person {number}, {len(masks)} frames from {first} to {last}."
         aligned = np.stack([backends.get(SILHOUETTE_ALIGNER).align(mask) for mask in masks])
-        walks.append(Walk(_placed(video, number), aligned, account))
+        used = backend_records(backends, Usage(pipeline.loader))
+        walks.append(Walk(_placed(video, number), aligned, account, used))
         del whole[number]
     notices = sorted(backends.notices)
     if whole:

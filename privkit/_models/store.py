@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 
 from privkit._models import download, folders
 from privkit._types.backend import Model, ModelFile
@@ -71,7 +72,7 @@ class Store:
             for file in model.files:
                 path = self._download_file(model, file)
         except Exception as error:
-            cause = f"the download of {file.name} failed ({describe(error)[:160]})"
+            cause = f"the download of {file.name} failed ({shorten(describe(error), 160)})"
             raise _unavailable(model, cause, "Try again, or put") from error
         finally:
             download.drop_archive(_url_cache(model))

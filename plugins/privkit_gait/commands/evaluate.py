@@ -1,7 +1,6 @@
 """`privkit gait evaluate`."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -77,9 +76,9 @@ def evaluate(
 
     _check_places(tree, protected, output, work, report, force=force)
     given = flags.options_of(method, strength, same_target_per_subject, obfuscate_only)
-    backends: dict[str, list[str]] = {}
-    for role, names in _pairs("--use", use, "ROLE=BACKEND"):
-        backends.setdefault(role, []).extend(names.split(","))
+    options = privkit.parse_set(set_, {"gait": {k: v for k, v in given.items() if v is not None}})
+    if len(options) > 1:
+        raise privkit.UsageError("Here --set takes only gait.OPTION=VALUE.")
     request = Request(
         root=tree,
         gallery=None if unlabelled else gallery,
@@ -92,8 +91,8 @@ def evaluate(
         attackers=bool(output and not unlabelled) if attackers is None else attackers,
         ablations=bool(output) if ablations is None else ablations,
         frames=frames,
-        options=_options(given, set_),
-        settings={"use": backends, "preset": preset, "device": device}
+        options=options["gait"],
+        settings={"use": privkit.parse_use(use), "preset": preset, "device": device}
         | {"accept_licence": accept_licence, "offline": offline},
         seed=seed,
     )
@@ -136,21 +135,3 @@ def _check_places(
     ):
         if inner and outer and inner.resolve().is_relative_to(outer.resolve()):
             raise privkit.UsageError(f"{inner} may not lie in {outer}. Name a folder beside it.")
-
-
-def _options(from_flags: dict[str, object], arguments: list[str] | None) -> dict[str, object]:
-    options = {name: value for name, value in from_flags.items() if value is not None}
-    for key, value in _pairs("--set", arguments, "gait.OPTION=VALUE"):
-        if not key.startswith("gait."):
-            raise privkit.UsageError(f"--set takes gait.OPTION=VALUE, not '{key}'.")
-        if options.setdefault(key.removeprefix("gait.").replace("-", "_"), value) != value:
-            raise privkit.UsageError(f"{key} is given twice.")
-    return options
-
-
-def _pairs(flag: str, arguments: list[str] | None, form: str) -> Iterator[tuple[str, str]]:
-    for argument in arguments or ():
-        key, _, value = (part.strip() for part in argument.partition("="))
-        if not (key and value):
-            raise privkit.UsageError(f"{flag} takes {form}, not '{argument}'.")
-        yield key.lower(), value

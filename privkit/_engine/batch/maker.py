@@ -57,6 +57,7 @@ class Maker:
             except Exception as error:
                 made = failure(error, walk.destination)
             made.result.verdict = f"{walk.account} {made.result.verdict}"
+            made.result.backends += walk.backends
             made.result.notices += notices * (walk is walks[-1])
             yield replace(made, traits=replace(made.traits, can_be_audited_later=False))
 
