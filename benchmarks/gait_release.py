@@ -44,7 +44,7 @@ def _evaluate(name: str, tree: object, judges: Sequence[str], *flags: str) -> No
 
 
 def tree_of(name: str) -> Path:
-    """The runs with no target take the side view and one probe a subject, for a third of the time."""
+    """Two runs take the side view and one probe for each subject, for a third of the time."""
     whole, side = casia.tree(casia.TEST_SUBJECTS), FOLDER / "side-view"
     if name not in ("medium", "low"):
         return whole

@@ -76,7 +76,8 @@ def test_every_backend_is_on_the_page_of_models():
 )
 def test_every_option_is_listed_with_its_default(name, where):
     for option, field in registry().protectors[name].Options.model_fields.items():
-        assert f"| `{option}` | `{str(field.default).lower()}` |" in page(where)
+        default = None if field.default == () else field.default
+        assert f"| `{option}` | `{str(default).lower()}` |" in page(where)
 
 
 @pytest.mark.weights

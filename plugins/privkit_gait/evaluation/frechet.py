@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from privkit_gait.alignment import Floats, Masks
 from privkit_gait.evaluation.pairs import middle_frames
@@ -43,9 +44,11 @@ def _samples(walk: Masks, length: int) -> torch.Tensor:
 def frechet_distance(first: Floats, second: Floats) -> float:
     """Between Gaussians fitted to the rows. It is exact even for fewer rows than columns."""
     shift = first.mean(axis=0) - second.mean(axis=0)
-    a, b = (
-        np.linalg.qr((rows - rows.mean(axis=0, dtype=float)) / np.sqrt(len(rows) - 1), mode="r")
-        for rows in (first, second)
-    )
+    a, b = _root_of_covariance(first), _root_of_covariance(second)
     spread = np.sum(a**2) + np.sum(b**2) - 2 * np.linalg.norm(a @ b.T, "nuc")
     return max(0.0, float(shift @ shift + spread))
+
+
+def _root_of_covariance(rows: Floats) -> NDArray[np.float64]:
+    scaled = (rows - rows.mean(axis=0, dtype=float)) / np.sqrt(len(rows) - 1)
+    return np.asarray(np.linalg.qr(scaled, mode="r"))

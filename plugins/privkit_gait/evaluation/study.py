@@ -37,7 +37,8 @@ class Study:
         judges, rng = self.gallery.judges, np.random.default_rng(self.seed)
         hits: dict[str, dict[str, list[bool]]] = {name: defaultdict(list) for name in judges}
         ranks: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in judges}
-        looks, changes = defaultdict(list), defaultdict(list)
+        looks: dict[str, list[float]] = defaultdict(list)
+        changes: dict[str, list[float]] = defaultdict(list)
         frechet = Frechet(_FEATURES, load_backends(use={AUDITOR.name: _FEATURES}).get(AUDITOR))
         for pair in pairs_of(outputs, self.progress, "Judging"):
             seen, before, after = _looks(pair), pair.before > 0.5, pair.after > 0.5
@@ -67,7 +68,7 @@ class Study:
         )
 
     def _hits(self, judge: str, pair: Pair, control: Masks) -> dict[str, bool]:
-        walks = {
+        walks: dict[str, Floats | Masks] = {
             "before": pair.before > 0.5,
             "after": pair.after > 0.5,
             "before, not re-binarized": pair.before,

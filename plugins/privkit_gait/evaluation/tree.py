@@ -137,7 +137,7 @@ class Unlabelled:
             raise PrivkitError(f"{root} has one sequence, and ranks need at least two.")
 
     def draw(self, count: int, rng: np.random.Generator, target: Path | None) -> list[Probe]:
-        aim = target and Entry(target, "", "", "")
+        aim = Entry(target, "", "", "") if target else None
         sources = [each for each in self.gallery if not (target and each.path.samefile(target))]
         return [Probe(sources[index], aim) for index in rng.permutation(len(sources))[:count]]
 
