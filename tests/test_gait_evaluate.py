@@ -17,7 +17,7 @@ from privkit_gait.evaluation.gallery import Gallery
 from privkit_gait.evaluation.pairs import Output
 from privkit_gait.evaluation.results import Evaluation
 from privkit_gait.evaluation.study import Study
-from privkit_gait.evaluation.tree import Tree, Unlabelled
+from privkit_gait.evaluation.tree import Tree, Unlabelled, spread
 from privkit_gait.networks.classifier import Clinic
 from privkit_gait.networks.files import Card, to_bytes
 from privkit_gait.roles import AUDITOR
@@ -98,6 +98,7 @@ def test_probes_cover_the_subjects_and_pairs_share_view_and_condition():
         (["--unlabelled", "--attackers"], "need identity labels"),
         (["--set", "gait.iterations=none"], "gait.iterations"),
         (["--target-subject", "002", "--obfuscate-only"], "real target"),
+        (["-o", "out/proof", "--protected", "out"], "may not lie in"),
         (["-o", "data/proof"], "may not lie in"),
         (["--classifier", str(WEIGHTS / "gait-gei.safetensors")], "not a classifier"),
     ],
@@ -202,6 +203,25 @@ def test_the_preset_is_setting_1_of_table_1(cli, monkeypatch):
     assert found.judges["gaitbase-casiab"]["Impersonation after"].total == 1
     assert found.settings["surrogates"] == "deepgaitv2-gait3d, swingait-gait3d"
     assert not any("Table I" in warning for warning in found.warnings)
+
+
+def test_unusable_sequences_are_left_out_and_counted_before_the_work(cli, tree):
+    save("data/000/nm-02/090.npy", np.zeros((5, 64, 44), bool))
+    save("data/001/nm-05/090.npy", np.concatenate([walk(), walk(1)], axis=2))
+    found, rates = evaluate(cli, "--protected", shutil.copytree(tree, "copy"))
+    assert rates["Rank-1 after"].total == 2
+    assert "2 sequences were left out" in found.warnings[0]
+
+
+def test_a_small_draw_takes_every_subject_and_every_target():
+    for subject in "abcdef":
+        for view in range(8):
+            for condition in ("nm-01", "nm-05"):
+                save(f"data/{subject}/{condition}/{view}.npy", np.ones(1))
+    tree, rng = Tree(Path("data"), "nm-01"), np.random.default_rng(0)
+    pairs = tree.draw_pairs(8, ["e", "f"], rng)
+    assert len({(pair.source.subject, pair.target.subject) for pair in pairs}) == 8
+    assert len({probe.source.subject for probe in spread(tree.draw(48, rng), 6)}) == 6
 
 
 def test_one_subject_is_too_few(cli):

@@ -72,7 +72,7 @@ def evaluate(
     """Measure recognition before and after protection, and what it costs the silhouettes."""
     from privkit_gait.evaluation import dossier, plots
     from privkit_gait.evaluation.request import Request
-    from privkit_gait.evaluation.table import markdown
+    from privkit_gait.evaluation.table import markdown, plain
 
     _check_places(tree, protected, output, work, report, force=force)
     given = flags.options_of(method, strength, same_target_per_subject, obfuscate_only)
@@ -103,9 +103,10 @@ def evaluate(
         found, enrolled, outputs = examination.run(drawn)
         found.settings = request.described()
         if output:
-            embedding = "embedding", plots.embedding(enrolled, outputs, progress)
-            dossier.save(output, found, [*plots.plots(found), embedding])
+            dossier.save(output, found, plots.plots(found, enrolled, outputs, progress))
     typer.echo("\n".join(markdown(found)))
+    for path, reason in request.left_out.items():
+        typer.echo(plain(f"Left out {path}: {reason}"), err=True)
     if report:
         found.save(report)
     if output:
@@ -128,6 +129,7 @@ def _check_places(
     # Plots would be read as frames, and the work folder holds unprotected walks.
     for inner, outer in (
         (output, tree),
+        (output, protected),
         (work, tree),
         (work, output),
         (work, protected),

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from privkit_gait.evaluation.outputs import Workshop
 from privkit_gait.evaluation.results import Evaluation
 from privkit_gait.evaluation.study import Study
-from privkit_gait.evaluation.tree import Probe
+from privkit_gait.evaluation.tree import Probe, spread
 from privkit_gait.options import IOU_OF_STRENGTH
 
 PAIRS = 30
+_LOSSES = ("impersonation", "obfuscation")
 _VARIANTS: dict[str, dict[str, object]] = {
     "Contour PGD": {"method": "contour"},
     "VAE only": {"method": "vae"},
@@ -34,10 +33,10 @@ def strengths(probes: Sequence[Probe], workshop: Workshop, study: Study) -> dict
 
 def _tried(probes: Sequence[Probe], base: Workshop, study: Study, **variant: object) -> Evaluation:
     """Without the audit, whose second attempt would swap the target and blur the comparison."""
-    fixed = [probes[part[0]] for part in np.array_split(range(len(probes)), PAIRS) if len(part)]
-    options = {"strength": "medium", **base.options, "method": "diffusion"}
-    if float(str(options.get("impersonation", 1))) == 0:
-        del options["impersonation"]
+    fixed = spread(probes, PAIRS)
+    # A loss that the user switched off is part of the full method.
+    kept = {k: v for k, v in base.options.items() if not (k in _LOSSES and v == 0)}
+    options = {"strength": "medium", **kept, "method": "diffusion"}
     options |= {"same_target_per_subject": False, **variant}
     is_aimless = options.get("impersonation") == 0
     # The full method and its own strength share a folder, so that the work is done once.

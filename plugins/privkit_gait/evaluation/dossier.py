@@ -29,7 +29,8 @@ def save(folder: Path, found: Evaluation, figures: Iterable[tuple[str, Figure]])
         (folder / name).unlink(missing_ok=True)
     found.save(folder / "evaluation.json")
     lines = ["# Gait evaluation", "", *markdown(found), "", "## Plots"]
-    for name, figure in figures:
-        figure.savefig(folder / f"{name}.png")
-        lines += ["", f"![{name}]({name}.png)"]
-    (folder / "evaluation.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    with (folder / "evaluation.md").open("w", encoding="utf-8") as page:
+        print(*lines, sep="\n", file=page)
+        for name, figure in figures:
+            figure.savefig(folder / f"{name}.png")
+            print(f"\n![{name}]({name}.png)", file=page)

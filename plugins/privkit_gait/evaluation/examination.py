@@ -20,6 +20,7 @@ from privkit_gait.roles import Classifier, Recognizer
 from privkit_gait.training.loop import Run
 
 _IOU_OF_OTHER_SETTINGS = 0.02
+_FAR_FROM_ANY_TYPED_SEED = 3_141_592_653
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +63,8 @@ class Examination:
         released = whole._outputs([each for group in panel.groups for each in group], "release")
         hardware = privkit.choose_device(workshop.settings.get("device", "auto"))
         run = Run(workshop.seed, 0, *hardware, workshop.folder, workshop.progress)
+        if self.protected:
+            workshop = replace(workshop, seed=workshop.seed + _FAR_FROM_ANY_TYPED_SEED)
         found.attacks = attacks = attack(panel, released, workshop, self.judges, run)
         if not np.isclose(attacks.iou, attacks.own_iou, atol=_IOU_OF_OTHER_SETTINGS):
             found.warnings.append(

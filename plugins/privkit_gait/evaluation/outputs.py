@@ -1,6 +1,5 @@
 """The protected walks to judge: made for the purpose, or taken from an earlier run."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -54,7 +53,8 @@ class Workshop:
     def as_one_tree(self, probes: Sequence[Probe]) -> list[Output]:
         """As a release is made: subjects can keep a walker, and the audit calibrates itself."""
         inputs, staged = self.folder / "sources", {}
-        shutil.rmtree(inputs, ignore_errors=True)
+        for earlier in [path for path in inputs.glob("*/*") if path.is_symlink()]:
+            earlier.unlink()
         for number, probe in enumerate(probes):
             source = self._cropped(probe.source, f"{number}")
             suffix = source.path.suffix if source.path.is_file() else ""

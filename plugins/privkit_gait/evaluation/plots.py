@@ -22,16 +22,19 @@ _SUBJECTS_SHOWN = 8
 _MOST_POINTS = 1500
 
 
-def plots(found: Evaluation) -> Iterator[tuple[str, Figure]]:
+def plots(
+    found: Evaluation, gallery: Gallery, outputs: Sequence[Output], progress: Progress
+) -> Iterator[tuple[str, Figure]]:
     if found.attacks:
         yield "attackers", _attackers(found.attacks)
     if found.strengths:
         yield "privacy", _privacy(found.strengths, found.gallery_subjects or found.sequences)
     if found.ranks:
         yield "ranks", _ranks(found.ranks)
+    yield "embedding", _embedding(gallery, outputs, progress)
 
 
-def embedding(gallery: Gallery, outputs: Sequence[Output], progress: Progress) -> Figure:
+def _embedding(gallery: Gallery, outputs: Sequence[Output], progress: Progress) -> Figure:
     """The paper's Figure 2, under the first judge, with one probe for each of a few subjects."""
     name, judge = next(iter(gallery.judges.items()))
     shown = [*{each.probe.source.subject: each for each in outputs}.values()][:_SUBJECTS_SHOWN]

@@ -1,7 +1,7 @@
 """From what the user asked for to an examination. Whatever is wrong is refused before the work."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,8 @@ from privkit import Progress, UsageError
 from privkit_gait.evaluation.examination import Examination
 from privkit_gait.evaluation.judges import SHIPPED, TAKES_PART, load_judges
 from privkit_gait.evaluation.outputs import Workshop
-from privkit_gait.evaluation.tree import Probe, Tree, Unlabelled
+from privkit_gait.evaluation.screening import Screen
+from privkit_gait.evaluation.tree import Panel, Probe, Tree, Unlabelled
 from privkit_gait.evaluation.usefulness import class_of
 from privkit_gait.options import PAPER_OPTIONS, GaitOptions
 from privkit_gait.published.catalogue import PAPER_JUDGE
@@ -44,16 +45,22 @@ class Request:
     settings: dict[str, Any]
     """For `privkit.protect`."""
     seed: int
+    left_out: dict[Path, str] = field(default_factory=dict)
 
     def prepared(self, work: Path, progress: Progress) -> tuple[Examination, list[Probe]]:
         self._refuse_contradictions()
-        tree = Unlabelled(self.root) if self.gallery is None else Tree(self.root, self.gallery)
-        warnings = self._follow_preset(tree) if self.settings["preset"] else []
-        probes = self._draw(tree, np.random.default_rng(self.seed))
-        panel = None
-        if self.attackers and isinstance(tree, Tree):
-            panel = tree.draw_panel(np.random.default_rng(self.seed))
+        warnings = self._follow_preset(self._tree()) if self.settings["preset"] else []
         judges = load_judges(self.judges or SHIPPED, self.settings, progress)
+        tree, probes, panel = self._usable_draw(progress)
+        if self.left_out:
+            warnings.append(
+                f"{len(self.left_out)} sequences were left out: blank, unreadable or two people."
+            )
+        if panel and (self.target_subjects or self.frames):
+            warnings.append(
+                "The attackers met whole walks with synthetic targets, as a release has them. "
+                "Their figures do not speak for real targets or cut walks."
+            )
         if any(name.endswith(TAKES_PART) for name in judges):
             warnings.append(
                 "A judge that takes part in protecting or auditing flatters the result. Train your "
@@ -71,7 +78,7 @@ class Request:
             workshop=Workshop(
                 folder=work,
                 progress=progress,
-                options=self.options,
+                options={name: getattr(self._options(), name) for name in self.options},
                 settings=self.settings,
                 seed=self.seed,
                 frames=self.frames,
@@ -160,6 +167,29 @@ class Request:
         if all(is_papers) and (self.target_subjects or self.target):
             return []
         return ["The models or the targets are not those of the paper's Table I."]
+
+    def _tree(self) -> Tree | Unlabelled:
+        if self.gallery is None:
+            return Unlabelled(self.root, self.left_out)
+        return Tree(self.root, self.gallery, self.left_out)
+
+    def _usable_draw(
+        self, progress: Progress
+    ) -> tuple[Tree | Unlabelled, list[Probe], Panel | None]:
+        """Drawn again without what proves unusable, which spares reading every probe."""
+        screen = Screen(progress)
+        self.left_out = screen.unusable
+        while True:
+            tree, panel = self._tree(), None
+            probes = self._draw(tree, np.random.default_rng(self.seed))
+            sources = [each.source for each in probes]
+            if self.attackers and isinstance(tree, Tree):
+                panel = tree.draw_panel(np.random.default_rng(self.seed))
+                sources += [*panel.to_protect, *(p.source for g in panel.groups for p in g)]
+            targets = [each.target for each in probes if each.target and not self.target]
+            to_read = (each.path for each in (*tree.gallery, *targets))
+            if screen.passes(to_read, {each.path for each in sources}):
+                return tree, probes, panel
 
     def _draw(self, tree: Tree | Unlabelled, rng: np.random.Generator) -> list[Probe]:
         if isinstance(tree, Unlabelled):

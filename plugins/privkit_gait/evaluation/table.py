@@ -85,7 +85,7 @@ def _attacks(attacks: Attacks) -> Iterator[str]:
 
 def _variants(variants: Mapping[str, Evaluation]) -> Iterator[str]:
     first, every = next(iter(variants.values())), variants.values()
-    yield f"\nThe same {first.published.total} probes in each column, with no audit."
+    yield f"\nThe same {first.published.total} probes in each column, protected alone, unaudited."
     rows: list[list[object]] = [
         [f"{heading}: {judge}", *(each.judges[judge][heading] for each in every)]
         for judge, rates in first.judges.items()

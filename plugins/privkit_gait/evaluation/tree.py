@@ -1,7 +1,7 @@
 """The tree to evaluate on, and the walks drawn from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from itertools import zip_longest
@@ -12,6 +12,7 @@ import numpy as np
 from privkit import PrivkitError, UsageError, find_sequences
 
 _PAIRS_FOR_EACH_SOURCE = 8
+_PAIRS_IN_THE_PAPER = 120
 _PANEL_SUBJECTS = 50
 _PANEL_VIEWS = 3
 WALKS_AVERAGED = 4
@@ -49,9 +50,9 @@ class Panel:
 class Tree:
     """Laid out as SUBJECT/CONDITION/VIEW."""
 
-    def __init__(self, root: Path, gallery: str) -> None:
+    def __init__(self, root: Path, gallery: str, without: Container[Path] = ()) -> None:
         self.root = root
-        entries = [_entry(path, root) for _, path in _sequences(root)]
+        entries = [_entry(path, root) for _, path in _sequences(root) if path not in without]
         self.gallery = [each for each in entries if fnmatch(each.condition, gallery)]
         self.subjects = sorted({each.subject for each in self.gallery})
         self.probes = [
@@ -93,13 +94,13 @@ class Tree:
             pairs += own[:_PAIRS_FOR_EACH_SOURCE]
         if not pairs:
             raise UsageError("No other subject has a probe with a target's view and condition.")
-        return pairs[:count]
+        return spread(pairs[: max(count, _PAIRS_IN_THE_PAPER)], count)
 
     def draw_panel(self, rng: np.random.Generator) -> Panel:
         enrolled = _by_subject_and_view(self.gallery)
         probes = {k: v for k, v in _by_subject_and_view(self.probes).items() if k in enrolled}
         counts = Counter(view for _, view in probes)
-        common = sorted(view for view in counts if counts[view] > max(counts.values()) / 2)
+        common = sorted(view for view in counts if counts[view] > max(2, *counts.values()) / 2)
         # The middles of equal parts, so that views which are angles lie far apart.
         parts = np.array_split(common, min(_PANEL_VIEWS, len(common))) if common else []
         views = [str(part[len(part) // 2]) for part in parts]
@@ -130,9 +131,9 @@ class Tree:
 class Unlabelled:
     """Sequences in any layout, of which nobody knows whose they are."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, without: Container[Path] = ()) -> None:
         self.root = root
-        self.gallery = [Entry(path, subject, "", "") for subject, path in _sequences(root)]
+        self.gallery = [Entry(p, who, "", "") for who, p in _sequences(root) if p not in without]
         if len(self.gallery) < 2:
             raise PrivkitError(f"{root} has one sequence, and ranks need at least two.")
 
@@ -140,6 +141,16 @@ class Unlabelled:
         aim = Entry(target, "", "", "") if target else None
         sources = [each for each in self.gallery if not (target and each.path.samefile(target))]
         return [Probe(sources[index], aim) for index in rng.permutation(len(sources))[:count]]
+
+
+def spread(probes: Sequence[Probe], count: int) -> list[Probe]:
+    """So many of them, in their order, from as many subjects as can be."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for probe in probes:
+        turns.append(seen[probe.source.subject])
+        seen[probe.source.subject] += 1
+    return [probes[index] for index in sorted(np.argsort(turns, kind="stable")[:count])]
 
 
 def _sequences(root: Path) -> list[tuple[str, Path]]:
