@@ -14,7 +14,7 @@ from privkit_gait.alignment import Floats
 from privkit_gait.embedding import embed
 from privkit_gait.evaluation.gallery import Gallery
 from privkit_gait.evaluation.pairs import Output, pairs_of
-from privkit_gait.evaluation.results import Attacks, Evaluation
+from privkit_gait.evaluation.results import Attacks, Evaluation, short_names
 from privkit_gait.evaluation.study import SOURCE_FIRST
 
 NAMES = ("attackers", "embedding", "privacy", "ranks")
@@ -48,7 +48,9 @@ def _embedding(gallery: Gallery, outputs: Sequence[Output], progress: Progress) 
     tsne = TSNE(perplexity=min(30, len(vectors) / 3), metric="cosine", random_state=0)
     enrolled, ends = np.split(tsne.fit_transform(vectors), [len(rows)])
 
-    figure, axes = _canvas(f"Where walks move (t-SNE)\n{name}", 6)
+    figure, axes = _canvas(
+        f"Where walks move (t-SNE), under {short_names(gallery.judges)[name]}", 6
+    )
     _dots(axes, enrolled, 3, color="0.85", label="Gallery; a colour for each source")
     if (of_targets := np.isin(subjects, targets)).any():
         _dots(axes, enrolled[of_targets], 4, color="black", marker="x", label="Targets")
@@ -67,11 +69,13 @@ def _embedding(gallery: Gallery, outputs: Sequence[Output], progress: Progress) 
 def _privacy(strengths: Mapping[str, Evaluation], candidates: int) -> Figure:
     figure, axes = _canvas("Privacy against fidelity, for an attacker who adapts nothing", 5)
     ious = [each.looks["IoU"] for each in strengths.values()]
-    for number, (judge, rates) in enumerate(next(iter(strengths.values())).judges.items()):
+    judges = next(iter(strengths.values())).judges
+    names = short_names(judges)
+    for number, (judge, rates) in enumerate(judges.items()):
         heading = SOURCE_FIRST if SOURCE_FIRST in rates else "Rank-1 after"
         own = [each.judges[judge][heading] for each in strengths.values()]
         colour = f"C{number}"
-        axes.plot(ious, [r.share for r in own], "o-", color=colour, label=_literal(judge))
+        axes.plot(ious, [r.share for r in own], "o-", color=colour, label=_literal(names[judge]))
         axes.fill_between(
             ious, [r.low for r in own], [r.high for r in own], color=colour, alpha=0.1
         )
@@ -111,7 +115,7 @@ def _attackers(attacks: Attacks) -> Figure:
 def _ranks(by_judge: Mapping[str, Mapping[str, Sequence[int]]]) -> Figure:
     """The paper's Figure 4, under the first judge."""
     name, ranks = next(iter(by_judge.items()))
-    figure, axes = _canvas(f"Rank shifts\n{name}", 5)
+    figure, axes = _canvas(f"Rank shifts, under {short_names(by_judge)[name]}", 5)
     axes.boxplot(
         [*ranks.values()], tick_labels=[each.replace(" rank ", " rank\n") for each in ranks]
     )
@@ -134,4 +138,4 @@ def _canvas(title: str, height: float) -> tuple[Figure, Axes]:
 
 def _literal(text: str) -> str:
     """In a file's name, dollars would start a formula."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text).replace("$", r"\$")
+    return "".join(c if c.isprintable() else "?" for c in text).replace("$", r"\$")

@@ -105,7 +105,7 @@ class Request:
             "classifier": self.classifier or "none",
             "prior": backends.name(PRIOR),
             "surrogates": ", ".join(backends.all(SURROGATE)),
-            **{f"gait.{name}": value for name, value in options.items()},
+            **{f"gait.{name}": value for name, value in options.items() if value not in (None, [])},
         }
         if self.protected:
             known = ("privkit", "outputs", "gallery", "seed", "classifier")

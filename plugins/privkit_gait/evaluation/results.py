@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -56,3 +58,9 @@ class Evaluation(BaseModel):
 
     def save(self, path: Path) -> None:
         path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def short_names(judges: Collection[str]) -> dict[str, str]:
+    """For headings: without folders and suffix, as long as that still tells the judges apart."""
+    short = [re.sub(r"^.*[/\\]|\.(safetensors|pt)\b", "", name) for name in judges]
+    return dict(zip(judges, short if len(set(short)) == len(judges) else judges, strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from privkit_gait.evaluation.results import Attacks, Evaluation
+from privkit_gait.evaluation.results import Attacks, Evaluation, short_names
 
 _VARIANT_RATES = ("Impersonation after", "Rank-1 after", "Source ranked first after")
 _VARIANT_LOOKS = ("IoU", "PSNR", "SSIM", "Flicker after")
@@ -15,7 +15,7 @@ def markdown(found: Evaluation) -> Iterator[str]:
     yield from _summary(found)
     headings = next(iter(found.judges.values()))
     rows = ([each, *(rates[each] for rates in found.judges.values())] for each in headings)
-    yield from _table(["", *found.judges], rows)
+    yield from _table(["", *short_names(found.judges).values()], rows)
     if found.ranks:
         yield from _ranks(found)
     yield from _table(["Measure", "Value"], _measures(found))
@@ -23,7 +23,7 @@ def markdown(found: Evaluation) -> Iterator[str]:
         yield from ("", "## The classifier")
         yield from _table(["", "Probes"], found.classifier.items())
     if found.attacks:
-        yield from _attacks(found.attacks)
+        yield from _attacks(found.attacks, short_names(found.judges))
     for title, variants in (("Ablations", found.ablations), ("Strengths", found.strengths)):
         if variants:
             yield from ("", f"## {title}")
@@ -45,9 +45,10 @@ def _summary(found: Evaluation) -> Iterator[str]:
     yield f"Published: {found.published}. Withheld outputs are judged like the others."
     if found.attacks:
         best = max(found.attacks.results, key=lambda each: each.after.share)
+        tool = short_names(found.judges).get(best.recognizer, best.recognizer)
         yield (
             f"\n**The strongest attacker that was tried names {best.after.share:.0%}**, among "
-            f"{found.attacks.subjects} subjects: {best.attacker} ({plain(best.recognizer)})."
+            f"{found.attacks.subjects} subjects: {best.attacker} ({plain(tool)})."
         )
     for warning in found.warnings:
         yield f"\n**Caution:** {plain(warning)}"
@@ -69,17 +70,20 @@ def _ranks(found: Evaluation) -> Iterator[str]:
 
     headings = next(iter(found.ranks.values()))
     rows = ([each, *(cell(own[each]) for own in found.ranks.values())] for each in headings)
-    yield from _table(["Mean / median", *found.ranks], rows)
+    yield from _table(["Mean / median", *short_names(found.ranks).values()], rows)
 
 
-def _attacks(attacks: Attacks) -> Iterator[str]:
+def _attacks(attacks: Attacks, names: Mapping[str, str]) -> Iterator[str]:
     yield from ("", "## Attackers who know privkit", "")
     yield (
         f"{attacks.published.total} walks of {attacks.subjects} subjects, in the views "
         f"{plain(', '.join(attacks.views))}; chance is {1 / attacks.subjects:.1%}. Their IoU is "
         f"{attacks.iou:.3f}. An attacker who averages has one guess for each subject."
     )
-    rows = ([a.attacker, a.recognizer, a.before, a.after] for a in attacks.results)
+    rows = (
+        [a.attacker, names.get(a.recognizer, a.recognizer), a.before, a.after]
+        for a in attacks.results
+    )
     yield from _table(["Attacker", "With", "Rank-1 unprotected", "Rank-1 protected"], rows)
 
 
@@ -87,7 +91,10 @@ def _variants(variants: Mapping[str, Evaluation]) -> Iterator[str]:
     first, every = next(iter(variants.values())), variants.values()
     yield f"\nThe same {first.published.total} probes in each column, protected alone, unaudited."
     rows: list[list[object]] = [
-        [f"{heading}: {judge}", *(each.judges[judge][heading] for each in every)]
+        [
+            f"{heading}: {short_names(first.judges)[judge]}",
+            *(each.judges[judge][heading] for each in every),
+        ]
         for judge, rates in first.judges.items()
         for heading in sorted(rates)
         if heading.removesuffix(", not re-binarized") in _VARIANT_RATES
