@@ -26,7 +26,8 @@ from privkit._types.settings import Progress
 # Constant rate factors: where no loss shows, and where a perturbation survives.
 _QUALITY = {"libx264": (18, 10), "libvpx-vp9": (22, 8)}
 _SPEED = {
-    "libx264": {"preset": "veryfast"},
+    # Otherwise, with AVX-512, the bytes depend on unset memory, and a seed would not repeat them.
+    "libx264": {"preset": "veryfast", "x264-params": "cpu-independent=1"},
     "libvpx-vp9": {"b": "0", "deadline": "good", "cpu-used": "5", "row-mt": "1"},
 }
 _GIF_TIME_BASE = Fraction(1, 100)
