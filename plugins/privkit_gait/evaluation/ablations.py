@@ -45,11 +45,10 @@ def _tried(probes: Sequence[Probe], base: Workshop, study: Study, **variant: obj
         base.varied(name), options=options, settings={**base.settings, "audit": False}
     )
     outputs = workshop.each_alone([Probe(each.source) if is_aimless else each for each in fixed])
-    # With no target of its own, an output is still asked whether it passes for the pair's.
-    aimed = [
-        Probe(o.probe.source, o.probe.target or p.target)
-        for o, p in zip(outputs, fixed, strict=True)
-    ]
-    return study.evaluate(
-        [replace(o, probe=probe) for o, probe in zip(outputs, aimed, strict=True)]
-    )
+    if is_aimless:
+        # It is still asked whether it passes for the pair's target.
+        outputs = [
+            replace(output, probe=Probe(output.probe.source, pair.target))
+            for output, pair in zip(outputs, fixed, strict=True)
+        ]
+    return study.evaluate(outputs)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 import privkit
 from privkit import Backends, Progress
@@ -20,19 +21,21 @@ def load_judges(
     names: Sequence[str], settings: Mapping[str, Any], progress: Progress
 ) -> dict[str, Recognizer]:
     makers: Backends = privkit.load_backends(progress=progress, **settings)
-    taking_part = [makers.get(AUDITOR), *makers.all(SURROGATE).values()]
+    # Told by what they compute, so that a copy under another name is known.
+    walk = walk_of(manifold()[0], 90, np.random.default_rng(0))[None]
+    taking_part = [
+        each.embed(walk) for each in (makers.get(AUDITOR), *makers.all(SURROGATE).values())
+    ]
     judges = {}
     for name in names:
         # A path stays one file's, even with a comma in it.
         given = Path(name) if Path(name).is_file() else [name]
         own: Mapping[str, Any] = {**settings, "use": {AUDITOR.name: given}}
         judge = privkit.load_backends(progress=progress, **own).get(AUDITOR)
-        judges[name + TAKES_PART * any(_is_same(judge, each) for each in taking_part)] = judge
+        seen = judge.embed(walk)
+        judges[name + TAKES_PART * any(_is_same(seen, each) for each in taking_part)] = judge
     return judges
 
 
-def _is_same(one: Recognizer, other: Recognizer) -> bool:
-    """By what they compute, so that a copy under another name is known."""
-    walk = walk_of(manifold()[0], 90, np.random.default_rng(0))[None]
-    first, second = one.embed(walk), other.embed(walk)
+def _is_same(first: Tensor, second: Tensor) -> bool:
     return first.shape == second.shape and bool(first.allclose(second, atol=1e-4))
