@@ -69,6 +69,13 @@ DINOV2 = Model(
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
 )
 
+_YOLOX_RELEASE = "https://github.com/Megvii-BaseDetection/YOLOX/releases/download/0.1.1rc0"
+_YOLOX_FILES = {
+    "nano": ("c789161ed43c8269fcd4e67c67eeeb4e80c622da2eb296a20bc6007bd18a0b7d", 3_659_407),
+    "tiny": ("427cc366d34e27ff7a03e2899b5e3671425c262ea2291f88bb942bc1cc70b0f7", 20_219_662),
+    "s": ("c5c2d13e59ae883e6af3b45daea64af4833a4951c92d116ec270d9ddbe998063", 35_858_002),
+}
+
 _YOLO_RELEASE = "https://github.com/ultralytics/assets/releases/download/v8.4.0"
 _YOLO_NAMES = (
     "yolov3u",
@@ -94,6 +101,25 @@ def _load_dinov2(setup: Setup) -> object:
     from privkit_people.dinov2 import Dinov2
 
     return Dinov2(setup.folders[DINOV2.name], setup)
+
+
+def _load_yolox(model: Model, setup: Setup) -> object:
+    from privkit_people.yolox import Yolox
+
+    return Yolox(setup.folders[model.name] / model.files[0].name)
+
+
+def _yolox(size: str) -> Backend:
+    file = f"yolox_{size}.onnx"
+    weights = ModelFile(file, *_YOLOX_FILES[size], url=f"{_YOLOX_RELEASE}/{file}")
+    model = Model(f"yolox-{size}", (weights,), licence="Apache-2.0")
+    return Backend(
+        model.name,
+        roles=(PERSON_FINDER,),
+        load=partial(_load_yolox, model),
+        models=(model,),
+        summary=f"Megvii's YOLOX-{size}",
+    )
 
 
 def _load_yolo(name: str, setup: Setup) -> object:
@@ -137,5 +163,6 @@ BACKENDS = (
         models=(DINOV2,),
         summary="DINOv2, ViT-S",
     ),
+    *map(_yolox, _YOLOX_FILES),
     *map(_yolo, _YOLO_NAMES),
 )

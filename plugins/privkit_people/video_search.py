@@ -1,0 +1,95 @@
+"""How to search each frame of a video with a small detector."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from privkit import Box, Pixels, Sighting
+
+Look = Callable[[Pixels, int, float], Sequence[Sighting]]
+"""Takes a picture, the length to which its longer side is scaled, and a score threshold."""
+
+_THRESHOLD = 0.3
+# Each further look is another chance of a false find, so those have to be surer.
+_FURTHER_THRESHOLD = 0.5
+_PLAINLY_SEEN = 0.7
+
+# Frames are searched at their own size, within these limits for the longer side.
+_LEAST_SIDE, _MOST_SIDE = 416, 2560
+# A small detector sees too little of a large picture at once to know someone who fills it.
+_OVERVIEW_SIDE = 320
+_LARGE_SHARE = 0.4
+_GLANCE_SIDE = 416
+_SAME_PERSON_IOU = 0.5
+_PART_SHARE = 0.85
+
+
+def find(look: Look, pixels: Pixels) -> list[Sighting]:
+    """The frame is turned only if nobody is plainly seen upright."""
+    people = _at_all_sizes(look, pixels)
+    if any(f.score >= _PLAINLY_SEEN and f.box.height > f.box.width for f in people):
+        return people
+    glances = {
+        turns: _best_score(look(_turned(pixels, turns), _GLANCE_SIDE, _THRESHOLD))
+        for turns in (1, 2, 3)
+    }
+    turns = max(glances, key=glances.__getitem__)
+    if not glances[turns]:
+        return people
+    turned = _at_all_sizes(look, _turned(pixels, turns))
+    if _best_score(turned) <= max(_FURTHER_THRESHOLD, _best_score(people)):
+        return people
+    return _joined([_turned_back(each, turns, pixels) for each in turned], people)
+
+
+def _at_all_sizes(look: Look, pixels: Pixels) -> list[Sighting]:
+    side = int(np.clip(max(pixels.shape[:2]), _LEAST_SIDE, _MOST_SIDE))
+    people = list(look(pixels, side, _THRESHOLD))
+    if side < 1.5 * _OVERVIEW_SIDE:
+        return people
+    large = [
+        each
+        for each in look(pixels, _OVERVIEW_SIDE, _THRESHOLD)
+        if max(each.box.width, each.box.height) >= _LARGE_SHARE * min(pixels.shape[:2])
+    ]
+    return _joined(large, people)
+
+
+def _joined(first: Sequence[Sighting], second: Sequence[Sighting]) -> list[Sighting]:
+    """Two looks' finds. Someone whom both show gets a box around both."""
+    people = list(first)
+    for new in second:
+        repeated = [at for at, old in enumerate(first) if _is_repeat(new, old)]
+        if not repeated:
+            people.append(new)
+            continue
+        at = max(repeated, key=lambda each: new.box.iou(first[each].box))
+        old = people[at]
+        score, things = max(old.score, new.score), old.carried or new.carried
+        people[at] = replace(old, box=old.box.union(new.box), score=score, carried=things)
+    return people
+
+
+def _is_repeat(new: Sighting, old: Sighting) -> bool:
+    """The same box again, or a doubtful one around a part of the same person."""
+    is_part = new.box.share_inside(old.box) >= _PART_SHARE and new.score < _PLAINLY_SEEN
+    return is_part or new.box.iou(old.box) >= _SAME_PERSON_IOU
+
+
+def _best_score(finds: Sequence[Sighting]) -> float:
+    return max((each.score for each in finds), default=0)
+
+
+def _turned(pixels: Pixels, turns: int) -> Pixels:
+    return np.ascontiguousarray(np.rot90(pixels, turns))
+
+
+def _turned_back(find: Sighting, turns: int, pixels: Pixels) -> Sighting:
+    def back(box: Box) -> Box:
+        for turn in reversed(range(turns)):
+            width = pixels.shape[0] if turn % 2 else pixels.shape[1]
+            box = Box(width - box.bottom, box.left, width - box.top, box.right)
+        return box
+
+    return Sighting(back(find.box), find.score, carried=tuple(map(back, find.carried)))
