@@ -30,6 +30,7 @@ _EXPORTS = {
     "_models.device": ("choose_device",),
     "_models.pretrained": ("load_pretrained",),
     "_plugins.hooks": ("hookimpl",),
+    "_tracking.camera": ("CameraMotion",),
     "_types.backend": ("Backend", "Backends", "Model", "ModelFile", "Role", "Setup"),
     "_types.check": ("Check", "Evidence", "Measurement"),
     "_types.clip": ("Clip", "Frame", "Kind", "Pixels"),
@@ -74,6 +75,7 @@ __all__ = [
     "Backend",
     "Backends",
     "Box",
+    "CameraMotion",
     "Check",
     "Clip",
     "Dataset",
@@ -158,6 +160,7 @@ if TYPE_CHECKING:
     from privkit._models.device import choose_device
     from privkit._models.pretrained import load_pretrained
     from privkit._plugins.hooks import hookimpl
+    from privkit._tracking.camera import CameraMotion
     from privkit._types.backend import Backend, Backends, Model, ModelFile, Role, Setup
     from privkit._types.check import Check, Evidence, Measurement
     from privkit._types.clip import Clip, Frame, Kind, Pixels
