@@ -19,7 +19,7 @@ from PIL import Image
 from privkit import UsageError
 from privkit._cli import parsing
 from privkit._cli.reference import commands
-from privkit._engine.choices import Choices
+from privkit._people.choices import Choices
 from privkit._plugins.registry import registry
 from privkit._types.settings import Settings
 from privkit.testing import draw_face, draw_people, installed

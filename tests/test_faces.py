@@ -11,7 +11,7 @@ from PIL import Image
 
 import privkit
 from privkit import FACE_FINDER, PERSON_FINDER, PERSON_SEGMENTER, Box, Face, Mask, Sighting
-from privkit._engine.faces import hand_out
+from privkit._people.faces import hand_out
 from privkit._plugins.registry import registry
 from privkit.testing import FakeModel, check_protector, draw_face, draw_people, installed
 from tests.helpers import TWO_PEOPLE, USE, Idle, backend, protect, protect_array, read

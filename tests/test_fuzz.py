@@ -22,8 +22,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 import privkit
 from privkit import Manifold, Plan, PrivkitError
 from privkit._cli import parsing
-from privkit._engine.choices import Choices
-from privkit._media.array_pickle import dump_array, load_array
+from privkit._media.sequences.array_pickle import dump_array, load_array
+from privkit._people.choices import Choices
 from privkit._plugins.registry import registry
 from privkit._types.settings import Settings
 from privkit.testing import draw_people, draw_walk

@@ -14,8 +14,8 @@ import tifffile
 from PIL import Image
 
 from privkit._media import limits
-from privkit._media.array_pickle import dump_array
-from privkit._media.read_photo import pages_in
+from privkit._media.photos.read_photo import pages_in
+from privkit._media.sequences.array_pickle import dump_array
 from tests import walks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="measures memory as Linux does")

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 
 from privkit import Clip, Frame, Kind, Stage
-from privkit._engine.spool import spool
+from privkit._protect.spool import spool
 from privkit.testing import FakeModel, draw_people, installed
 from tests.helpers import Idle, backend, painter, person_pixels, protect_array
 

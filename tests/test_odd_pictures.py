@@ -8,7 +8,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageSequence, PngImagePlugin
 
-from privkit._media.read_photo import read_photo
+from privkit._media.photos.read_photo import read_photo
 from privkit.testing import FakeModel, draw_people, installed
 from tests import videos
 from tests.helpers import FAKE_FLAGS, TWO_PEOPLE, Idle, files, person_pixels, protect, read

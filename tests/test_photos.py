@@ -8,7 +8,7 @@ import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 from benchmarks.folders import riding_along
-from privkit._media.read_photo import read_photo
+from privkit._media.photos.read_photo import read_photo
 from privkit.testing import FakeModel, draw_people, installed
 from tests.helpers import TWO_PEOPLE, backend, person_pixels, protect, read
 

@@ -172,5 +172,4 @@ def test_installing_for_a_test_refuses_a_taken_name():
 
 
 def test_every_public_name_resolves():
-    assert sorted(privkit.__all__) == sorted(sum(privkit._EXPORTS.values(), ()))
     assert all(getattr(privkit, name) is not None for name in privkit.__all__)

@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 import privkit
 from benchmarks.common import labelled_people, labels
 from benchmarks.stock_detr import stock_detr
-from privkit._media.read_photo import read_photo
+from privkit._media.photos.read_photo import read_photo
 from privkit._models import store
 from privkit._models.loader import Loader
 from privkit._types.settings import Settings, no_progress

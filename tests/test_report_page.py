@@ -17,9 +17,9 @@ from PIL import Image, ImageCms
 
 import privkit
 from privkit import Kind, PrivkitError, Report, UsageError
-from privkit._engine.report_page import plots, thumbnails
-from privkit._engine.report_page.measures import Measure
-from privkit._engine.reports import save_report
+from privkit._report.page import plots, thumbnails
+from privkit._report.page.measures import Measure
+from privkit._report.save import save_report
 from privkit._types.report import CheckRecord
 from privkit._types.settings import no_progress
 from privkit.testing import FakeModel, draw_face, draw_people, installed

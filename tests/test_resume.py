@@ -15,7 +15,7 @@ from PIL import Image
 
 import privkit
 from privkit import Kind
-from privkit._engine.batch import known_digests
+from privkit._batch import known_digests
 from privkit.testing import FakeModel, draw_people, draw_walk, installed
 from tests import videos, walks
 from tests.helpers import TWO_PEOPLE, USE, Idle, backend, protect, read
@@ -216,7 +216,7 @@ def test_an_outdated_output_is_withdrawn_though_its_input_has_moved(first):
 def test_an_old_verdict_does_not_speak_for_a_newer_file(monkeypatch):
     protect(album(1), "out", others="idle")
     with monkeypatch.context() as patch:
-        patch.setattr("privkit._engine.batch.sealed.Sealed.put", lambda *arguments: None)
+        patch.setattr("privkit._batch.encrypted_store.EncryptedStore.put", lambda *arguments: None)
         protect("album", "out", others="idle", audit=False)
     assert (protect("album", "out", others="idle").exit_code, tree("out")) == (3, {})
 

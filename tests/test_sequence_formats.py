@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from privkit import PrivkitError
-from privkit._media.array_pickle import dump_array, load_array
+from privkit._media.sequences.array_pickle import dump_array, load_array
 from privkit.testing import draw_walk, installed
 from tests.helpers import SAMPLE, files
 from tests.walks import Mirror, bodies, mirror, save, save_frames

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import privkit
 from privkit import Box, Mask
-from privkit._engine.cast import Cast
-from privkit._engine.findings import stretches
+from privkit._audit.findings import stretches
+from privkit._people.scene import Cast
 from privkit._tracking.packed import PackedMask
 from privkit._types.dataset import Origin
 from privkit.testing import FakeModel, installed

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 import privkit
-from privkit._media.read_video import _ticks, read_video
-from privkit._media.video_formats import VIDEO_WRITTEN
-from privkit._media.write_video import VideoMedium
+from privkit._media.videos.formats import VIDEO_WRITTEN
+from privkit._media.videos.read_video import _ticks, read_video
+from privkit._media.videos.write_video import VideoMedium
 from privkit.testing import installed
 from tests import helpers
 from tests.helpers import backend, files

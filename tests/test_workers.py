@@ -188,7 +188,7 @@ def test_an_input_that_kills_a_clusters_workers_fails_alone():
 
 def test_a_scheduler_that_does_not_answer_costs_no_output(cli, monkeypatch):
     pytest.importorskip("distributed", reason="needs the extra 'cluster'")
-    monkeypatch.setattr("privkit._engine.batch.cluster._SECONDS_TO_CONNECT", 0.5)
+    monkeypatch.setattr("privkit._batch.cluster._SECONDS_TO_CONNECT", 0.5)
     protect(album(1), "out")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

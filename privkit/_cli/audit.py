@@ -36,11 +36,11 @@ def audit(
     Each person is held to the promise of their choice. The choice 'any' stands for any method:
     the place must no longer resemble them.
     """
+    from privkit._api import audit as call
     from privkit._cli.summary import show_report
-    from privkit._engine import comparison
 
     with progress_display(quiet=quiet) as progress:
-        account = comparison.audit(
+        account = call.audit(
             original,
             protected,
             plan=plan,

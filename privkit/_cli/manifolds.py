@@ -15,7 +15,7 @@ from privkit._cli.terminal import aligned, progress_display, say
 from privkit._types.errors import PrivkitError, UsageError
 
 if TYPE_CHECKING:
-    from privkit._engine.manifold import Manifold
+    from privkit._api.manifold import Manifold
     from privkit._types.backend import Backends
     from privkit._types.settings import Progress
 
@@ -30,7 +30,7 @@ def show_manifold(
     entries: Annotated[bool, flags.flag("--entries", "List every entry.")] = False,
 ) -> None:
     """Say what a manifold holds, and which embedder it needs."""
-    from privkit._engine.manifold import Manifold, on_this_machine
+    from privkit._api.manifold import Manifold, on_this_machine
 
     is_kind = which is None or (which.isalpha() and not Path(which).is_file())
     paths = on_this_machine(which or "*") if is_kind else [Path(which or "")]
@@ -84,10 +84,11 @@ def _build(
     offline: flags.Offline = False,
     quiet: flags.Quiet = False,
 ) -> None:
-    from privkit._engine.manifold import SUFFIX
-    from privkit._engine.publish import require_writable
-    from privkit._engine.receipts import require_state_folder
-    from privkit._models.loader import Loader, Usage
+    from privkit._api.manifold import SUFFIX
+    from privkit._models.backend_session import BackendSession
+    from privkit._models.loader import Loader
+    from privkit._output.publish import require_writable
+    from privkit._output.receipts import require_state_folder
     from privkit._types.settings import Settings
 
     kind, make = build
@@ -104,7 +105,7 @@ def _build(
         offline=offline,
     )
     with progress_display(quiet=quiet) as progress:
-        backends = Usage(Loader(settings, progress))
+        backends = BackendSession(Loader(settings, progress))
         manifold = make(backends, progress)
     manifold.save(path, force=force)
     if not quiet:

@@ -125,7 +125,7 @@ _PROVENANCE = {
 
 
 def _probe(backend: Backend, loaded: Loaded) -> None:
-    from privkit._media.read_photo import decode_photo
+    from privkit._media.photos.read_photo import decode_photo
 
     with files("privkit").joinpath("sample.jpg").open("rb") as file:
         sample = decode_photo(file).pixels

@@ -49,7 +49,7 @@ def people(
     quiet: Quiet = False,
 ) -> None:
     """List who is in a photo or video, with their numbers."""
-    from privkit._engine.survey import find_people
+    from privkit._api.find_people import find_people
 
     with progress_display(quiet=quiet) as progress:
         found = find_people(
@@ -90,7 +90,7 @@ def _show(entry: PlannedInput) -> None:
 
 
 def _row(find: Find | Track) -> list[str]:
-    from privkit._media.video_formats import clock
+    from privkit._media.videos.formats import clock
     from privkit._types.plan import Track
 
     when, remarks = [], ["doubtful"] * (find.score < _DOUBTFUL_BELOW)

@@ -79,8 +79,8 @@ def _run(
     offline: flags.Offline = False,
     quiet: flags.Quiet = False,
 ) -> None:
+    from privkit._api.protect import protect
     from privkit._cli.summary import Summary
-    from privkit._engine.api import protect
     from privkit._types.clip import Kind
 
     summary = Summary(quiet=quiet)

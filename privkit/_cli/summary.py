@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from privkit._cli.terminal import aligned, say, say_error
-from privkit._engine.wording import cause, number, outcome, remarks, said_once, title
-from privkit._media.video_formats import clock
+from privkit._media.videos.formats import clock
+from privkit._report.wording import cause, number, outcome, remarks, said_once, title
 from privkit._types.report import CheckRecord, PersonRecord, Report, Result, Status
 
 _NAMES_SHOWN = 5

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from privkit._engine.wording import printable
+from privkit._report.wording import printable
 
 if TYPE_CHECKING:
     from rich.console import Console

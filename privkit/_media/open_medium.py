@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from privkit._media.animation import AnimationMedium, read_animation
-from privkit._media.find_sequences import ARRAY_SUFFIXES
-from privkit._media.formats import WRITTEN
 from privkit._media.medium import FileMedium
-from privkit._media.pages import Pages
-from privkit._media.read_photo import decode_page, opened_file, pages_in
-from privkit._media.sequence import open_sequence
+from privkit._media.photos.formats import WRITTEN
+from privkit._media.photos.pages import Pages
+from privkit._media.photos.read_photo import decode_page, opened_file, pages_in
+from privkit._media.photos.write_photo import PhotoMedium
+from privkit._media.sequences.find_sequences import ARRAY_SUFFIXES
+from privkit._media.sequences.read_sequence import open_sequence
 from privkit._media.sorts import is_video
-from privkit._media.video_formats import VIDEO_WRITTEN
-from privkit._media.write_photo import PhotoMedium
+from privkit._media.videos.animation import AnimationMedium, read_animation
+from privkit._media.videos.formats import VIDEO_WRITTEN
 from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError
 from privkit._types.settings import Progress
@@ -25,8 +25,8 @@ def open_medium(
         return open_sequence(source, suffix if suffix in ARRAY_SUFFIXES else ""), []
     own = source.suffix.lower()
     if suffix in VIDEO_WRITTEN:
-        from privkit._media.read_video import read_video
-        from privkit._media.write_video import VideoMedium
+        from privkit._media.videos.read_video import read_video
+        from privkit._media.videos.write_video import VideoMedium
 
         video, written = read_video(source, progress), VIDEO_WRITTEN[suffix]
         medium = VideoMedium(video, written, progress, keep_audio=keep_audio)

@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from privkit._media.read_photo import read_photo
+from privkit._media.photos.read_photo import read_photo
 from privkit._media.sorts import is_video
 from privkit._types.clip import Clip
 from privkit._types.settings import Progress, no_progress
@@ -14,6 +14,6 @@ def read_clip(path: str | PathLike[str], progress: Progress = no_progress) -> Cl
     path = Path(path)
     if not is_video(path):
         return Clip.from_array(read_photo(path).pixels)
-    from privkit._media.read_video import read_video
+    from privkit._media.videos.read_video import read_video
 
     return read_video(path, progress).clip

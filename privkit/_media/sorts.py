@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 import filetype
 from PIL import Image
 
-from privkit._media.formats import ANIMATED, has_photo_suffix
-from privkit._media.video_formats import has_video_suffix
+from privkit._media.photos.formats import ANIMATED, has_photo_suffix
+from privkit._media.videos.formats import has_video_suffix
 
 _Sort: TypeAlias = Literal["photo", "animation", "video"]
 

@@ -1,13 +1,14 @@
-"""Turns roles into loaded backends, and notes which ones each part of a job used."""
+"""Turns roles into loaded backends."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from privkit._models import device, folders
+from privkit._models import folders
+from privkit._models.choose_device import check_device, choose_device
 from privkit._models.own_files import OwnFile, looks_like_path
 from privkit._models.store import Store, Stored, digest_of, find, is_accepted
 from privkit._plugins.registry import registry
@@ -16,13 +17,19 @@ from privkit._types.errors import ModelAbsentError, ModelError, UsageError, desc
 from privkit._types.report import ModelRecord
 from privkit._types.settings import Progress, Settings
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class Loaded:
     instance: object
     models: tuple[ModelRecord, ...]
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """The backends that a role should have had, and what the user is told about that."""
+
+    names: Sequence[str]
+    notice: str
 
 
 # Kept for the life of the process, so that repeated Python calls load nothing twice.
@@ -40,18 +47,18 @@ class _LazySetup:
 
     @property
     def device(self) -> Any:
-        return device.choose_device(self.device_name)[0]
+        return choose_device(self.device_name)[0]
 
     @property
     def fast_dtype(self) -> Any:
-        return device.choose_device(self.device_name)[1]
+        return choose_device(self.device_name)[1]
 
 
 class Loader:
     """Serves one run. It refuses wrong names at once, and loads nothing until asked."""
 
     def __init__(self, settings: Settings, progress: Progress) -> None:
-        device.check_device(settings.device)
+        check_device(settings.device)
         self._settings = settings
         self._progress = progress
         self._store = Store(settings.offline, settings.accept_licence, progress)
@@ -63,11 +70,15 @@ class Loader:
         """By role and name, the files that the user gave in backends' places."""
         self._from_files: dict[tuple[str, str], Loaded | ModelError] = {}
         self._failures: dict[str, ModelError] = {}
-        self.stand_ins: dict[str, str] = {}
-        """By role, a notice that its default could not be had."""
+        self.stand_ins: dict[str, PassedOver] = {}
+        """By the role for which another backend stands in."""
 
     def names(self, role: Role[Any]) -> Sequence[str]:
-        return self.named.get(role.name) or (self._preset(role) or self._default(role)).split(",")
+        if named := self.named.get(role.name):
+            return named
+        if role.follows and (self.is_named(role.follows) or self._preset(role.follows)):
+            return self.names(role.follows)
+        return (self._preset(role) or self._default(role)).split(",")
 
     def _preset(self, role: Role[Any]) -> str | None:
         if self._settings.preset != "paper" or not role.paper:
@@ -75,8 +86,9 @@ class Loader:
         backends = (registry().backends[name] for name in role.paper.split(","))
         terms = (is_accepted(model) for backend in backends for model in backend.models)
         if role.paper_is_opt_in and not (self._settings.accept_licence or all(terms)):
-            self.stand_ins[role.name] = (
-                f"This is not the paper's {role.name}. For {role.paper}, add --accept-licence."
+            self.stand_ins[role.name] = PassedOver(
+                role.paper.split(","),
+                f"This is not the paper's {role.name}. For {role.paper}, add --accept-licence.",
             )
             return None
         return role.paper
@@ -97,15 +109,16 @@ class Loader:
             raise type(error)(f"{error} {advice}") from error
 
     def is_named(self, role: Role[Any]) -> bool:
-        return role.name in self.named
+        return role.name in self.named or bool(role.follows and self.is_named(role.follows))
 
     def _default(self, role: Role[Any]) -> str:
         if role.fallback:
             try:
                 self.load(role.default)
             except ModelError as error:
-                self.stand_ins[role.name] = (
-                    f"{role.fallback} stood in as the {role.name}, and may look worse. {error}"
+                self.stand_ins[role.name] = PassedOver(
+                    [role.default],
+                    f"{role.fallback} stood in as the {role.name}, and may look worse. {error}",
                 )
                 return role.fallback
         return role.default
@@ -177,55 +190,6 @@ class Loader:
         return Loaded(backend.load(setup), records)
 
 
-class Usage:
-    """The `Backends` given to one side of a job: making the output, or auditing it."""
-
-    def __init__(self, loader: Loader) -> None:
-        self._loader = loader
-        self.used: dict[str, Loaded] = {}
-        self.notices: set[str] = set()
-
-    def get(self, role: Role[T]) -> T:
-        return cast(T, self._use(role, self.name(role)))
-
-    def optional(self, role: Role[T]) -> T | None:
-        try:
-            return self.get(role)
-        except ModelAbsentError as error:
-            if self._loader.is_named(role):
-                raise
-            self.notices.add(f"{role.without or f'There is no {role.name}'}. {error}")
-            return None
-
-    def fetch(self, *roles: Role[Any]) -> None:
-        backends = []
-        for role in roles:
-            for name in self._names(role):
-                if (role.name, name) in self._loader.files:
-                    self._loader.fill(role, name)
-                else:
-                    backends.append(name)
-        with self._loader.advising(*roles):
-            self._loader.fetch(backends)
-
-    def name(self, role: Role[Any]) -> str:
-        return self._names(role)[0]
-
-    def all(self, role: Role[T]) -> dict[str, T]:
-        return {name: cast(T, self._use(role, name)) for name in self._names(role)}
-
-    def _names(self, role: Role[Any]) -> Sequence[str]:
-        names = self._loader.names(role)
-        if notice := self._loader.stand_ins.get(role.name):
-            self.notices.add(notice)
-        return names
-
-    def _use(self, role: Role[Any], name: str) -> object:
-        with self._loader.advising(role):
-            self.used[name] = self._loader.fill(role, name)
-        return self.used[name].instance
-
-
 def _record(model: Model, stored: Stored) -> ModelRecord:
     return ModelRecord(name=model.name, licence=model.licence, published_weights=stored.published)
 
@@ -235,6 +199,8 @@ def _valid_choices(
 ) -> dict[str, OwnFile | None]:
     """By name: None for a backend, or else the file."""
     role, known = registry().roles[role_name], registry().filling(role_name)
+    if role.follows:
+        known = list(dict.fromkeys([*known, *registry().filling(role.follows.name)]))
     listed = given.split(",") if isinstance(given, str) else given
     chosen: dict[str, OwnFile | None] = {}
     for each in [listed] if isinstance(listed, os.PathLike) else listed:

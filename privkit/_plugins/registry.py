@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
+from privkit._checks.detail_removed import DETAIL_REMOVED
+from privkit._checks.unlike import UNLIKE
+from privkit._checks.unrecognized import UNRECOGNIZED
 from privkit._plugins.discovery import CORE, Plugins, plugins
-from privkit._plugins.recognition import UNRECOGNIZED
-from privkit._plugins.resemblance import UNLIKE
-from privkit._plugins.standard_checks import DETAIL_REMOVED
 from privkit._types.backend import Backend, Model, Role
 from privkit._types.check import Check
 from privkit._types.errors import unknown

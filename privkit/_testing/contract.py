@@ -7,10 +7,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from privkit._engine.choices import Choices
-from privkit._engine.pipeline import Pipeline
 from privkit._media.medium import ArrayMedium
-from privkit._media.sequence import SequenceMedium
+from privkit._media.sequences.read_sequence import SequenceMedium
+from privkit._people.choices import Choices
+from privkit._pipeline.run import Pipeline
 from privkit._plugins.registry import registry
 from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_face, draw_people, draw_walk
 from privkit._testing.install import installed

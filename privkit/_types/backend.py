@@ -71,7 +71,7 @@ class Role(Generic[T]):
     paper_is_opt_in: bool = False
     """True if the preset keeps the default, with a notice, until that one's licence is accepted."""
     fallback: str | None = None
-    """Stands in, with a notice, if the default cannot be had. Only for roles that affect looks."""
+    """Stands in, with a notice, if the default is not available. It must hide no less."""
     without: str | None = None
     """For a role that `Backends.optional` is asked for: what goes undone if it cannot be had."""
     on_demand: bool = False
@@ -82,6 +82,8 @@ class Role(Generic[T]):
     """For `privkit models check`: runs a backend on a photo of one person, says what came out."""
     from_file: Callable[[Path, Mapping[str, str], Setup], T] | None = None
     """Opens what `--use ROLE=FILE:KEY=VALUE` names, or raises `ModelError` if it does not fit."""
+    follows: Role[T] | None = None
+    """A role with the same interface. What the user or the preset names for it serves here too."""
 
 
 @dataclass(frozen=True, eq=False)

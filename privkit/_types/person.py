@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+import numpy as np
+from numpy.typing import NDArray
+
 from privkit._types.geometry import Box, Mask
 
 Basis = Literal["found", "followed", "assumed"]
@@ -22,6 +25,17 @@ class Face:
     box: Box
     landmarks: tuple[tuple[float, float], ...] = ()
     """As (x, y), each pair from left to right in the picture: eyes, nose, corners of the mouth."""
+    score: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """A body's 33 joints in MediaPipe's order: 0 is the nose, 11 and 12 are the shoulders."""
+
+    points: NDArray[np.float32]
+    """Shape (33, 3), in the frame's pixels: x, y, and the depth behind the hips."""
+    visibility: NDArray[np.float32]
+    """Shape (33,): how likely each joint is to be in view, from 0 to 1."""
     score: float = 1.0
 
 
@@ -45,6 +59,8 @@ class Sighting:
     agreed: Mask | None = None
     """Between two finds: what both their masks became. `mask` is all that either did, and optical
     flow smears that over whatever the person passes."""
+    landmarks: Landmarks | None = None
+    """None until a protector needs them, and where no pose could be read."""
 
     @property
     def core(self) -> Mask | None:

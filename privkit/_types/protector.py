@@ -124,6 +124,8 @@ class Protector(ABC):
     """False for a face method. Where no choice needs bodies, each face is a person of its own."""
     needs_exact_masks: bool = False
     """True if, in a video, its people are to be outlined in every frame, which is slow."""
+    needs_landmarks: bool = False
+    """True if its people's sightings are to have `landmarks`."""
     draws_over: str | None = None
     """A protector of an earlier stage that treats the same people first.
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from privkit._types.backend import Role
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Face, Sighting
+from privkit._types.person import Face, Landmarks, Sighting
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -36,6 +36,11 @@ class PersonSegmenter(Protocol):
 
     def segment(self, pixels: Pixels, boxes: Sequence[Box]) -> Sequence[Mask]:
         """A mask for the person in each box. In doubt, cover more."""
+
+
+class Landmarker(Protocol):
+    def find_landmarks(self, pixels: Pixels, boxes: Sequence[Box]) -> Sequence[Landmarks | None]:
+        """The joints of the person in each box, or None where no pose can be read."""
 
 
 class FaceFinder(Protocol):
@@ -124,6 +129,13 @@ def _probe_segmenter(segmenter: PersonSegmenter, pixels: Pixels) -> str:
     return f"its mask covers {mask.area / whole.area:.0%} of the photo"
 
 
+def _probe_landmarker(landmarker: Landmarker, pixels: Pixels) -> str:
+    (found,) = landmarker.find_landmarks(pixels, [Box(0, 0, pixels.shape[1], pixels.shape[0])])
+    if found is None:
+        raise ValueError("read no pose in a photo of one person")
+    return f"it sees {np.count_nonzero(found.visibility > 0.5)} of {len(found.points)} joints"
+
+
 def _probe_inpainter(inpainter: Inpainter, pixels: Pixels) -> str:
     step = -(-max(pixels.shape) // inpainter.side)
     truth = pixels[::step, ::step]
@@ -184,6 +196,26 @@ PERSON_FINDER: Role[PersonFinder] = Role(
 PERSON_SEGMENTER: Role[PersonSegmenter] = Role(
     "segmenter", default="sam", paper="yolov8x-seg", probe=_probe_segmenter
 )
+VIDEO_FINDER: Role[PersonFinder] = Role(
+    "video-finder",
+    default="yolox-nano",
+    fallback="detr",
+    follows=PERSON_FINDER,
+    probe=PERSON_FINDER.probe,
+)
+SECOND_FINDER: Role[PersonFinder] = Role(
+    "second-finder", default="detr", follows=PERSON_FINDER, probe=PERSON_FINDER.probe
+)
+VIDEO_SEGMENTER: Role[PersonSegmenter] = Role(
+    "video-segmenter",
+    default="blazepose",
+    without="People in the video got boxes and not outlines",
+    follows=PERSON_SEGMENTER,
+    probe=_probe_segmenter,
+)
+LANDMARKER: Role[Landmarker] = Role(
+    "landmarker", default="blazepose", without="No pose was read", probe=_probe_landmarker
+)
 INPAINTER: Role[Inpainter] = Role(
     "inpainter", default="lama", paper="controlnet", fallback="patchmatch", probe=_probe_inpainter
 )
@@ -202,5 +234,6 @@ SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
 )
 CORE_ROLES: tuple[Role[Any], ...] = (
     *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER),
+    *(VIDEO_FINDER, SECOND_FINDER, VIDEO_SEGMENTER, LANDMARKER),
     *(FACE_FINDER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
 )

@@ -1,0 +1,1 @@
+"""The public calls, each in the file of its name."""

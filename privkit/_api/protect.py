@@ -1,0 +1,213 @@
+"""The Python calls. Every command is one of these with different choices."""
+
+import os
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeAlias, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit._batch.executors import Executors
+from privkit._batch.outputs import unaccounted
+from privkit._batch.progress import RunProgress
+from privkit._batch.runner import Batch, Run
+from privkit._media.medium import ArrayMedium
+from privkit._media.sequences.read_sequence import SequenceMedium
+from privkit._media.sorts import is_video
+from privkit._models.backend_session import BackendSession
+from privkit._models.loader import Loader
+from privkit._output.paths import (
+    Destination,
+    NothingToTakeError,
+    kind_of,
+    plan_photos,
+    real,
+    refuse_clashes,
+    sibling,
+)
+from privkit._output.publish import require_writable
+from privkit._output.receipts import is_aid, require_state_folder
+from privkit._output.sequence_paths import plan_sequences
+from privkit._people.choices import Choices
+from privkit._pipeline.run import Pipeline
+from privkit._plans.matching import match_inputs, open_plan, plan_file
+from privkit._report.save import refuse_bad_report, save_report
+from privkit._types.backend import Backends
+from privkit._types.clip import Clip, Kind
+from privkit._types.dataset import Origin
+from privkit._types.errors import PrivkitError, UsageError
+from privkit._types.plan import Plan
+from privkit._types.report import Report, Result, Status
+from privkit._types.settings import Progress, Settings, SettingsKeywords, no_progress
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def protect(
+    inputs: StrPath | Sequence[StrPath],
+    output: StrPath | None = None,
+    *,
+    kind: Kind | None = None,
+    plan: Plan | StrPath | None = None,
+    report: StrPath | None = None,
+    preview: StrPath | None = None,
+    force: bool = False,
+    redo: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+    on_result: Callable[[Result], None] | None = None,
+    **settings: Unpack[SettingsKeywords],
+) -> Report:
+    """Protect photos, videos or silhouette sequences, or folders of them, as the commands do.
+
+    Without `kind`, a folder gives its photos and its videos. A request that cannot be right raises
+    `UsageError` before any work. Trouble with one input raises nothing: it is in that input's
+    result, and the others go on. Inputs that an earlier call finished are skipped, unless `redo`.
+    With `jobs` above 1, a script must call this under `if __name__ == "__main__"`.
+    """
+    crew = Executors(jobs, scheduler)
+    opened, asked = open_plan(plan, Settings(**settings))
+    tally = RunProgress(progress)
+    pipeline = Pipeline(asked, tally.step)
+    output = None if output is None else os.fspath(output)
+    paths = as_paths(inputs, output)
+    if kind not in [None, *Kind]:
+        raise UsageError(f"Files can be of the kinds {', '.join(Kind)}, not {kind}.")
+    if opened and kind == Kind.SILHOUETTES:
+        raise UsageError("A plan is for photos and videos only.")
+    destinations, skipped = _destinations(paths, output, kind, pipeline.choices)
+    if opened:
+        skipped |= {str(each.source): "a preview" for each in destinations if is_aid(each.source)}
+        destinations = [each for each in destinations if str(each.source) not in skipped]
+        if not destinations:
+            raise UsageError("That is the preview. Give the photo that the plan was made for.")
+    report_path, preview_path = (None if path is None else Path(path) for path in (report, preview))
+    roots = [Path(output)] if output else [sibling(path, "protected") for path in paths]
+    if preview_path:
+        _refuse_bad_preview(preview_path, kind, roots)
+    also_read = [*pipeline.choices.named_paths(), *plan_file(plan)]
+    _refuse_bad_files(destinations, also_read, report_path, preview_path, pipeline, force)
+    sources = [each.source for each in destinations]
+    planned = match_inputs(opened, sources, pipeline.choices) if opened else {}
+    require_state_folder()
+
+    batch = Batch(
+        destinations=destinations,
+        planned=planned,
+        kind=kind,
+        report=report_path,
+        preview=preview_path,
+        force=force,
+        redo=redo,
+    )
+    results = Run(batch, pipeline, crew, tally, on_result or (lambda result: None)).results()
+    account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
+    if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
+        account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
+    if report_path:
+        save_report(account, report_path, progress, force=force)
+    return account
+
+
+def protect_array(
+    pixels: NDArray[Any],
+    *,
+    kind: Kind | None = None,
+    progress: Progress = no_progress,
+    **settings: Unpack[SettingsKeywords],
+) -> tuple[NDArray[Any] | None, Result]:
+    """Protect uint8 RGB with shape (height, width, 3) or (frames, height, width, 3).
+
+    With `kind=Kind.SILHOUETTES`, the shape is (frames, height, width) and any number type will do.
+    Returns a new array of the same shape and type, or None where a command would write no file.
+    """
+    settings.setdefault("look_every", 1)
+    pipeline = Pipeline(Settings(**settings), progress)
+    pixels = np.asarray(pixels)
+    try:
+        sequence = SequenceMedium(pixels) if kind == Kind.SILHOUETTES else None
+        medium = sequence or ArrayMedium(Clip.from_array(pixels, kind=kind))
+    except (ValueError, PrivkitError) as error:
+        raise UsageError(f"Cannot take this array: {str(error).removesuffix('.')}.") from error
+    pipeline.choices.require_kind(medium.clip.kind)
+    outcome = pipeline.run(medium, Origin())
+    is_released = outcome.result.status == Status.PUBLISHED or pipeline.settings.keep_failed
+    if not (outcome.saved and is_released):
+        return None, outcome.result
+    if sequence:
+        return sequence.as_array(outcome.saved.clip), outcome.result
+    frames = np.stack([frame.pixels for frame in outcome.saved.clip])
+    return frames.reshape(pixels.shape), outcome.result
+
+
+def load_backends(
+    *, progress: Progress = no_progress, **settings: Unpack[SettingsKeywords]
+) -> Backends:
+    """The backends that a job with these settings would get, for work outside a job."""
+    return BackendSession(Loader(Settings(**settings), progress))
+
+
+def as_paths(inputs: StrPath | Sequence[StrPath], output: str | None) -> list[Path]:
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    paths = list(dict.fromkeys(map(Path, given)))
+    if not paths or output == "":
+        raise UsageError("The output's name is empty." if paths else "No input was given.")
+    return paths
+
+
+def _destinations(
+    paths: Sequence[Path], output: str | None, kind: Kind | None, choices: Choices
+) -> tuple[list[Destination], dict[str, str]]:
+    if kind == Kind.SILHOUETTES:
+        if choices.numbered and any(map(is_video, paths)):
+            raise UsageError("Every walk in a video gets the same choice, so name no people.")
+        choices.require_kind(kind)
+        return plan_sequences(paths, output)
+    wanted = [kind] if kind else [Kind.PHOTO, Kind.VIDEO]
+    taken = [each for each in wanted if choices.take(each)]
+    for each in [kind_of(path) for path in paths if not path.is_dir()] + wanted[:1] * (not taken):
+        choices.require_kind(each)
+    try:
+        return plan_photos(paths, output, taken)
+    except NothingToTakeError:
+        for each in wanted:
+            choices.require_kind(each)
+        raise
+
+
+def _refuse_bad_preview(preview: Path, kind: Kind | None, roots: Sequence[Path]) -> None:
+    if kind != Kind.SILHOUETTES:
+        raise UsageError("A preview can be made of silhouettes only.")
+    if preview.suffix.lower() != ".gif":
+        raise UsageError(f"The preview is a GIF, so give {preview} the suffix .gif.")
+    for root in roots:
+        if real(root) in real(preview).parents:
+            raise UsageError(f"The preview shows the source, so keep it out of the folder {root}.")
+
+
+def _refuse_bad_files(
+    destinations: Sequence[Destination],
+    also_read: Sequence[Path],
+    report: Path | None,
+    preview: Path | None,
+    pipeline: Pipeline,
+    force: bool,
+) -> None:
+    settings = pipeline.settings
+    if settings.people and len(destinations) > 1:
+        raise UsageError(
+            "People's numbers belong to one photo or video. Give a single input, or use a plan."
+        )
+    written = [(each.output, f"the output of {each.source}") for each in destinations]
+    if settings.keep_failed:
+        written += [(each.failed_output, "a failed output") for each in destinations]
+    extras = [(path, f"the {n}") for path, n in ((report, "report"), (preview, "preview")) if path]
+    sources = [each.source for each in destinations]
+    refuse_clashes(sources, also_read, written + extras)
+    if report:
+        refuse_bad_report(report, force=force)
+    if preview:
+        require_writable(preview, force=force)

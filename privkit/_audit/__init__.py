@@ -1,0 +1,1 @@
+"""The step that measures the saved output."""

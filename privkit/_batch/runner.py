@@ -1,0 +1,209 @@
+"""One run over its inputs: skip what is finished, withdraw what is outdated, and do the rest."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from privkit._batch.executors import Executors
+from privkit._batch.jobs import Job, JobResult, Workers, failure
+from privkit._batch.outputs import Outputs
+from privkit._batch.progress import RunProgress
+from privkit._batch.resume import Entry, Journal, Record
+from privkit._batch.worker import Worker
+from privkit._output.paths import Destination
+from privkit._output.publish import clear_leftovers, publish, withdraw
+from privkit._output.receipts import is_from, is_ours
+from privkit._pipeline.run import Pipeline
+from privkit._types.clip import Kind
+from privkit._types.plan import PlannedInput
+from privkit._types.report import Result, Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    destinations: Sequence[Destination]
+    planned: Mapping[Path, PlannedInput]
+    kind: Kind | None
+    report: Path | None
+    preview: Path | None
+    force: bool
+    redo: bool
+
+
+class Run:
+    def __init__(
+        self,
+        batch: Batch,
+        pipeline: Pipeline,
+        crew: Executors,
+        tally: RunProgress,
+        on_result: Callable[[Result], None],
+    ) -> None:
+        self._batch = batch
+        self._pipeline = pipeline
+        self._crew = crew
+        self._tally = tally
+        self._on_result = on_result
+        self._journal = Journal(pipeline, batch.kind)
+        keep_failed = pipeline.settings.keep_failed
+        self._outputs = Outputs(batch.kind, force=batch.force, keep_failed=keep_failed)
+        self._preview = batch.preview
+        self._jobs: dict[Path, Job] = {}
+        self._records: dict[Path, Record] = {}
+        self._results: dict[Path, list[Result]] = {}
+        self._withdrawn: dict[Path, list[Path]] = defaultdict(list)
+
+    def results(self) -> list[Result]:
+        """In the order of the inputs."""
+        self._clear_leftovers()
+        if jobs := self._left_to_do():
+            workers = self._crew.start(self._pipeline, self._batch.kind, jobs)
+            try:
+                self._withdraw_report()
+                while jobs:
+                    jobs = self._work(workers, jobs) or self._out_of_step()
+            finally:
+                workers.close()
+                self._clear_leftovers()
+        for source, record in self._records.items():
+            if source not in self._results:
+                self._tell(source, [each.result for each in record.entries])
+        return [result for source in self._jobs for result in self._results[source]]
+
+    def _left_to_do(self) -> list[Job]:
+        batch, journal, left = self._batch, self._journal, []
+        for done, destination in enumerate(batch.destinations):
+            self._tally.looking(done, len(batch.destinations))
+            source = destination.source
+            job = Job(destination, batch.planned.get(source))
+            self._jobs[source] = job
+            record = None if batch.redo else journal.read(job)
+            if record and journal.is_finished(record):
+                self._records[source] = record
+            elif record and journal.awaits_audit(record):
+                self._records[source] = record
+                left.append(replace(job, unaudited=record.entries[0].result))
+            else:
+                left.append(job)
+        return left or self._out_of_step() or self._for_the_preview()
+
+    def _out_of_step(self) -> list[Job]:
+        """A subject's walks can share a target, which a run without a seed cannot draw again."""
+        draws: dict[str | None, dict[Path, str]] = defaultdict(dict)
+        for source, record in self._records.items():
+            if any(each.traits.drew_for_subject and each.result.output for each in record.entries):
+                draws[self._jobs[source].destination.origin.subject][source] = record.draw
+        return [
+            self._jobs[source]
+            for subject, shared in draws.items()
+            if subject is not None and len(set(shared.values())) > 1
+            for source, draw in shared.items()
+            if draw != self._journal.draw
+        ]
+
+    def _for_the_preview(self) -> list[Job]:
+        if not self._preview or is_from(self._preview, self._jobs):
+            return []
+        shown = (s for s, r in self._records.items() if any(e.result.output for e in r.entries))
+        return [self._jobs[source] for source in shown][:1]
+
+    def _work(self, workers: Workers, jobs: Sequence[Job]) -> list[Job]:
+        """Returns the jobs that turn out to be needed next."""
+        # All at once, so that a run which is stopped leaves no mix of old and new choices.
+        jobs = [job for job in jobs if job.unaudited or self._withdraw(job)]
+        self._tally.expect(len(jobs), sees_steps=isinstance(workers, Worker))
+        again = []
+        for job, made in workers.work(self._ready(jobs)):
+            if not job.unaudited:
+                self._take(job, made)
+            elif made[0].result.status == Status.PUBLISHED:
+                self._take_audit(job, made[0])
+            elif self._withdraw(job):
+                again.append(replace(job, unaudited=None))
+            self._tally.advance()
+        return again
+
+    def _withdraw(self, job: Job) -> bool:
+        """The output of an input that is gone may be all that is left of it, so it stays."""
+        source = job.destination.source
+        self._records.pop(source, None)
+        try:
+            if _can_be_opened(source):
+                self._journal.forget(job)
+                self._withdrawn[source] += self._outputs.withdraw_earlier(job.destination)
+        except OSError as error:
+            self._take(job, [failure(error, job.destination)])
+            return False
+        return True
+
+    def _ready(self, jobs: Sequence[Job]) -> Iterator[Job]:
+        for job in jobs:
+            try:
+                if _can_be_opened(job.destination.source):
+                    self._outputs.require_room(job.destination)
+            except Exception as error:
+                self._take(job, [failure(error, job.destination)])
+                self._tally.advance()
+            else:
+                yield replace(job, wants_preview=bool(self._preview))
+
+    def _take(self, job: Job, all_made: Sequence[JobResult]) -> None:
+        source, entries, results = job.destination.source, [], []
+        for made in all_made:
+            try:
+                notices = self._outputs.commit(made)
+            except Exception as error:
+                made, notices = failure(error, made.destination), []
+            result = replace(made.result, input=str(source))
+            written = result.output or result.failed_output
+            if made.staged and written:
+                self._journal.digests.note_written(Path(written), made.staged.digest)
+            digest = made.staged.digest.hex() if made.staged else None
+            entries.append(Entry(result, made.traits, digest))
+            notices += self._publish_preview(made)
+            results.append(replace(result, notices=[*result.notices, *notices]))
+        if reading := all_made[0].reading:
+            self._records[source] = self._journal.write(job, reading, entries, self._journal.draw)
+        gone = (path for path in self._withdrawn.pop(source, ()) if not path.exists())
+        results[-1].notices += [f"Removed the earlier output {path}." for path in gone]
+        self._tell(source, results)
+
+    def _take_audit(self, job: Job, made: JobResult) -> None:
+        source = job.destination.source
+        earlier = self._records[source]
+        result = replace(made.result, input=str(source), output=str(job.destination.output))
+        entry = replace(earlier.entries[0], result=result)
+        assert made.reading
+        self._records[source] = self._journal.write(job, made.reading, [entry], earlier.draw)
+        self._tell(source, [result])
+
+    def _publish_preview(self, made: JobResult) -> list[str]:
+        if not (made.preview and made.result.output and self._preview):
+            return []
+        preview, self._preview = self._preview, None
+        try:
+            publish(preview, made.preview, force=self._batch.force, source=made.source)
+        except Exception as error:
+            return [f"There is no preview. {failure(error, made.destination).result.verdict}"]
+        return [f"The preview {preview} shows the source. Do not publish it."]
+
+    def _tell(self, source: Path, results: list[Result]) -> None:
+        self._results[source] = results
+        for result in results:
+            self._on_result(result)
+
+    def _withdraw_report(self) -> None:
+        """If this run is stopped, the last one's report would speak for files that have changed."""
+        if self._batch.report and is_ours(self._batch.report):
+            withdraw(self._batch.report)
+
+    def _clear_leftovers(self) -> None:
+        batch = self._batch
+        places = [path for each in batch.destinations for path in (each.output, each.failed_output)]
+        clear_leftovers([*places, *filter(None, (batch.report, batch.preview))])
+
+
+def _can_be_opened(source: Path) -> bool:
+    return os.access(source, os.R_OK) and (source.is_file() or source.is_dir())

@@ -1,0 +1,1 @@
+"""The checks that any protector may promise."""

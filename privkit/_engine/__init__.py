@@ -1,1 +1,0 @@
-"""The one path: read, find people, assign choices, protect, write, audit, publish."""

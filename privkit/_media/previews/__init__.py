@@ -1,0 +1,1 @@
+"""Pictures that help the user, and are no outputs."""

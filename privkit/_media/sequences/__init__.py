@@ -1,0 +1,1 @@
+"""Silhouette sequences in and out."""

@@ -1,0 +1,1 @@
+"""The step that publishes: names, whole files, and knowing our own outputs."""

@@ -1,0 +1,212 @@
+"""Pairs each input with its output's name, and refuses any pairing that would lose a file."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from privkit._media.photos.formats import ANIMATION_SUFFIXES, WRITTEN, output_suffix
+from privkit._media.sorts import has_media_suffix, is_animation, is_media, is_video
+from privkit._media.videos.formats import VIDEO_WRITTEN
+from privkit._output.receipts import is_ours
+from privkit._types.clip import Kind
+from privkit._types.dataset import Origin
+from privkit._types.errors import PrivkitError, UsageError, describe
+
+
+class NothingToTakeError(PrivkitError):
+    """No input is of a kind that was asked for."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    source: Path
+    origin: Origin
+    output: Path
+    failed_output: Path
+
+
+def plan_photos(
+    inputs: Sequence[Path],
+    output: str | None,
+    kinds: Collection[Kind] = (Kind.PHOTO, Kind.VIDEO),
+    *,
+    as_pictures: bool = False,
+) -> tuple[list[Destination], dict[str, str]]:
+    """For photos and videos. Also returns the files that are not taken, each with the reason.
+
+    Of a folder, only the given `kinds` are taken. `as_pictures` gives a video a picture's name.
+    """
+
+    def suffix_for(source: Path) -> str:
+        if not is_video(source):
+            return output_suffix(source)
+        if as_pictures:
+            return ".jpg"
+        nearest = ".png" if is_animation(source) else ".mp4"
+        return source.suffix if source.suffix.lower() in _suffixes_for(source) else nearest
+
+    written = WRITTEN if as_pictures else _suffixes_for(inputs[0])
+    if output is not None and _names_a_file(output, inputs, written):
+        (source,), path = inputs, Path(output)
+        return [Destination(source, Origin(source.name), path, marked(path, "failed"))], {}
+
+    destinations: list[Destination] = []
+    skipped: dict[str, str] = {}
+    for given in inputs:
+        if not given.is_dir():
+            destinations.append(_for_file(given, suffix_for(given), output))
+            continue
+        root = Path(output) if output else sibling(given, "protected")
+        # Several inputs keep their own names inside one output folder.
+        prefix = Path(real(given).name if output and len(inputs) > 1 else "")
+        for source in _files_to_mirror(given, root):
+            if not _is_input(source):
+                is_link = source.is_dir()
+                skipped[str(source)] = "a link to a folder" if is_link else "not a photo or video"
+            elif kind_of(source) not in kinds:
+                skipped[str(source)] = f"a {kind_of(source)}, which this run does not take"
+            else:
+                relative = prefix / source.relative_to(given)
+                destinations.append(_in_folder(source, suffix_for(source), relative, root))
+    for source in _earlier_outputs(destinations):
+        skipped[str(source)] = "an earlier output of another input"
+    names = Counter(str(each.output).casefold() for each in destinations)
+    for each in destinations:
+        if names[str(each.output).casefold()] > 1 and not has_media_suffix(each.source):
+            skipped[str(each.source)] = f"another input's output is {each.output}"
+    destinations = [each for each in destinations if str(each.source) not in skipped]
+    if not destinations:
+        wanted = " or ".join(f"{kind}s" for kind in kinds)
+        raise NothingToTakeError(f"There are no {wanted} in {', '.join(map(str, inputs))}.")
+    return destinations, skipped
+
+
+def kind_of(source: Path) -> Kind:
+    return Kind.VIDEO if is_video(source) else Kind.PHOTO
+
+
+def _suffixes_for(source: Path) -> Collection[str]:
+    if is_animation(source):
+        return [*ANIMATION_SUFFIXES, *VIDEO_WRITTEN]
+    return VIDEO_WRITTEN if is_video(source) else WRITTEN
+
+
+def _is_input(path: Path) -> bool:
+    """A folder comes here only if it cannot be listed, and fails in its own result."""
+    return is_media(path) or (path.is_dir() and not path.is_symlink())
+
+
+def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
+    """The output folder may lie inside the input folder, if it holds no photos but our own."""
+    if real(root) == real(folder):
+        raise UsageError(f"The output folder {root} is the input folder. Choose another.")
+    outputs = map(real, (root, sibling(root, "failed")))
+    inner = {each for each in outputs if real(folder) in each.parents}
+    for source in walk(folder):
+        if not inner or inner.isdisjoint(real(source).parents) or not is_media(source):
+            yield source
+        elif not is_ours(source):
+            raise UsageError(f"The output folder holds the input {source}. Choose another.")
+
+
+def _earlier_outputs(destinations: Sequence[Destination]) -> Iterator[Path]:
+    """A pattern such as *.jpg takes these in when it is given for the second time."""
+    made_from = {real(each.output): each.source for each in destinations}
+    made_from |= {real(each.failed_output): each.source for each in destinations}
+    for each in destinations:
+        other = made_from.get(real(each.source))
+        if other and is_ours(each.source, other):
+            yield each.source
+
+
+def refuse_clashes(
+    sources: Sequence[Path], also_read: Sequence[Path], written: Sequence[tuple[Path, str]]
+) -> None:
+    """`written` pairs each path that may be written with what would go there."""
+    originals = {_identity(source): source for source in (*sources, *also_read)}
+    frame_folders = {real(source): source for source in sources if source.is_dir()}
+    taken: dict[str, str] = {}
+    for path, purpose in written:
+        if source := originals.get(_identity(path)):
+            raise UsageError(f"Writing {path} would destroy the input {source}. Choose another.")
+        for folder in frame_folders.keys() & real(path).parents:
+            raise UsageError(
+                f"{path} lies inside the input {frame_folders[folder]}. Choose another."
+            )
+        # Most laptops' file systems ignore case.
+        key = os.path.realpath(path).casefold()
+        if key in taken:
+            raise UsageError(f"{path} would be both {taken[key]} and {purpose}.")
+        taken[key] = purpose
+    for path, _ in written:
+        for parent in real(path).parents:
+            if purpose := taken.get(str(parent).casefold(), ""):
+                raise UsageError(f"{path} lies inside {purpose}. Choose another.")
+
+
+def real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def _identity(path: Path) -> Hashable:
+    """The same for every name of one file: symbolic links, hard links, other spellings."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _names_a_file(output: str, inputs: Sequence[Path], written: Collection[str]) -> bool:
+    path = Path(output)
+    if path.is_dir() or output.endswith(("/", os.sep)):
+        return False
+    if len(inputs) > 1 or inputs[0].is_dir():
+        if is_media(path) or path.exists():
+            raise UsageError(f"Several inputs need an output folder, and {path} names a file.")
+        return False
+    if path.suffix.lower() in written:
+        return True
+    if path.suffix or path.exists():
+        raise UsageError(
+            f"Cannot write {path}: use one of {', '.join(written)}, or end a folder's name with /."
+        )
+    return False
+
+
+def _for_file(source: Path, suffix: str, output: str | None) -> Destination:
+    if output:
+        return _in_folder(source, suffix, Path(source.name), Path(output))
+    path = source.with_name(f"{source.stem}.protected{suffix}")
+    return Destination(source, Origin(source.name), path, marked(path, "failed"))
+
+
+def _in_folder(source: Path, suffix: str, relative: Path, root: Path) -> Destination:
+    converted = relative if suffix == source.suffix else Path(f"{relative}{suffix}")
+    failed = sibling(root, "failed") / converted
+    return Destination(source, Origin(relative.as_posix()), root / converted, failed)
+
+
+def marked(path: Path, mark: str) -> Path:
+    return path.with_name(f"{path.stem}.{mark}{path.suffix}")
+
+
+def sibling(folder: Path, mark: str) -> Path:
+    named = real(folder) if folder.name in ("", "..") else folder
+    return named.parent / f"{named.name}.{mark}"
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """Links to folders are not followed. They come out like files, as do unreadable folders."""
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise PrivkitError(f"Cannot list {folder}: {describe(error)}.") from error
+    for entry in entries:
+        if entry.is_symlink() or not entry.is_dir() or not os.access(entry, os.R_OK | os.X_OK):
+            yield entry
+        else:
+            yield from walk(entry)

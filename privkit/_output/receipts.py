@@ -1,0 +1,99 @@
+"""How privkit knows its own outputs: hashes alone, which give away neither names nor pictures."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from privkit._models import folders
+from privkit._output.digests import place_digest, stored_digest, visible
+from privkit._types.errors import PrivkitError, describe
+
+_AID = b"aid"
+_DIGEST_SIZE = 32
+
+
+class Source(NamedTuple):
+    path: Path
+    digest: bytes
+
+
+class _Found(NamedTuple):
+    digest: bytes
+    record: bytes
+
+
+def require_state_folder() -> None:
+    try:
+        _receipts().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=_receipts()).close()
+    except OSError as error:
+        raise PrivkitError(
+            f"Cannot record outputs in {folders.state()}: {describe(error)}. "
+            "Set PRIVKIT_HOME to a folder that you can write to."
+        ) from error
+
+
+def write_receipt(path: Path, digest: bytes, source: Source | None, *, as_aid: bool) -> None:
+    record = place_digest(source.path) + _pairing(source.digest, digest) if source else b""
+    write_state(_receipt(path, digest), _AID if as_aid else record)
+
+
+def write_state(file: Path, data: bytes) -> None:
+    """Whole or not at all."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as partial:
+        partial.write(data)
+    Path(partial.name).replace(file)
+
+
+def is_ours(path: Path, source: Path | None = None) -> bool:
+    """Whether privkit wrote exactly these bytes under this name, and from `source` if given."""
+    return _look_up(path) is not None if source is None else is_from(path, [source])
+
+
+def is_from(path: Path, sources: Iterable[Path]) -> bool:
+    found = _look_up(path)
+    return found is not None and found.record[:_DIGEST_SIZE] in map(place_digest, sources)
+
+
+def is_made_of(path: Path, source: Path) -> bool:
+    """As `is_ours`, also if the source has moved, as a memory card does."""
+    if not (found := _look_up(path)):
+        return False
+    place, pairing = found.record[:_DIGEST_SIZE], found.record[_DIGEST_SIZE:]
+    if place == place_digest(source):
+        return True
+    return bool(pairing) and pairing == _pairing(stored_digest(source) or b"", found.digest)
+
+
+def is_aid(path: Path) -> bool:
+    """An aid is a plan or a numbered preview. It shows people, so is never taken for output."""
+    found = _look_up(path)
+    return found is not None and found.record == _AID
+
+
+def _look_up(path: Path) -> _Found | None:
+    try:
+        if path.is_dir():
+            if not all(entry.is_file() for entry in visible(path)):
+                return None
+            path = path.resolve()
+        digest = None if path.is_symlink() else stored_digest(path)
+        return _Found(digest, _receipt(path, digest).read_bytes()) if digest else None
+    except OSError:
+        return None
+
+
+def _pairing(source_digest: bytes, output_digest: bytes) -> bytes:
+    return hashlib.sha256(source_digest + output_digest).digest()
+
+
+def _receipts() -> Path:
+    return folders.state() / "outputs-v1"
+
+
+def _receipt(path: Path, digest: bytes) -> Path:
+    name = hashlib.sha256(digest + place_digest(path)).hexdigest()
+    return _receipts() / name[:2] / name[2:]

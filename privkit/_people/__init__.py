@@ -1,0 +1,1 @@
+"""The steps that find people and assign their choices."""

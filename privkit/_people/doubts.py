@@ -1,0 +1,52 @@
+"""Where a video's tracks are in doubt, nobody loses protection, and the user is told."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+
+from privkit._media.videos.formats import clock
+from privkit._people.choices import Choices, spell
+from privkit._people.scene import Cast
+from privkit._types.person import finds_of
+
+
+def pass_on_hiding(cast: Cast, choices: Choices, matched: Set[int]) -> None:
+    """Whoever may be a person who is to be hidden gets that choice, unless theirs hides more."""
+    named = (cast.chosen | matched) & cast.people.keys()
+    earlier, later = cast.might_be, defaultdict(set)
+    for number, others in earlier.items():
+        for other in others:
+            later[other].add(number)
+    for source in sorted(named):
+        choice = cast.choices[source]
+        for number in sorted({*_reach(source, earlier, named), *_reach(source, later, named)}):
+            if number not in cast.people:
+                continue
+            if choices.most_hiding([cast.choices[number], choice]) != cast.choices[number]:
+                cast.choices[number] = choice
+                cast.notes[number].append(f"May be person {source}, so gets '{spell(choice)}'.")
+    for source in sorted(named):
+        cast.notices += _warnings(source, cast, choices, later[source] & cast.people.keys() - named)
+
+
+def _reach(start: int, links: Mapping[int, Set[int]], stops: Set[int]) -> set[int]:
+    reached: set[int] = set()
+    front = {start}
+    while front := set().union(*(links.get(each, ()) for each in front)) - reached - stops:
+        reached |= front
+    return reached
+
+
+def _warnings(number: int, cast: Cast, choices: Choices, next_ones: Iterable[int]) -> Iterator[str]:
+    finds, times = finds_of(cast.people[number]), cast.clip.times
+    first, last = min(finds), max(finds)
+    after = [each for each in sorted(next_ones) if cast.choices[each]]
+    if not cast.choices[number] and after and last < len(times) - 1:
+        yield (
+            f"Person {number} is kept until {clock(times[last])}, and may go on as person "
+            f"{' or '.join(map(str, after))}. Keep that number too if it is them."
+        )
+    if cast.choices[number] and not choices.others and (first, last) != (0, len(times) - 1):
+        yield (
+            f"Person {number} was followed from {clock(times[first])} to {clock(times[last])}. If "
+            "they also show at another time, they have another number there, and may be kept."
+        )

@@ -1,0 +1,1 @@
+"""The path that every input takes: see `run.py`."""

@@ -1,0 +1,1 @@
+"""Between a plan's entries and the people in an input."""

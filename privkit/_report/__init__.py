@@ -1,0 +1,1 @@
+"""What the user is told: the records, their wording and the page."""
