@@ -10,17 +10,17 @@ import numpy as np
 import privkit
 from benchmarks import casia
 from benchmarks.common import share
-from privkit_gait.alignment import Masks, aligned, masks_of
-from privkit_gait.audit.calibration import calibrate
-from privkit_gait.embedding import embed
-from privkit_gait.evaluation.gallery import Gallery
-from privkit_gait.evaluation.outputs import Workshop
-from privkit_gait.evaluation.pairs import Output
-from privkit_gait.evaluation.study import Study
-from privkit_gait.evaluation.table import markdown
-from privkit_gait.evaluation.tree import Tree
+from privkit_gait.evaluation.report.table import markdown
+from privkit_gait.evaluation.scoring.gallery import Gallery
+from privkit_gait.evaluation.scoring.study import Study
+from privkit_gait.evaluation.walks.outputs import Workshop
+from privkit_gait.evaluation.walks.pairs import Output
+from privkit_gait.evaluation.walks.tree import Tree
 from privkit_gait.options import PAPER_OPTIONS
+from privkit_gait.recognition.calibration import calibrate
+from privkit_gait.recognition.embedding import embed
 from privkit_gait.roles import AUDITOR
+from privkit_gait.silhouettes.alignment import Masks, aligned, masks_of
 
 PROBES, TARGETS = 120, ("102", "103")
 JUDGES = ("judge-residual", "judge-motion", "judge-gei")

@@ -10,8 +10,8 @@ import numpy as np
 
 import privkit
 from benchmarks.common import print_table
-from privkit_gait.alignment import aligned
 from privkit_gait.options import PAPER_OPTIONS
+from privkit_gait.silhouettes.alignment import aligned
 from privkit_gait.walker.render import render
 from privkit_gait.walker.traits import Scene, draw_traits
 

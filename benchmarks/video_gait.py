@@ -15,10 +15,10 @@ from benchmarks import casia, videos
 from benchmarks.common import Record, print_table, recorded, share
 from privkit import Box, Person, Pixels, Sighting
 from privkit.testing import installed
-from privkit_gait.alignment import Masks, aligned, masks_of
-from privkit_gait.embedding import embed
-from privkit_gait.evaluation.tree import Tree
+from privkit_gait.evaluation.walks.tree import Tree
 from privkit_gait.footage.window import colour_of
+from privkit_gait.recognition.embedding import embed
+from privkit_gait.silhouettes.alignment import Masks, aligned, masks_of
 
 JUDGES = ("judge-motion", "judge-gei")
 _FRAMES, _SIZE = 40, (640, 400)

@@ -10,9 +10,9 @@ from scipy.linalg import sqrtm
 
 from privkit_gait.evaluation.attackers import plain, retrained
 from privkit_gait.evaluation.attackers.material import Changed, Material, Seen
-from privkit_gait.evaluation.frechet import frechet_distance
-from privkit_gait.evaluation.pairs import middle_frames
-from privkit_gait.evaluation.tree import Tree
+from privkit_gait.evaluation.scoring.frechet import frechet_distance
+from privkit_gait.evaluation.walks.pairs import middle_frames
+from privkit_gait.evaluation.walks.tree import Tree
 from privkit_gait.training.corpus import Walk
 from tests.walks import save, walk
 

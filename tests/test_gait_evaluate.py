@@ -11,13 +11,13 @@ import torch
 from PIL import Image
 
 import privkit
-from privkit_gait.catalogue import WEIGHTS
+from privkit_gait.catalogue.shipped import WEIGHTS
 from privkit_gait.evaluation.attackers import trial
-from privkit_gait.evaluation.gallery import Gallery
-from privkit_gait.evaluation.pairs import Output
 from privkit_gait.evaluation.results import Evaluation
-from privkit_gait.evaluation.study import Study
-from privkit_gait.evaluation.tree import Tree, Unlabelled, spread
+from privkit_gait.evaluation.scoring.gallery import Gallery
+from privkit_gait.evaluation.scoring.study import Study
+from privkit_gait.evaluation.walks.pairs import Output
+from privkit_gait.evaluation.walks.tree import Tree, Unlabelled, spread
 from privkit_gait.networks.classifier import Clinic
 from privkit_gait.networks.files import Card, to_bytes
 from privkit_gait.roles import AUDITOR

@@ -7,12 +7,12 @@ import pytest
 import torch
 
 import privkit
-from privkit_gait.catalogue import WEIGHTS
-from privkit_gait.measures import leg_spreads, trunk_line
+from privkit_gait.catalogue.shipped import WEIGHTS
 from privkit_gait.networks.classifier import Clinic
 from privkit_gait.networks.files import Card, load, to_bytes
 from privkit_gait.options import GaitOptions
 from privkit_gait.roles import CLASSIFIER
+from privkit_gait.silhouettes.measures import leg_spreads, trunk_line
 from privkit_gait.training.clinic import CLASSES, patients
 from tests.walks import protect_walk, walk
 

@@ -10,14 +10,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from privkit_gait import measures
-from privkit_gait.alignment import aligned, from_canvas, to_canvas
-from privkit_gait.audit.calibration import calibrate
-from privkit_gait.depth import depth_of
-from privkit_gait.evaluation.control import random_warp
 from privkit_gait.evaluation.rates import Rate
+from privkit_gait.evaluation.scoring.control import random_warp
 from privkit_gait.manifold import build_manifold, manifold
 from privkit_gait.method.tidy import despeckled, steadied
+from privkit_gait.recognition.calibration import calibrate
+from privkit_gait.silhouettes import measures
+from privkit_gait.silhouettes.alignment import aligned, from_canvas, to_canvas
+from privkit_gait.silhouettes.depth import depth_of
 from privkit_gait.walker.render import render
 from privkit_gait.walker.traits import Scene
 from tests.walks import raw_walk, walk

@@ -10,11 +10,12 @@ from PIL import Image
 import privkit
 from privkit import Kind, Report
 from privkit.testing import check_protector, installed
-from privkit_gait import measures, targets
-from privkit_gait.alignment import aligned
-from privkit_gait.catalogue import WEIGHTS
+from privkit_gait.catalogue.shipped import WEIGHTS
+from privkit_gait.method import targets
 from privkit_gait.protector import Gait
 from privkit_gait.roles import AUDITOR, VIEW_FINDER
+from privkit_gait.silhouettes import measures
+from privkit_gait.silhouettes.alignment import aligned
 from tests.helpers import ROOT, backend
 from tests.walks import QUICK, bodies, protect_walk, raw_walk, save, save_tree, walk
 

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import save_file
 
 from privkit import ModelError
-from privkit_gait.catalogue import BACKENDS, WEIGHTS, file_name
+from privkit_gait.catalogue.shipped import BACKENDS, WEIGHTS, file_name
 from privkit_gait.networks.files import load
 from privkit_gait.training import loop
 from privkit_gait.training.corpus import Walk

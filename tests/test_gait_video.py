@@ -7,8 +7,8 @@ import pytest
 import privkit
 from privkit._people.outline import drop_odd_outlines
 from privkit.testing import draw_walk
-from privkit_gait.alignment import aligned, masks_of
 from privkit_gait.footage.window import colour_of
+from privkit_gait.silhouettes.alignment import aligned, masks_of
 from tests import helpers
 from tests.helpers import FAKE_FLAGS
 from tests.videos import read, scene, shown, texture, write

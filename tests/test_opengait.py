@@ -11,10 +11,10 @@ import torch
 
 import privkit
 from privkit import Kind, ModelError, Report, UsageError
-from privkit_gait.catalogue import WEIGHTS
+from privkit_gait.catalogue.published import PAPER_JUDGE
+from privkit_gait.catalogue.shipped import WEIGHTS
 from privkit_gait.published import runner
 from privkit_gait.published.backends import OpenGaitRecognizer, Settings, backend_for
-from privkit_gait.published.catalogue import PAPER_JUDGE
 from privkit_gait.published.checkpoint import read_checkpoint
 from privkit_gait.published.networks import DeepGaitV2, GaitBase, SwinGait
 from privkit_gait.roles import AUDITOR, CLASSIFIER, DESCRIPTOR, PRIOR, SURROGATE, VIEW_FINDER

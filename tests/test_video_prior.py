@@ -12,13 +12,13 @@ from safetensors.torch import load_file, save_file
 
 import privkit
 from privkit import ModelError, Report
-from privkit_gait.measures import mean_iou
+from privkit_gait.catalogue.published import PAPER_JUDGE, VIDEO_PRIOR
 from privkit_gait.method.ddim import Ddim
 from privkit_gait.options import PAPER_OPTIONS, GaitOptions
 from privkit_gait.published import video_prior
-from privkit_gait.published.catalogue import PAPER_JUDGE, VIDEO_PRIOR
 from privkit_gait.published.video_prior import PretrainedPrior
 from privkit_gait.roles import AUDITOR, PRIOR, SURROGATE
+from privkit_gait.silhouettes.measures import mean_iou
 from tests.stand_in_gait import EXACT, HALF, save_paper_surrogates, save_video_prior
 from tests.walks import protect_walk, save, walk
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 import privkit
 from privkit import Kind
-from privkit_gait.alignment import aligned
+from privkit_gait.silhouettes.alignment import aligned
 from privkit_gait.walker.render import render
 from privkit_gait.walker.traits import Scene, draw_traits, on_another_day
 

@@ -16,8 +16,8 @@ def register_protectors(register: Callable[[type[privkit.Protector]], None]) -> 
 
 @privkit.hookimpl
 def register_backends(register: Callable[[privkit.Backend], None]) -> None:
-    from privkit_gait.catalogue import BACKENDS
-    from privkit_gait.published.catalogue import BACKENDS as PUBLISHED
+    from privkit_gait.catalogue.published import BACKENDS as PUBLISHED
+    from privkit_gait.catalogue.shipped import BACKENDS
 
     for backend in (*BACKENDS, *PUBLISHED):
         register(backend)
@@ -25,7 +25,7 @@ def register_backends(register: Callable[[privkit.Backend], None]) -> None:
 
 @privkit.hookimpl
 def register_checks(register: Callable[[privkit.Check], None]) -> None:
-    from privkit_gait.catalogue import UNMATCHED
+    from privkit_gait.audit.check import UNMATCHED
 
     register(UNMATCHED)
 

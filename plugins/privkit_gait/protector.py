@@ -43,7 +43,7 @@ class Gait(Protector):
     def protect(self, task: Task) -> Iterator[Frame]:
         from privkit_gait.footage.drawing import draw_walks
         from privkit_gait.method.sequence import protect_sequence
-        from privkit_gait.targets import choose_target
+        from privkit_gait.method.targets import choose_target
 
         if task.clip.kind == Kind.VIDEO:
             return draw_walks(task, self.options, self._target)

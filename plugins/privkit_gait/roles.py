@@ -60,7 +60,7 @@ def _sample_walks() -> Tensor:
     import torch
 
     from privkit_gait.manifold import manifold
-    from privkit_gait.targets import walk_of
+    from privkit_gait.walker.aligned_walk import walk_of
 
     rng = np.random.default_rng(0)
     return torch.stack([walk_of(manifold()[number], 90, rng) for number in (0, 0, 1)])
@@ -91,7 +91,7 @@ def _probe_view(finder: ViewFinder, photo: object) -> str:
 
 def _file_of(kind: str) -> Callable[[Path, Mapping[str, str], Setup], Any]:
     def open_file(path: Path, settings: Mapping[str, str], setup: Setup) -> object:
-        from privkit_gait.published.opening import open_as
+        from privkit_gait.model_files import open_as
 
         return open_as(kind, path, settings, setup)
 

@@ -1,89 +1,15 @@
-"""What the audit measures on a saved walk."""
+"""The check `gait-unmatched`. Listing it must not import torch."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable
 
-from privkit import Clip, Evidence, Measurement, PrivkitError
-from privkit_gait.alignment import Masks, aligned, aligned_alike, masks_of, shown_in_both
-from privkit_gait.audit.gallery import gallery_of
-from privkit_gait.embedding import embed, embed_parts
-from privkit_gait.measures import changes, mean_iou
-from privkit_gait.options import IOU_OF_STRENGTH
-from privkit_gait.roles import AUDITOR, DESCRIPTOR, Recognizer
-
-_IOU_SLACK = 0.04
-_MEASURE_LIMITS = {"cadence": 0.05, "stride width": 0.1, "trunk lean": 2.0}
-
-_advisory = partial(Measurement, person=1, required=False)
+from privkit import Check, Evidence, Kind, Measurement
 
 
-def measure(evidence: Evidence) -> Iterator[Measurement]:
-    pairs = partial(shown_in_both, evidence.original, evidence.saved)
-    source, saved = (aligned(pair[side] for pair in pairs()) for side in (0, 1))
-    if not len(saved):
-        raise PrivkitError("Nothing is left of the walk. The figure may be too small.")
-    yield from _matches(evidence, source, saved, aligned_alike(pairs()))
+def _measure(evidence: Evidence) -> Iterable[Measurement]:
+    from privkit_gait.audit import sequence, video
 
-    descriptor = evidence.backends.get(DESCRIPTOR)
-    if descriptor.threshold is not None:
-        yield _advisory(
-            what="similarity of the mean frame to the source's",
-            value=_similarity(descriptor, source, saved),
-            limit=descriptor.threshold,
-            backend=evidence.backends.name(DESCRIPTOR),
-        )
-    yield _advisory(
-        what="change in shape (1 - IoU)",
-        value=1 - mean_iou(masks_of(evidence.original), masks_of(evidence.saved)),
-        limit=round(1 - IOU_OF_STRENGTH[evidence.options.strength] + _IOU_SLACK, 3),
-    )
-    for name, change in changes(source, saved).items():
-        unit = "in degrees" if name == "trunk lean" else "as a share"
-        yield _advisory(what=f"change in {name}, {unit}", value=change, limit=_MEASURE_LIMITS[name])
+    is_video = evidence.original.kind == Kind.VIDEO
+    return video.measure(evidence) if is_video else sequence.measure(evidence)
 
 
-def similarity_to_source(auditor: Recognizer, source: Clip, walk: Clip) -> float:
-    """As the required check measures it. Where nothing is left to compare, the worst."""
-    pairs = partial(shown_in_both, source, walk)
-    before, after = (aligned(pair[side] for pair in pairs()) for side in (0, 1))
-    return _closest(auditor, before, after, aligned_alike(pairs())) if len(after) else 1.0
-
-
-def _closest(auditor: Recognizer, source: Masks, saved: Masks, alike: Masks) -> float:
-    """Aligned afresh, a walk that has only lost a stray blob would seem to be another."""
-    return max(_similarity(auditor, source, saved), _similarity(auditor, *alike))
-
-
-def _matches(
-    evidence: Evidence, source: Masks, saved: Masks, alike: Masks
-) -> Iterator[Measurement]:
-    auditor, name = evidence.backends.get(AUDITOR), evidence.backends.name(AUDITOR)
-    gallery = gallery_of(evidence.dataset, auditor)
-    own = gallery.calibration if gallery else None
-    threshold = own.threshold if own else auditor.threshold
-    if threshold is None:
-        raise PrivkitError(
-            f"'{name}' has no threshold, and the input has too few subjects for one."
-        )
-    yield Measurement(
-        what="similarity to the source" + (", limit calibrated on this data set" if own else ""),
-        value=_closest(auditor, source, saved, alike),
-        limit=threshold,
-        person=1,
-        backend=name,
-    )
-    if gallery:
-        before, after = (
-            gallery.nearest_other(embed(auditor, walk), evidence.subject)
-            for walk in (source, saved)
-        )
-        # Among many subjects, some stranger always passes the threshold.
-        limit = max(before, own.typical if own else threshold)
-        what = "similarity to the nearest other subject"
-        yield _advisory(what=what, value=after, limit=limit, before=before, backend=name)
-
-
-def _similarity(recognizer: Recognizer, source: Masks, saved: Masks) -> float:
-    """Of the stretch that is least changed."""
-    products = embed_parts(recognizer, source) * embed_parts(recognizer, saved)
-    return float(products.sum(axis=1).max())
+UNMATCHED = Check("gait-unmatched", _measure, summary="The saved walk no longer matches its source")

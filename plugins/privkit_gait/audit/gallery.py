@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Dataset, PrivkitError, read_sequence
-from privkit_gait.alignment import Floats, aligned, masks_of
-from privkit_gait.audit.calibration import Calibration, calibrate
-from privkit_gait.embedding import embed
+from privkit_gait.recognition.calibration import Calibration, calibrate
+from privkit_gait.recognition.embedding import embed
 from privkit_gait.roles import Recognizer
+from privkit_gait.silhouettes.alignment import Floats, aligned, masks_of
 
 
 @dataclass(frozen=True)

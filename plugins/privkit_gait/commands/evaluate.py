@@ -70,9 +70,11 @@ def evaluate(
     device: flags.Device = "auto",
 ) -> None:
     """Measure recognition before and after protection, and what it costs the silhouettes."""
-    from privkit_gait.evaluation import dossier, plots
+    from privkit_gait.evaluation.description import settings_of
+    from privkit_gait.evaluation.preparation import prepared
+    from privkit_gait.evaluation.report import dossier, plots
+    from privkit_gait.evaluation.report.table import markdown, plain
     from privkit_gait.evaluation.request import Request
-    from privkit_gait.evaluation.table import markdown, plain
 
     _check_places(tree, protected, output, work, report, force=force)
     given = flags.options_of(method, strength, same_target_per_subject, obfuscate_only)
@@ -97,11 +99,11 @@ def evaluate(
         seed=seed,
     )
     with privkit.progress_display() as progress, tempfile.TemporaryDirectory() as scratch:
-        examination, drawn = request.prepared(work or Path(scratch), progress)
+        examination, drawn = prepared(request, work or Path(scratch), progress)
         if output:
             dossier.prepare(output, force=force)
         found, enrolled, outputs = examination.run(drawn)
-        found.settings = request.described()
+        found.settings = settings_of(request)
         if output:
             dossier.save(output, found, plots.plots(found, enrolled, outputs, progress))
     typer.echo("\n".join(markdown(found)))

@@ -31,7 +31,7 @@ def train(
 
     Run it again to resume. To use the models, set PRIVKIT_MODELS to the output folder.
     """
-    from privkit_gait.catalogue import file_name
+    from privkit_gait.catalogue.shipped import file_name
     from privkit_gait.training.corpus import walks_in
     from privkit_gait.training.loop import Run
     from privkit_gait.training.recipes import RECIPES, STAND_IN_CLASSIFIER, train_model

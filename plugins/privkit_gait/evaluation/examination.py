@@ -7,20 +7,20 @@ from pathlib import Path
 import numpy as np
 
 import privkit
-from privkit_gait.evaluation.ablations import ablations, strengths
+from privkit_gait.evaluation.ablations import Ablations
 from privkit_gait.evaluation.attackers.trial import attack
-from privkit_gait.evaluation.gallery import Gallery
-from privkit_gait.evaluation.outputs import Workshop, earlier_outputs
-from privkit_gait.evaluation.pairs import Output
 from privkit_gait.evaluation.results import Evaluation
-from privkit_gait.evaluation.study import Study
-from privkit_gait.evaluation.tree import Panel, Probe, Tree, Unlabelled
-from privkit_gait.evaluation.usefulness import usefulness
+from privkit_gait.evaluation.scoring.gallery import Gallery
+from privkit_gait.evaluation.scoring.study import Study
+from privkit_gait.evaluation.scoring.usefulness import usefulness
+from privkit_gait.evaluation.walks.outputs import Workshop, earlier_outputs
+from privkit_gait.evaluation.walks.pairs import Output
+from privkit_gait.evaluation.walks.tree import Panel, Probe, Tree, Unlabelled
 from privkit_gait.roles import Classifier, Recognizer
 from privkit_gait.training.loop import Run
 
 _IOU_OF_OTHER_SETTINGS = 0.02
-_FAR_FROM_ANY_TYPED_SEED = 3_141_592_653
+_FAR_FROM_ANY_TYPED_SEED = 3_141_592_654
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +47,8 @@ class Examination:
         if self.panel:
             self._attack(self.panel, found)
         if self.with_ablations:
-            found.ablations = ablations(probes, workshop, study)
-            found.strengths = strengths(probes, workshop, study)
+            ablations = Ablations(probes, workshop, study)
+            found.ablations, found.strengths = ablations.methods(), ablations.strengths()
         return found, gallery, outputs
 
     def _outputs(self, probes: Sequence[Probe], name: str) -> list[Output]:
@@ -63,8 +63,9 @@ class Examination:
         released = whole._outputs([each for group in panel.groups for each in group], "release")
         hardware = privkit.choose_device(workshop.settings.get("device", "auto"))
         run = Run(workshop.seed, 0, *hardware, workshop.folder, workshop.progress)
-        if self.protected:
-            workshop = replace(workshop, seed=workshop.seed + _FAR_FROM_ANY_TYPED_SEED)
+        # Attackers do not know the release's seed, and for finished outputs nor do we.
+        offset = _FAR_FROM_ANY_TYPED_SEED if self.protected else 1
+        workshop = replace(workshop, seed=workshop.seed + offset)
         found.attacks = attacks = attack(panel, released, workshop, self.judges, run)
         if not np.isclose(attacks.iou, attacks.own_iou, atol=_IOU_OF_OTHER_SETTINGS):
             found.warnings.append(

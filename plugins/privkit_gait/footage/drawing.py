@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from privkit import Clip, Frame, Mask, Person, Pixels, PrivkitError, Task
-from privkit_gait.alignment import Masks, masks_of
-from privkit_gait.audit.check import similarity_to_source
-from privkit_gait.figure import shows_two
 from privkit_gait.footage.window import Window, colour_of, pack, unpacked
 from privkit_gait.method.sequence import protect_sequence
+from privkit_gait.method.targets import choose_target
 from privkit_gait.options import GaitOptions
+from privkit_gait.recognition.similarity import similarity_to_source
 from privkit_gait.roles import AUDITOR
-from privkit_gait.targets import choose_target
+from privkit_gait.silhouettes.alignment import Masks, masks_of
+from privkit_gait.silhouettes.figure import shows_two
 
 _FEWEST_FRAMES = 8
 # Video holds colour at half size, which leaves little of a smaller silhouette.

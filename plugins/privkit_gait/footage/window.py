@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from privkit import Box, Clip, Frame, Kind, Mask, Person
-from privkit_gait.alignment import Masks
-from privkit_gait.figure import figure_in
+from privkit_gait.silhouettes.alignment import Masks
+from privkit_gait.silhouettes.figure import figure_in
 
 # Room for a changed walk to reach further, as a share of the person's height.
 _ROOM = 0.1

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from privkit_gait.alignment import Floats
-from privkit_gait.measures import mean_iou
 from privkit_gait.method.fidelity import Fidelity
 from privkit_gait.method.problem import Problem, straight_through
 from privkit_gait.method.reshaping import Reshaping
 from privkit_gait.method.tidy import despeckled, steadied
 from privkit_gait.options import IOU_OF_STRENGTH
+from privkit_gait.silhouettes.alignment import Floats
+from privkit_gait.silhouettes.measures import mean_iou
 
 # Half a gait cycle, which shows nearly every pose.
 _WINDOW = 13

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from privkit_gait.alignment import Masks
-from privkit_gait.measures import centres, leg_spreads, trunk_lean
+from privkit_gait.silhouettes.alignment import Masks
+from privkit_gait.silhouettes.measures import centres, leg_spreads, trunk_lean
 
 _SHAPE_WEIGHT = 4.0
 _FINE_COST = 2.0

@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from privkit_gait.alignment import Floats
-from privkit_gait.depth import REACH, depth_of
 from privkit_gait.method.ddim import Ddim
 from privkit_gait.method.problem import Problem, soft_binary, straight_through
 from privkit_gait.roles import PRIOR
+from privkit_gait.silhouettes.alignment import Floats
+from privkit_gait.silhouettes.depth import REACH, depth_of
 
 _MOMENTUM = 0.9
 _CONTOUR_STEP = 0.06

@@ -1,7 +1,7 @@
 """One stretch of a walk to change, and the identity loss (equations 5 to 9)."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from privkit import Backends
-from privkit_gait.alignment import Floats, middle
-from privkit_gait.method.holding import held_loss
+from privkit_gait.method.holding import Holding
 from privkit_gait.options import GaitOptions
 from privkit_gait.roles import Recognizer
+from privkit_gait.silhouettes.alignment import Floats, middle
 
 TEMPERATURE = 0.1
 
@@ -42,6 +42,7 @@ class Problem:
     backends: Backends
     rng: np.random.Generator
     progress: Callable[[float], None]
+    _holdings: dict[range, Holding] = field(default_factory=dict, init=False)
 
     @cached_property
     def source(self) -> Tensor:
@@ -77,7 +78,10 @@ class Problem:
         return torch.stack(losses).mean()
 
     def held_loss(self, frames: Tensor, window: slice = np.s_[:]) -> Tensor:
-        return held_loss(frames, self.source[window], self.options, self.backends)
+        span = range(len(self.source))[window]
+        if span not in self._holdings:
+            self._holdings[span] = Holding(self.source[window], self.options, self.backends)
+        return self._holdings[span].loss(frames)
 
     def iterations(self) -> Iterator[int]:
         for iteration in range(self.options.iterations):

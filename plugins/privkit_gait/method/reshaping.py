@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from privkit_gait.depth import REACH, depth_of
 from privkit_gait.method.ddim import Ddim
 from privkit_gait.method.problem import Problem
 from privkit_gait.roles import PRIOR
+from privkit_gait.silhouettes.depth import REACH, depth_of
 
 _OUTLINE_BLUR = 0.4
 _CHANGE_BLUR = 1.0

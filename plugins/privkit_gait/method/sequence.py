@@ -9,7 +9,13 @@ import numpy as np
 import torch
 
 from privkit import Clip, Frame, PrivkitError, Task
-from privkit_gait.alignment import (
+from privkit_gait.method.clean import clean_latent
+from privkit_gait.method.paper import contour_pgd, plain_latent
+from privkit_gait.method.problem import Problem
+from privkit_gait.method.targets import Target
+from privkit_gait.options import GaitOptions
+from privkit_gait.roles import SURROGATE
+from privkit_gait.silhouettes.alignment import (
     HEIGHT,
     WIDTH,
     Floats,
@@ -20,13 +26,7 @@ from privkit_gait.alignment import (
     middle,
     to_canvas,
 )
-from privkit_gait.figure import shows_two
-from privkit_gait.method.clean import clean_latent
-from privkit_gait.method.paper import contour_pgd, plain_latent
-from privkit_gait.method.problem import Problem
-from privkit_gait.options import GaitOptions
-from privkit_gait.roles import SURROGATE
-from privkit_gait.targets import Target
+from privkit_gait.silhouettes.figure import shows_two
 
 _WIDEST = 100
 _MARGIN = 3

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from privkit_gait.alignment import Floats, Masks
+from privkit_gait.silhouettes.alignment import Floats, Masks
 
 _FLICKER_REACH = 0.1
 _LARGEST_SPECK = 3

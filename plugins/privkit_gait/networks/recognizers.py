@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from privkit_gait.alignment import HEIGHT, WIDTH
 from privkit_gait.networks.layers import Conv, as_images, conv_relu
+from privkit_gait.silhouettes.alignment import HEIGHT, WIDTH
 
 _STRIPS = 16
 _STRIP_SIZE = 32

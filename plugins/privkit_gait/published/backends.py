@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from privkit import ModelError, Setup
-from privkit_gait.alignment import HEIGHT, WIDTH
 from privkit_gait.published.networks import Network, SwinGait
 from privkit_gait.published.runner import Runner
+from privkit_gait.silhouettes.alignment import HEIGHT, WIDTH
 
 SCOLIOSIS_CLASSES = ("negative", "neutral", "positive")
 

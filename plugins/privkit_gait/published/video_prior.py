@@ -15,7 +15,7 @@ from torch.utils.checkpoint import checkpoint
 from transformers import CLIPTextModel, CLIPTokenizer
 
 from privkit import ModelError, Setup, load_pretrained
-from privkit_gait.alignment import middle
+from privkit_gait.silhouettes.alignment import middle
 
 _FRAMES_AT_ONCE = 8
 _NEEDED_FOR_SCHEDULE = ("num_train_timesteps", "beta_start", "beta_end", "beta_schedule")

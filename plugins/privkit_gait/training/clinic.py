@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from privkit_gait.alignment import aligned
 from privkit_gait.networks.classifier import Clinic
+from privkit_gait.silhouettes.alignment import aligned
 from privkit_gait.training.corpus import Walk
 from privkit_gait.training.loop import Run, fit
 from privkit_gait.walker.render import render

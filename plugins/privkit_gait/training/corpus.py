@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Dataset, read_sequence
-from privkit_gait.alignment import WIDTH, Masks, aligned, canvases_of
+from privkit_gait.silhouettes.alignment import WIDTH, Masks, aligned, canvases_of
 from privkit_gait.walker.render import render
 from privkit_gait.walker.traits import draw_scene, draw_traits, on_another_day
 

@@ -8,8 +8,8 @@ from diffusers import DDIMScheduler
 from torch import Tensor
 from torch.nn import functional
 
-from privkit_gait.depth import REACH, depth_of
 from privkit_gait.networks.prior import LAST_TRAINED_TIMESTEP, SCHEDULE, Vae, VideoUNet
+from privkit_gait.silhouettes.depth import REACH, depth_of
 from privkit_gait.training.corpus import Walk
 from privkit_gait.training.loop import Run, fit
 

@@ -11,12 +11,12 @@ import torch
 from torch import nn
 
 from privkit import PrivkitError, Progress
-from privkit_gait.audit.calibration import FEWEST_SUBJECTS, calibrate
-from privkit_gait.embedding import embed
 from privkit_gait.networks.backends import NetworkRecognizer
 from privkit_gait.networks.files import ARCHITECTURES, Card, to_bytes
 from privkit_gait.networks.prior import VideoPrior
 from privkit_gait.networks.recognizers import GeiProjection, StripNetwork
+from privkit_gait.recognition.calibration import FEWEST_SUBJECTS, calibrate
+from privkit_gait.recognition.embedding import embed
 from privkit_gait.training import clinic
 from privkit_gait.training.corpus import Walk, walkers
 from privkit_gait.training.loop import Run

@@ -10,8 +10,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from torch import Tensor
 from torch.nn import functional
 
-from privkit_gait.alignment import Floats, Masks
 from privkit_gait.networks.recognizers import GeiProjection, StripNetwork
+from privkit_gait.silhouettes.alignment import Floats, Masks
 from privkit_gait.training.corpus import Walk
 from privkit_gait.training.loop import Run, fit
 

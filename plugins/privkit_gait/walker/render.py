@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit_gait.alignment import Masks
+from privkit_gait.silhouettes.alignment import Masks
 from privkit_gait.walker.body import Array, limbs
 from privkit_gait.walker.traits import Scene, Traits
 

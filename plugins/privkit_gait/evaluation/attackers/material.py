@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from privkit import Clip, read_sequence
-from privkit_gait.alignment import Masks, canvases_of, masks_of
-from privkit_gait.evaluation.pairs import Output
-from privkit_gait.evaluation.tree import Entry
+from privkit_gait.evaluation.walks.pairs import Output
+from privkit_gait.evaluation.walks.tree import Entry
+from privkit_gait.silhouettes.alignment import Masks, canvases_of, masks_of
 from privkit_gait.training.corpus import Walk
 
 

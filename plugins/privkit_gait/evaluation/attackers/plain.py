@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from privkit_gait import measures
-from privkit_gait.alignment import HEIGHT
 from privkit_gait.evaluation.attackers.material import Material, Seen
+from privkit_gait.silhouettes import measures
+from privkit_gait.silhouettes.alignment import HEIGHT
 
 _BANDS = 8
 # Keeps a measure that happens not to vary within subjects from deciding alone.

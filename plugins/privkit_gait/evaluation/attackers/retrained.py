@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from privkit_gait.alignment import Floats, Masks
-from privkit_gait.depth import depth_of
 from privkit_gait.evaluation.attackers.material import Material
 from privkit_gait.networks.backends import NetworkRecognizer
+from privkit_gait.silhouettes.alignment import Floats, Masks
+from privkit_gait.silhouettes.depth import depth_of
 from privkit_gait.training.corpus import Walk
 from privkit_gait.training.loop import Run
 from privkit_gait.training.recipes import fit_network

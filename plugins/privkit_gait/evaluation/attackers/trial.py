@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 
 from privkit import Progress
-from privkit_gait.alignment import Floats
-from privkit_gait.embedding import embed
 from privkit_gait.evaluation.attackers import plain
 from privkit_gait.evaluation.attackers.material import Changed, Material, Seen
 from privkit_gait.evaluation.attackers.retrained import ARCHITECTURES, retrained, training_walks
-from privkit_gait.evaluation.outputs import Workshop
-from privkit_gait.evaluation.pairs import Output, pairs_of
 from privkit_gait.evaluation.rates import Rate
 from privkit_gait.evaluation.results import Attack, Attacks
-from privkit_gait.evaluation.tree import Panel, Probe
-from privkit_gait.measures import mean_iou
+from privkit_gait.evaluation.walks.outputs import Workshop
+from privkit_gait.evaluation.walks.pairs import Output, pairs_of
+from privkit_gait.evaluation.walks.tree import Panel, Probe
+from privkit_gait.recognition.embedding import embed
 from privkit_gait.roles import Recognizer
+from privkit_gait.silhouettes.alignment import Floats
+from privkit_gait.silhouettes.measures import mean_iou
 from privkit_gait.training.loop import Run
 
 STEPS_FOR_EACH_SUBJECT = 20
@@ -34,8 +34,8 @@ def attack(
     judges: Mapping[str, Recognizer],
     run: Run,
 ) -> Attacks:
-    """`released` are the panel's probes. `workshop` has the settings that made them."""
-    own = replace(workshop.varied("the attacker's gallery"), seed=workshop.seed + 1)
+    """`released` are the panel's probes. `workshop` has the settings and a seed of their own."""
+    own = workshop.varied("the attacker's gallery")
     own = replace(own, settings={**own.settings, "audit": False})
     reprotected = own.as_one_tree([Probe(entry) for entry in panel.to_protect])
     material = Material(

@@ -6,11 +6,11 @@ from pathlib import Path
 import torch
 
 from privkit import PrivkitError, Progress
-from privkit_gait.alignment import Masks, aligned
-from privkit_gait.evaluation.pairs import Output, middle_frames, pairs_of
 from privkit_gait.evaluation.rates import Rate
-from privkit_gait.evaluation.tree import Entry
+from privkit_gait.evaluation.walks.pairs import Output, middle_frames, pairs_of
+from privkit_gait.evaluation.walks.tree import Entry
 from privkit_gait.roles import Classifier
+from privkit_gait.silhouettes.alignment import Masks, aligned
 
 # As in OpenGait's evaluation.
 _MOST_FRAMES = 720

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Clip, PrivkitError, Progress, read_sequence
-from privkit_gait.alignment import Floats, canvases_of, masks_of
-from privkit_gait.evaluation.tree import Probe
+from privkit_gait.evaluation.walks.tree import Probe
+from privkit_gait.silhouettes.alignment import Floats, canvases_of, masks_of
 
 _Value = TypeVar("_Value", bound=np.generic)
 

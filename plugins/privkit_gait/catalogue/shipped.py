@@ -1,16 +1,11 @@
-"""This plugin's backends and its check. Listing them must not import torch."""
+"""The backends whose weights ship with privkit."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from privkit import (
     SILHOUETTE_ALIGNER,
     Backend,
-    Check,
-    Evidence,
-    Kind,
-    Measurement,
     Model,
     ModelFile,
     Role,
@@ -18,7 +13,7 @@ from privkit import (
 )
 from privkit_gait.roles import AUDITOR, DESCRIPTOR, PRIOR, SURROGATE, VIEW_FINDER
 
-WEIGHTS = Path(__file__).with_name("weights")
+WEIGHTS = Path(__file__).parent.with_name("weights")
 
 
 def file_name(model: str) -> str:
@@ -36,7 +31,7 @@ def _backend(name: str, summary: str, *roles: Role[Any]) -> Backend:
 
 
 def _load_aligner(setup: Setup) -> object:
-    from privkit_gait.alignment import Aligner
+    from privkit_gait.silhouettes.alignment import Aligner
 
     return Aligner()
 
@@ -55,14 +50,3 @@ BACKENDS = (
     _backend("gait-gei", "PCA and LDA on the mean frame", SURROGATE, AUDITOR, DESCRIPTOR),
     _backend("gait-view", "LDA on the mean frame, for the camera's view", VIEW_FINDER),
 )
-
-
-def _measure(evidence: Evidence) -> Iterable[Measurement]:
-    from privkit_gait.audit import check
-    from privkit_gait.footage import check as video_check
-
-    is_video = evidence.original.kind == Kind.VIDEO
-    return video_check.measure(evidence) if is_video else check.measure(evidence)
-
-
-UNMATCHED = Check("gait-unmatched", _measure, summary="The saved walk no longer matches its source")

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from privkit import Clip, PrivkitError, Task, read_sequence
-from privkit_gait.alignment import aligned, canvases_of
 from privkit_gait.manifold import manifold
 from privkit_gait.options import GaitOptions
 from privkit_gait.roles import SURROGATE, VIEW_FINDER
-from privkit_gait.walker.render import render
-from privkit_gait.walker.traits import Scene, Traits
+from privkit_gait.silhouettes.alignment import canvases_of
+from privkit_gait.walker.aligned_walk import walk_of
+from privkit_gait.walker.traits import Traits
 
 Target: TypeAlias = Callable[[Tensor], list[Tensor]]
 """For a stretch of the source: the target's walk and, to scatter, a second walker's.
@@ -23,16 +23,7 @@ All are (frames, 64, 44).
 """
 
 _CANDIDATES = 12
-_FRAMES = 14
 _MOST_FRAMES_READ = 120
-
-
-def walk_of(
-    traits: Traits, azimuth: float, rng: np.random.Generator, cycles: float = 0.5
-) -> Tensor:
-    times = np.arange(round(2 * cycles * _FRAMES)) * traits["cycle"] / (2 * _FRAMES)
-    scene = Scene(azimuth, phase=rng.random(), faults=0.3)
-    return torch.tensor(aligned(render(traits, scene, times, rng))).float()
 
 
 def choose_target(task: Task, options: GaitOptions, named: Clip | None) -> Target:

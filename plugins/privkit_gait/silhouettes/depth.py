@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from privkit_gait.alignment import Floats, Masks
+from privkit_gait.silhouettes.alignment import Floats, Masks
 
 REACH = 3
 """The depth that a prior's decoder shows as 1. It shows -REACH as 0."""

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import torch
 
-from privkit_gait.alignment import Floats, Masks
 from privkit_gait.roles import Recognizer
+from privkit_gait.silhouettes.alignment import Floats, Masks
 
 _MOST_FRAMES = 150
 

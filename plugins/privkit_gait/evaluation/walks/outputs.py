@@ -9,8 +9,8 @@ import numpy as np
 
 import privkit
 from privkit import Kind, PrivkitError, Progress, Result
-from privkit_gait.evaluation.pairs import Output, middle_frames
-from privkit_gait.evaluation.tree import Entry, Probe
+from privkit_gait.evaluation.walks.pairs import Output, middle_frames
+from privkit_gait.evaluation.walks.tree import Entry, Probe
 
 # Room for a seed of its own for each probe.
 _SEEDS_IN_A_RUN = 10**6

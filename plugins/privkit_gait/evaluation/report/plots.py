@@ -10,12 +10,12 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.manifold import TSNE
 
 from privkit import Progress
-from privkit_gait.alignment import Floats
-from privkit_gait.embedding import embed
-from privkit_gait.evaluation.gallery import Gallery
-from privkit_gait.evaluation.pairs import Output, pairs_of
 from privkit_gait.evaluation.results import Attacks, Evaluation, short_names
-from privkit_gait.evaluation.study import SOURCE_FIRST
+from privkit_gait.evaluation.scoring.gallery import Gallery
+from privkit_gait.evaluation.scoring.study import SOURCE_FIRST
+from privkit_gait.evaluation.walks.pairs import Output, pairs_of
+from privkit_gait.recognition.embedding import embed
+from privkit_gait.silhouettes.alignment import Floats
 
 NAMES = ("attackers", "embedding", "privacy", "ranks")
 _SUBJECTS_SHOWN = 8

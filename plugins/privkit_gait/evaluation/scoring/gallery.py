@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from privkit import Progress
-from privkit_gait.alignment import Floats, Masks
-from privkit_gait.embedding import embed
-from privkit_gait.evaluation.pairs import read_walk
-from privkit_gait.evaluation.tree import Entry
+from privkit_gait.evaluation.walks.pairs import read_walk
+from privkit_gait.evaluation.walks.tree import Entry
+from privkit_gait.recognition.embedding import embed
 from privkit_gait.roles import Recognizer
+from privkit_gait.silhouettes.alignment import Floats, Masks
 
 
 class Gallery:

@@ -6,9 +6,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from privkit import PrivkitError
-from privkit_gait.evaluation import plots
+from privkit_gait.evaluation.report import plots
+from privkit_gait.evaluation.report.table import markdown
 from privkit_gait.evaluation.results import Evaluation
-from privkit_gait.evaluation.table import markdown
 
 _FILES = ("evaluation.md", "evaluation.json", *(f"{name}.png" for name in plots.NAMES))
 

@@ -1,4 +1,4 @@
-"""These backends and their models. Listing them must not import torch."""
+"""The backends of the paper, whose weights are downloaded or come from the user."""
 
 from pathlib import Path
 
@@ -66,7 +66,7 @@ def _recognizer(data: str, architecture: str, run: str, file: str, people: int |
 
 
 def _load_sconet(setup: Setup) -> object:
-    from privkit_gait.published.opening import open_as
+    from privkit_gait.model_files import open_as
 
     return open_as("classifier", _only_file(SCONET, setup), {}, setup)
 

@@ -9,16 +9,16 @@ import numpy as np
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from privkit import Progress, load_backends
-from privkit_gait import measures
-from privkit_gait.alignment import Floats, Masks, aligned, masks_of
-from privkit_gait.embedding import embed
-from privkit_gait.evaluation.control import random_warp
-from privkit_gait.evaluation.frechet import Frechet
-from privkit_gait.evaluation.gallery import Gallery
-from privkit_gait.evaluation.pairs import Output, Pair, pairs_of, read_walk
 from privkit_gait.evaluation.rates import Rate
 from privkit_gait.evaluation.results import Evaluation
+from privkit_gait.evaluation.scoring.control import random_warp
+from privkit_gait.evaluation.scoring.frechet import Frechet
+from privkit_gait.evaluation.scoring.gallery import Gallery
+from privkit_gait.evaluation.walks.pairs import Output, Pair, pairs_of, read_walk
+from privkit_gait.recognition.embedding import embed
 from privkit_gait.roles import AUDITOR
+from privkit_gait.silhouettes import measures
+from privkit_gait.silhouettes.alignment import Floats, Masks, aligned, masks_of
 
 # Fixed, so that distances compare between studies. No method is optimized against it.
 _FEATURES = "gait-motion"

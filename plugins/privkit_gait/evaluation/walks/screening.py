@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from privkit import PrivkitError, Progress, read_sequence
-from privkit_gait.alignment import masks_of
-from privkit_gait.figure import shows_two
+from privkit_gait.silhouettes.alignment import masks_of
+from privkit_gait.silhouettes.figure import shows_two
 
 
 class Screen:

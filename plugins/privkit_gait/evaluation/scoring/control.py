@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from privkit_gait.alignment import HEIGHT, WIDTH, Masks
-from privkit_gait.depth import depth_of
-from privkit_gait.measures import mean_iou
+from privkit_gait.silhouettes.alignment import HEIGHT, WIDTH, Masks
+from privkit_gait.silhouettes.depth import depth_of
+from privkit_gait.silhouettes.measures import mean_iou
 
 
 def random_warp(source: Masks, iou: float, rng: np.random.Generator) -> Masks:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from privkit import Evidence, Mask, Measurement, PrivkitError
-from privkit_gait.alignment import masks_of
-from privkit_gait.audit.check import similarity_to_source
 from privkit_gait.footage.window import Window, colour_of, pack, unpacked
-from privkit_gait.measures import mean_iou
+from privkit_gait.recognition.similarity import similarity_to_source
 from privkit_gait.roles import AUDITOR
+from privkit_gait.silhouettes.alignment import masks_of
+from privkit_gait.silhouettes.measures import mean_iou
 
 _SAME_COLOUR = 70
 _READ_WELL_UP_TO = 0.4

@@ -11,7 +11,7 @@ import privkit
 from privkit import Backends, Progress
 from privkit_gait.manifold import manifold
 from privkit_gait.roles import AUDITOR, SURROGATE, Recognizer
-from privkit_gait.targets import walk_of
+from privkit_gait.walker.aligned_walk import walk_of
 
 TAKES_PART = " (takes part)"
 SHIPPED = ("gait-motion", "gait-gei")

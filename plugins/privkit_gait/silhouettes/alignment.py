@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Clip
-from privkit_gait.figure import figure_in
+from privkit_gait.silhouettes.figure import figure_in
 
 HEIGHT, WIDTH = 64, 44
 Masks: TypeAlias = NDArray[np.bool_]

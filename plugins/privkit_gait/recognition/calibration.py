@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from privkit_gait.alignment import Floats
+from privkit_gait.silhouettes.alignment import Floats
 
 FEWEST_SUBJECTS = 5
 _MOST_PROBES = 2000

@@ -5,9 +5,9 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from privkit_gait.alignment import Floats, Masks
-from privkit_gait.evaluation.pairs import middle_frames
+from privkit_gait.evaluation.walks.pairs import middle_frames
 from privkit_gait.roles import Recognizer
+from privkit_gait.silhouettes.alignment import Floats, Masks
 
 _SAMPLES_OF_A_WALK = 8
 _LENGTHS = {"frames": 1, "clips": 12}

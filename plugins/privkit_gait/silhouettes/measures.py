@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from privkit_gait.alignment import HEIGHT, Masks
+from privkit_gait.silhouettes.alignment import HEIGHT, Masks
 
 _TRUNK = slice(12, 33)
 _LOWER_LEGS = slice(48, HEIGHT)

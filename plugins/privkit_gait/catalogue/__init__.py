@@ -1,0 +1,1 @@
+"""The backends and their models. Listing them must not import torch."""

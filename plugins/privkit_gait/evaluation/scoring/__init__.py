@@ -1,0 +1,1 @@
+"""Scoring protected walks: who is recognized, and what the silhouettes lost."""

@@ -1,0 +1,1 @@
+"""The walks that an evaluation works on, before and after protection."""

@@ -1,0 +1,1 @@
+"""Comparing walks by what a recognizer makes of them."""

@@ -1,0 +1,1 @@
+"""Silhouettes as arrays: finding the figure, aligning it, and measuring it."""
