@@ -1,23 +1,18 @@
 """DETR as a person finder, and as a detector for the cloak."""
 
+import json
 from collections.abc import Sequence
-from copy import deepcopy
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn import functional
-from torchvision.ops import box_convert
-from torchvision.transforms.functional import normalize, to_tensor
-from transformers import DetrForObjectDetection, DetrImageProcessor
-from transformers.image_transforms import get_size_with_aspect_ratio
 
-from privkit import Box, Pixels, Setup, Sighting, load_pretrained
+from privkit import Box, Pixels, Setup, Sighting
 from privkit_people import carried, search
-from privkit_people.fast_detr import FastDetr
+from privkit_people.detr_network import DetrNetwork
+from privkit_people.weights import Weights, as_image
 
 _MIN_INPUT_SIDE = 32
 
@@ -27,37 +22,31 @@ class Detr:
     threshold = 0.3
 
     def __init__(self, folder: Path, setup: Setup) -> None:
-        self._folder, self._device = folder, setup.device
-        self._processor = DetrImageProcessor.from_pretrained(folder, local_files_only=True)
-        # A copy, or the whole file would stay mapped beside the weights that replace its own.
-        model = deepcopy(load_pretrained(DetrForObjectDetection, folder))
-        self._person = int(model.config.label2id["person"])
-        self._things = [
-            int(i) for name, i in model.config.label2id.items() if name in carried.CLASSES
-        ]
-        self._fast = FastDetr(model, setup.fast_dtype).to(self._device)
-
-    @cached_property
-    def _stock(self) -> Any:
-        """The audit's copy, with none of our shortcuts."""
-        return load_pretrained(DetrForObjectDetection, self._folder).to(self._device)
+        self._device = setup.device
+        size = json.loads((folder / "preprocessor_config.json").read_bytes())["size"]
+        self._sides = size["shortest_edge"], size["longest_edge"]
+        weights = Weights(folder, setup.device, setup.fast_dtype)
+        labels = weights.config["label2id"]
+        self._person = int(labels["person"])
+        self._things = [int(index) for name, index in labels.items() if name in carried.CLASSES]
+        self._fast = self._exact = DetrNetwork(weights)
+        if setup.fast_dtype != torch.float32:
+            self._exact = DetrNetwork(Weights(folder, setup.device, torch.float32))
+        # Weights are read on first use, and a missing one should be an error now.
+        self._fast(torch.zeros(1, 3, _MIN_INPUT_SIDE, _MIN_INPUT_SIDE, device=self._device))
 
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
-        return search.find(self._look, pixels)
+        return search.find(self.look, pixels)
 
     def find_in_video(self, pixels: Pixels) -> Sequence[Sighting]:
-        return search.find_in_video(self._look, pixels)
+        return search.find_in_video(self.look, pixels)
 
     def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
-        return search.sweep(self._look, pixels)
+        return search.sweep(self.look, pixels)
 
-    @torch.no_grad()
     def detect(self, pixels: Pixels, threshold: float) -> Sequence[Sighting]:
-        inputs = self._processor(images=Image.fromarray(pixels), return_tensors="pt")
-        output = self._stock(**inputs.to(self._device))
-        scores = output.logits[0].softmax(-1)[:, self._person]
-        boxes = box_convert(output.pred_boxes[0], "cxcywh", "xyxy")
-        return _sightings(scores, boxes, pixels, threshold)
+        scores, boxes = self._guesses(self._exact, pixels, 1)
+        return _sightings(scores[:, self._person], boxes, pixels, threshold)
 
     def candidates(self, image: Tensor, zoom: float) -> tuple[Tensor, Tensor]:
         """The guesses of every decoder layer.
@@ -67,39 +56,38 @@ class Detr:
         """
         size = self._input_size(image.shape[2], image.shape[3], zoom)
         resized = functional.interpolate(image, size, mode="bilinear", antialias=True)
-        logits, boxes = self._run(resized)
+        logits, boxes = (each.cpu() for each in self._fast(resized.to(self._device)))
         person = self._person
         rivals = torch.cat([logits[..., :person], logits[..., person + 1 :]], dim=-1)
         return (logits[..., person] - rivals.logsumexp(-1)).flatten(), boxes.flatten(0, 1)
 
-    @torch.no_grad()
-    def _look(self, pixels: Pixels, zoom: float, threshold: float) -> list[Sighting]:
-        height, width = self._input_size(pixels.shape[0], pixels.shape[1], zoom)
-        resized = Image.fromarray(pixels).resize((width, height), Image.Resampling.BILINEAR)
-        logits, boxes = self._run(to_tensor(resized)[None])
-        scores = logits[-1].softmax(-1)
-        people = _sightings(scores[:, self._person], boxes[-1], pixels, threshold)
-        things = _sightings(scores[:, self._things].sum(1), boxes[-1], pixels, carried.THRESHOLD)
+    def look(self, pixels: Pixels, zoom: float, threshold: float) -> list[Sighting]:
+        scores, boxes = self._guesses(self._fast, pixels, zoom)
+        people = _sightings(scores[:, self._person], boxes, pixels, threshold)
+        things = _sightings(scores[:, self._things].sum(1), boxes, pixels, carried.THRESHOLD)
         return carried.attach(people, [thing.box for thing in things])
 
-    def _run(self, image: Tensor) -> tuple[Tensor, Tensor]:
-        """For each decoder layer and query: the logits of the classes, and the box."""
-        mean, std = self._processor.image_mean, self._processor.image_std
-        logits, boxes = self._fast(normalize(image.to(self._device), mean, std))
-        return logits.cpu(), box_convert(boxes, "cxcywh", "xyxy").cpu()
+    def _guesses(self, network: DetrNetwork, pixels: Pixels, zoom: float) -> tuple[Tensor, Tensor]:
+        """For each query of the last layer: the chances of the classes, and the box."""
+        size = self._input_size(pixels.shape[0], pixels.shape[1], zoom)
+        image = as_image(pixels, *size, Image.Resampling.BILINEAR)
+        logits, boxes = network(image.to(self._device))
+        return logits[-1].softmax(-1).cpu(), boxes[-1].cpu()
 
     def _input_size(self, height: int, width: int, zoom: float) -> tuple[int, int]:
         """Must match the stock processor to the pixel: a cloak is tied to the network's grid."""
-        size = self._processor.size
-        sides = get_size_with_aspect_ratio(
-            (height, width), round(size.shortest_edge * zoom), round(size.longest_edge * zoom)
-        )
-        return max(_MIN_INPUT_SIDE, sides[0]), max(_MIN_INPUT_SIDE, sides[1])
+        shortest, longest = (round(side * zoom) for side in self._sides)
+        short, long = sorted((height, width))
+        wanted = longest * short / long if long / short * shortest > longest else shortest
+        if round(wanted) != short:
+            short, long = round(wanted), int(wanted * long / short)
+        short, long = max(_MIN_INPUT_SIDE, short), max(_MIN_INPUT_SIDE, long)
+        return (short, long) if height <= width else (long, short)
 
 
 def _sightings(scores: Tensor, boxes: Tensor, pixels: Pixels, threshold: float) -> list[Sighting]:
     height, width = pixels.shape[:2]
-    corners = boxes.cpu().clamp(0, 1) * torch.tensor([width, height, width, height])
+    corners = boxes.clamp(0, 1) * torch.tensor([width, height, width, height])
     return [
         Sighting(Box.around(*box), score)
         for score, box in zip(scores.tolist(), corners.tolist(), strict=True)

@@ -1,9 +1,9 @@
-"""The parts of the quick DETR that need no weights."""
+"""The layers through which the cloak attacks DETR."""
 
 import pytest
 import torch
 
-from privkit_people.fast_detr import _FrozenConv
+from privkit_people.gradients import frozen_conv
 
 
 @pytest.mark.parametrize(("size", "stride"), [(1, 1), (1, 2), (3, 1), (3, 2), (7, 2)])
@@ -13,7 +13,7 @@ def test_a_frozen_convolution_keeps_no_tensor_and_gives_the_true_gradient(size, 
     image = torch.randn(1, 3, 12, 15, requires_grad=True)
     kept = []
     with torch.autograd.graph.saved_tensors_hooks(kept.append, lambda _: None):
-        output = _FrozenConv(conv)(image)
+        output = frozen_conv(image, conv.weight, conv.bias, stride, 1)
     assert not kept
     (ours,) = torch.autograd.grad(output.square().sum(), image)
     (true,) = torch.autograd.grad(conv(image).square().sum(), image)
