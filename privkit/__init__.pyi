@@ -85,3 +85,4 @@ from ._types.roles import Landmarker as Landmarker
 from ._types.roles import PersonFinder as PersonFinder
 from ._types.roles import PersonSegmenter as PersonSegmenter
 from ._types.settings import Progress as Progress
+from ._types.steady import steady_boxes as steady_boxes

@@ -10,7 +10,6 @@ from privkit._people.scene import Cast
 from privkit._tracking.packed import PackedMask
 from privkit._types.dataset import Origin
 from privkit.testing import FakeModel, installed
-from privkit_redact.steady import steadied
 from tests.helpers import Idle, backend, painter, protect_array
 from tests.videos import Eyes, redness, scene, shown, texture
 
@@ -193,22 +192,8 @@ def test_a_cover_in_the_bodys_shape_is_opt_in_and_warns():
     frames = [scene({1: 20})] * 3
     _, boxed = run(frames)
     _, shaped = run(frames, options={"redact": {"shape": "mask"}})
-    assert boxed.options["redact"]["shape"] == "box"
+    assert boxed.options["redact"]["shape"] == "rounded"
     assert ["gait recognizer" in each.caveats[0] for each in (boxed, shaped)] == [False, True]
-
-
-@given(st.dictionaries(st.integers(0, 40), st.tuples(*[st.integers(0, 99)] * 4), min_size=1))
-def test_a_steadied_box_holds_the_box_that_it_stands_for(corners):
-    boxes = {at: Box(x, y, x + w + 1, y + h + 1) for at, (x, y, w, h) in corners.items()}
-    steady = steadied(boxes, 25, 0.25)
-    assert steady.keys() == boxes.keys()
-    assert all(box.share_inside(steady[at]) == 1 for at, box in boxes.items())
-
-
-def test_a_steadied_box_does_not_show_the_stride():
-    strides = {i: round(15 + 10 * np.sin(i * np.pi / 6)) for i in range(60)}
-    boxes = {i: Box(3 * i - half, 0, 3 * i + half, 80) for i, half in strides.items()}
-    assert np.ptp([box.width for box in steadied(boxes, 25, 0.25).values()][12:-12]) <= 1
 
 
 @given(st.integers(1, 30), st.integers(1, 30), st.integers(0, 99))

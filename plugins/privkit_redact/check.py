@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Check, Evidence, Frame, Kind, Mask, Measurement, Person, Pixels, Stage
+from privkit import Box, Check, Clip, Evidence, Frame, Kind, Mask, Measurement, Pixels, Stage
+from privkit_redact import fills
 from privkit_redact.cover import Covers
 
 # A lossy save and a cloak each move a replaced pixel a little.
@@ -13,71 +14,94 @@ _TOLERANCE = 24
 _NEIGHBOUR_REACH = 0.1
 
 
-def _distance(first: Pixels, second: Pixels) -> NDArray[np.int16]:
-    distance: NDArray[np.int16] = np.abs(first.astype(np.int16) - second).max(axis=2)
-    return distance
+def _distance(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
+    import cv2
+
+    apart = np.asarray(cv2.absdiff(first, second), np.uint8)
+    return np.maximum(np.maximum(apart[..., 0], apart[..., 1]), apart[..., 2])
+
+
+class _Originals:
+    """The input's frames, asked for in order. A flawless solid cover needs none to be decoded."""
+
+    def __init__(self, clip: Clip) -> None:
+        self._frames = iter(clip)
+        self._last: Frame | None = None
+
+    def __getitem__(self, index: int) -> Pixels:
+        while self._last is None or self._last.index < index:
+            self._last = next(self._frames)
+        return self._last.pixels
 
 
 def _count_left(
     region: Mask,
-    original: Frame,
+    originals: _Originals,
     saved: Frame,
     cover: Pixels,
-    shared: list[Mask],
+    shared: list[Box],
     *,
     is_video: bool,
 ) -> int:
     """A pixel is left if it is not the cover's, and is nearer to the original than to that."""
-    crop = region.box.slices
-    from_cover = _distance(saved.pixels[crop], cover[crop])
-    from_original = _distance(saved.pixels[crop], original.pixels[crop])
-    left = region.pixels & (from_cover > _TOLERANCE) & (from_original < from_cover)
+    box = region.box.intersection(saved.box)
+    if not box.area:
+        return 0
+    after = saved.pixels[box.slices]
+    from_cover = _distance(after, cover[box.slices])
+    left = region.within(box) & (from_cover > _TOLERANCE)
+    if not _count(left, is_video=is_video):
+        return 0
+    from_original = _distance(after, originals[saved.index][box.slices])
+    left &= from_original < from_cover
     for neighbour in shared:
         # Another method may have painted here, and its colours can be near the original's.
-        left &= ~neighbour.within(region.box) | (from_original == 0)
+        left &= ~Mask.filled(neighbour).within(box) | (from_original == 0)
+    return _count(left, is_video=is_video)
+
+
+def _count(left: NDArray[np.bool_], *, is_video: bool) -> int:
     if is_video and left.any():
         from scipy.ndimage import binary_opening
 
         # Video holds colour at half size, which smudges the border between two cells.
         left = binary_opening(left, np.ones((3, 3)))
-    return int(left.sum())
+    return int(np.count_nonzero(left))
 
 
-def _reach(person: Person, frame: Frame) -> Mask:
-    box = person.sightings[frame.index].box
-    return Mask.filled(box.grown(round(_NEIGHBOUR_REACH * max(box.width, box.height))))
+def _reach(box: Box) -> Box:
+    return box.grown(round(_NEIGHBOUR_REACH * max(box.width, box.height)))
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    covers = Covers(evidence.people, evidence.original, evidence.options)
-    solid = np.full(
-        (evidence.original.height, evidence.original.width, 3), evidence.options.rgb, np.uint8
-    )
+    options, originals = evidence.options, _Originals(evidence.original)
+    covers = Covers(evidence.people, evidence.original, options)
+    solid = fills.solid(evidence.original.box, options)
+    cover = solid.copy()
     neighbours = [
         person
         for person in evidence.everyone
         if any(
-            type(protector.options) is not type(evidence.options)
-            and protector.stage != Stage.PERTURB
+            type(protector.options) is not type(options) and protector.stage != Stage.PERTURB
             for protector in evidence.treated_by[person.number]
         )
     ]
-    for original, saved in zip(evidence.original, evidence.saved, strict=True):
-        index = original.index
-        present = {p.number: p.sightings[index] for p in evidence.people if index in p.sightings}
+    for index, saved in zip(range(len(evidence.original)), evidence.saved, strict=True):
+        regions = {
+            person.number: evidence.promised(seen)
+            for person in evidence.people
+            if (seen := person.sightings.get(index))
+        }
+        if not regions:
+            continue
         # Starting from the solid colour makes any pixel that painting misses count as left.
-        cover = solid.copy()
-        covers.paint(cover, original.pixels, index)
-        shared = [_reach(person, original) for person in neighbours if index in person.sightings]
-        for number, sighting in present.items():
-            count = _count_left(
-                evidence.promised(sighting),
-                original,
-                saved,
-                cover,
-                shared,
-                is_video=evidence.saved.kind == Kind.VIDEO,
-            )
+        for region in regions.values():
+            cover[region.box.slices] = solid[region.box.slices]
+        covers.paint(cover, solid if options.style == "solid" else originals[index], index)
+        shared = [_reach(seen.box) for each in neighbours if (seen := each.sightings.get(index))]
+        for number, region in regions.items():
+            is_video = evidence.saved.kind == Kind.VIDEO
+            count = _count_left(region, originals, saved, cover, shared, is_video=is_video)
             what = "mask pixels not replaced"
             yield Measurement(what=what, value=count, limit=0, person=number, frame=index)
 

@@ -1,15 +1,20 @@
-"""Painting the covers."""
+"""Painting the covers: one for each person, the nearer over the further."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from PIL import Image, ImageFilter
+from numpy.typing import NDArray
 
-from privkit import Box, Clip, Kind, Mask, Person, Pixels
+from privkit import Clip, Kind, Mask, Person, Pixels
+from privkit_redact import fills
 from privkit_redact.options import CoverOptions
+from privkit_redact.shapes import Edges, Shape
 
-_MIN_CELL_PIXELS = 12
+# The line that tells a cover from those behind it. Its width is a share of the picture's.
+_RIM, _MIN_RIM_PIXELS = 0.0014, 1.25
+_RIM_CONTRAST = 0.3
+_LIGHT_FROM = 160
 
 
 class Covers:
@@ -17,63 +22,50 @@ class Covers:
 
     def __init__(self, people: Sequence[Person], clip: Clip, options: CoverOptions) -> None:
         self._people, self._bounds, self._options = people, clip.box, options
-        is_boxed = clip.kind == Kind.VIDEO and options.is_boxed
-        self._boxes = _steady_boxes(people, clip.fps, options) if is_boxed else None
+        has_rim = options.rim and options.style == "solid"
+        self._rim = has_rim * max(_MIN_RIM_PIXELS, _RIM * max(clip.width, clip.height))
+        self._rim_level = 0 if np.mean(options.rgb) >= _LIGHT_FROM else 255
+        self._steady: dict[int, list[Edges]] | None = None
+        if clip.kind == Kind.VIDEO and options.is_steady:
+            self._steady = defaultdict(list)
+            for person in people:
+                for index, edges in options.steadied(person, clip.fps).items():
+                    self._steady[index].append(edges)
 
     def paint(self, canvas: Pixels, original: Pixels, index: int) -> None:
-        for hidden, area in self._places(index):
-            fill = _fill(original, hidden, area.box, self._options)
-            where = True if area.pixels.all() else area.pixels[..., None]
-            np.copyto(canvas[area.box.slices], fill, where=where)
+        """A solid cover does not read `original`."""
+        covered = np.zeros(canvas.shape[:2], bool)
+        for shape, source in self._shapes(index):
+            if not shape.box.area:
+                continue
+            if self._options.style == "solid":
+                fill = fills.solid(shape.box, self._options)
+            else:
+                # In a steady cover, colours from within the outline would bring the outline back.
+                source_or_all = source or Mask.filled(shape.box)
+                fill = fills.coarse(original, source_or_all, shape.box, self._options)
+            self._lay(canvas[shape.box.slices], covered[shape.box.slices], shape, fill)
 
-    def _places(self, index: int) -> list[tuple[Mask, Mask]]:
-        """What is to be hidden, and the larger area that gets covered.
-
-        Large people come last, so that a second box around someone's head gets no finer cells.
-        """
-        if self._boxes is not None:
-            boxes = sorted(self._boxes.get(index, ()), key=lambda box: (box.area, box))
-            # Colours from within the outline alone would bring the outline back.
-            areas = (Mask.filled(box.intersection(self._bounds)) for box in boxes)
-            return [(area, area) for area in areas if area.box.area]
+    def _shapes(self, index: int) -> Iterator[tuple[Shape, Mask | None]]:
+        """From the furthest to the nearest, each with the pixels that give a blur its colours."""
+        options = self._options
+        if self._steady is not None:
+            for edges in sorted(self._steady.get(index, ()), key=options.nearness):
+                yield options.steady_shape(edges, self._bounds), None
+            return
         present = (seen for each in self._people if (seen := each.sightings.get(index)))
-        ordered = sorted(present, key=lambda seen: (seen.box.area, seen.box))
-        return [self._options.places(seen, self._bounds) for seen in ordered]
+        for seen in sorted(present, key=lambda each: options.nearness(options.hidden(each).box)):
+            yield options.fitted_shape(seen, self._bounds), options.hidden(seen)
 
+    def _lay(self, canvas: Pixels, covered: NDArray[np.bool_], shape: Shape, fill: Pixels) -> None:
+        import cv2
 
-def _steady_boxes(
-    people: Sequence[Person], fps: float, options: CoverOptions
-) -> dict[int, list[Box]]:
-    from privkit_redact.steady import steadied
-
-    by_frame = defaultdict(list)
-    for person in people:
-        parts: dict[int, dict[int, Box]] = defaultdict(dict)
-        for index, seen in person.sightings.items():
-            for part, box in enumerate(options.boxes(seen)):
-                parts[part][index] = box
-        for boxes in parts.values():
-            for index, box in steadied(boxes, fps, options.steady_seconds).items():
-                by_frame[index].append(box)
-    return by_frame
-
-
-def _fill(original: Pixels, region: Mask, box: Box, options: CoverOptions) -> Pixels:
-    if options.style == "solid":
-        return np.array(options.rgb, np.uint8)
-    cells = _cell_colours(original[box.slices], region, box, options.cells)
-    size = (box.width, box.height)
-    if options.style == "pixelate":
-        return np.asarray(cells.resize(size, Image.Resampling.NEAREST))
-    # Blurred from the cells, so that no deblurring can recover more than they hold.
-    smooth = cells.resize((cells.width * 8, cells.height * 8), Image.Resampling.BICUBIC)
-    return np.asarray(smooth.filter(ImageFilter.GaussianBlur(4)).resize(size))
-
-
-def _cell_colours(crop: Pixels, region: Mask, box: Box, count: int) -> Image.Image:
-    """Averages of the person's own pixels, so that nothing of a neighbour shows in their cover."""
-    cell = max(_MIN_CELL_PIXELS, max(box.width, box.height) / count)
-    grid = (max(1, round(box.width / cell)), max(1, round(box.height / cell)))
-    inside = region.within(box)
-    own = np.where(inside[..., None], crop, crop[inside].mean(axis=0).astype(np.uint8))
-    return Image.fromarray(own).resize(grid, Image.Resampling.BOX)
+        inside = shape.depth >= self._rim + 0.5
+        edge = np.nonzero((shape.depth > -0.5) & ~inside)
+        depth, colours = shape.depth[edge][:, None], fill[edge].astype(np.float32)
+        rim = (np.minimum(self._rim + 0.5 - depth, self._rim)).clip(0, 1) * covered[edge][:, None]
+        colours += _RIM_CONTRAST * rim * (self._rim_level - colours)
+        opacity = (depth + 0.5).clip(0, 1)
+        canvas[edge] = (opacity * colours + (1 - opacity) * canvas[edge]).round()
+        cv2.copyTo(fill, inside.view(np.uint8), canvas)
+        covered |= shape.depth >= 0

@@ -1,4 +1,4 @@
-"""What users can set with --set redact.OPTION=VALUE and redact-face.OPTION=VALUE."""
+"""What users can set with --set redact.OPTION=VALUE, and the shapes that follow from it."""
 
 import math
 from abc import abstractmethod
@@ -8,7 +8,8 @@ from typing import ClassVar, Literal
 from PIL import ImageColor
 from pydantic import Field, field_validator
 
-from privkit import Box, Mask, Options, Sighting
+from privkit import Box, Mask, Options, Person, Sighting, steady_boxes
+from privkit_redact.shapes import Edges, Shape, box_around, outline_around
 
 # Limbs can stick out of a mask that optical flow carried. As a share of the person's size.
 _CARRIED_MARGIN = 0.04
@@ -17,13 +18,13 @@ _CARRIED_MARGIN = 0.04
 class CoverOptions(Options):
     cells: ClassVar[int]
     """How many colours a blur or pixelation keeps along the cover's longer side."""
-    steady_seconds: ClassVar[float]
-    """For how long before and after a frame a box in a video keeps the size that it needs there."""
 
     style: Literal["solid", "blur", "pixelate"] = "solid"
     """solid, blur or pixelate."""
     colour: str = "#606060"
     """The solid colour, as a name or #rrggbb."""
+    rim: bool = True
+    """Draw a thin line where one person's solid cover lies over another's."""
 
     @field_validator("colour")
     @classmethod
@@ -36,65 +37,97 @@ class CoverOptions(Options):
         return ImageColor.getrgb(self.colour)[:3]
 
     @property
-    def is_boxed(self) -> bool:
-        """Whether a video gets boxes."""
+    def is_steady(self) -> bool:
+        """Whether a video gets steady shapes. Otherwise each frame gets a photo's."""
         return True
 
     @abstractmethod
-    def boxes(self, sighting: Sighting) -> list[Box]:
-        """The least that boxes in a video cover: the person's first."""
+    def hidden(self, sighting: Sighting) -> Mask:
+        """What must not show."""
 
     @abstractmethod
-    def places(self, sighting: Sighting, bounds: Box) -> tuple[Mask, Mask]:
-        """What is to be hidden, and the larger area that gets covered."""
+    def fitted_shape(self, sighting: Sighting, bounds: Box) -> Shape:
+        """The cover in a photo."""
+
+    @abstractmethod
+    def steadied(self, person: Person, fps: float) -> dict[int, Edges]:
+        """For each frame of a video, the box that the cover must hold."""
+
+    @abstractmethod
+    def steady_shape(self, edges: Edges, bounds: Box) -> Shape:
+        """The cover for one of those boxes."""
+
+    def nearness(self, edges: Edges) -> tuple[float, ...]:
+        """Covers are painted in this order. Of two heads, the larger is the nearer."""
+        left, top, right, bottom = edges
+        return (right - left) * (bottom - top), *edges
 
 
 class RedactOptions(CoverOptions):
     # A standing person's head gets one or two.
     cells = 8
-    # Both ways together, about one step.
-    steady_seconds = 0.25
 
-    shape: Literal["mask", "box"] = "mask"
-    """mask follows the outline; box hides that too, and is the default for video."""
+    shape: Literal["mask", "rounded", "box"] = "mask"
+    """mask follows the outline. rounded, the default for video, and box hide that too."""
     margin: float = Field(default=0.02, ge=0, le=1)
     """How far to cover beyond the outline, as a share of the person's size, plus 3 pixels."""
 
     @property
-    def is_boxed(self) -> bool:
-        return self.shape == "box"
+    def is_steady(self) -> bool:
+        return self.shape != "mask"
 
-    def boxes(self, sighting: Sighting) -> list[Box]:
-        body = sighting.box.union(sighting.mask.box) if sighting.mask else sighting.box
-        things = [reduce(Box.union, sighting.carried)] if sighting.carried else []
-        return [box.grown(self._margin(sighting)) for box in (body, *things)]
+    def hidden(self, sighting: Sighting) -> Mask:
+        return sighting.region
 
-    def _margin(self, sighting: Sighting) -> int:
-        share = self.margin + _CARRIED_MARGIN * (sighting.basis != "found" and not self.is_boxed)
-        return 3 + round(share * max(sighting.box.width, sighting.box.height))
+    def fitted_shape(self, sighting: Sighting, bounds: Box) -> Shape:
+        share = self.margin + _CARRIED_MARGIN * (sighting.basis != "found")
+        margin = 3 + round(share * max(sighting.box.width, sighting.box.height))
+        if self.shape == "mask":
+            return outline_around(sighting.region, margin, bounds)
+        return box_around(_body(sighting), margin, bounds, rounded=self.shape == "rounded")
 
-    def places(self, sighting: Sighting, bounds: Box) -> tuple[Mask, Mask]:
-        region, margin = sighting.region, self._margin(sighting)
-        if self.shape == "box":
-            box = sighting.box.union(region.box)
-            return region, Mask.filled(box.grown(margin).intersection(bounds))
-        return region, region.widened(margin, bounds)
+    def steadied(self, person: Person, fps: float) -> dict[int, Edges]:
+        sightings = person.sightings.items()
+        whole = {at: reduce(Box.union, seen.carried, _body(seen)) for at, seen in sightings}
+        return steady_boxes(whole, fps)
+
+    def steady_shape(self, edges: Edges, bounds: Box) -> Shape:
+        left, top, right, bottom = edges
+        margin = 3 + self.margin * max(right - left, bottom - top)
+        return box_around(edges, margin, bounds, rounded=self.shape == "rounded")
+
+    def nearness(self, edges: Edges) -> tuple[float, ...]:
+        """Whoever stands lower in the picture is nearer.
+
+        So a second box around someone's head lies under their body's, and gets no finer cells.
+        """
+        return edges[3], *super().nearness(edges)
+
+
+def _body(sighting: Sighting) -> Box:
+    return sighting.box.union(sighting.mask.box) if sighting.mask else sighting.box
 
 
 class RedactFaceOptions(CoverOptions):
     cells = 4
-    steady_seconds = 0.1
 
     margin: float = Field(default=0.12, ge=0, le=1)
     """How far to cover beyond the face's box, as a share of its size, plus 1 pixel."""
 
-    def boxes(self, sighting: Sighting) -> list[Box]:
-        box = (sighting.face or sighting.head).box
-        return [box.grown(self._margin(box))]
+    def hidden(self, sighting: Sighting) -> Mask:
+        return sighting.head
 
-    def _margin(self, head: Box) -> int:
-        return 1 + round(self.margin * math.sqrt(head.area))
-
-    def places(self, sighting: Sighting, bounds: Box) -> tuple[Mask, Mask]:
+    def fitted_shape(self, sighting: Sighting, bounds: Box) -> Shape:
         head = sighting.head
-        return head, head.widened(self._margin(head.box), bounds)
+        return outline_around(head, round(self._margin(head.box)), bounds)
+
+    def steadied(self, person: Person, fps: float) -> dict[int, Edges]:
+        heads = {at: (seen.face or seen.head).box for at, seen in person.sightings.items()}
+        return steady_boxes(heads, fps, seconds=0.4, least_width=0)
+
+    def steady_shape(self, edges: Edges, bounds: Box) -> Shape:
+        return box_around(edges, self._margin(edges), bounds, rounded=False)
+
+    def _margin(self, edges: Edges) -> float:
+        left, top, right, bottom = edges
+        return 1 + self.margin * math.sqrt((right - left) * (bottom - top))

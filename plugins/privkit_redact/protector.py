@@ -11,7 +11,7 @@ _FACE_CONTEXT = "Hair, body, clothes, setting and any face that was not found re
 _SAMPLED = " Unless every frame was searched, someone who shows only briefly can be missed."
 _WALK = (
     " A cover in the body's shape is exactly what a gait recognizer reads, so the walk can still "
-    "identify them. redact.shape=box hides it."
+    "identify them. redact.shape=rounded hides it."
 )
 _WEAK_STYLES = {"blur": "Blurred", "pixelate": "Pixelated"}
 
@@ -22,7 +22,10 @@ class _Cover(Protector):
 
     def protect(self, task: Task) -> Iterator[Frame]:
         covers = Covers(task.people, task.clip, self.options)
-        for frame, original in zip(task.clip, task.original, strict=True):
+        # Reading the original means decoding it again, which a solid colour has no need of.
+        originals = None if self.options.style == "solid" else iter(task.original)
+        for frame in task.clip:
+            original = next(originals) if originals else frame
             task.progress("Covering people", frame.index / len(task.clip))
             canvas = frame.pixels.copy()
             covers.paint(canvas, original.pixels, frame.index)
@@ -58,8 +61,8 @@ class Redact(_Cover):
         if kind != Kind.VIDEO:
             return
         if "shape" not in self.options.model_fields_set:
-            self.options = self.options.model_copy(update={"shape": "box"})
-        self.needs_masks = not self.options.is_boxed
+            self.options = self.options.model_copy(update={"shape": "rounded"})
+        self.needs_masks = not self.options.is_steady
         remains = _WALK if self.needs_masks else " So do height, path and speed."
         self.caveat = self._warning("bodies") + _CONTEXT + remains
         super().prepare_for(kind)
