@@ -43,6 +43,7 @@ from ._types.errors import PrivkitError as PrivkitError
 from ._types.errors import UsageError as UsageError
 from ._types.geometry import Box as Box
 from ._types.geometry import Mask as Mask
+from ._types.geometry import Outline as Outline
 from ._types.geometry import union_within as union_within
 from ._types.person import Face as Face
 from ._types.person import Landmarks as Landmarks

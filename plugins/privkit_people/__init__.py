@@ -9,7 +9,7 @@ import privkit
 
 @privkit.hookimpl
 def register_backends(register: Callable[[privkit.Backend], None]) -> None:
-    from privkit_people.catalogue import BACKENDS
+    from privkit_people import catalogue, outline_catalogue
 
-    for backend in BACKENDS:
+    for backend in (*catalogue.BACKENDS, *outline_catalogue.BACKENDS):
         register(backend)

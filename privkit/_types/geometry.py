@@ -105,6 +105,34 @@ class Mask:
         return Mask(box, distance <= margin)
 
 
+@dataclass(frozen=True, eq=False)
+class Outline(Mask):
+    """A mask that says how sure it is. `pixels` is the cautious whole: all that may be the person.
+
+    Hiding uses the whole. A kept person shows as far as `likely` goes, and where two people's
+    masks meet, the surer one has the better claim.
+    """
+
+    likely: NDArray[np.bool_]
+    """The best guess, which lies within `pixels`."""
+    sure: NDArray[np.bool_]
+    """What is this person beyond doubt, which lies within `likely`. It may be empty."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for part, whole in ((self.likely, self.pixels), (self.sure, self.likely)):
+            if (Mask(self.box, part).pixels & ~whole).any():
+                raise ValueError(
+                    "an outline needs `sure` within `likely`, and that within `pixels`"
+                )
+
+    @classmethod
+    def unknown(cls, box: Box) -> Outline:
+        """For a model that failed: the person may be anywhere in the box."""
+        nothing = np.zeros((box.height, box.width), bool)
+        return cls(box, ~nothing, nothing, nothing)
+
+
 def union_within(masks: Iterable[Mask], box: Box) -> NDArray[np.bool_]:
     """The pixels that are in any of the masks, as an array that lines up with `box`."""
     union = np.zeros((box.height, box.width), bool)
