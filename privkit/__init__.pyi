@@ -37,6 +37,10 @@ from ._types.clip import Clip as Clip
 from ._types.clip import Frame as Frame
 from ._types.clip import Kind as Kind
 from ._types.clip import Pixels as Pixels
+from ._types.contracts.values import ContractError as ContractError
+from ._types.contracts.values import expect_floats as expect_floats
+from ._types.contracts.values import expect_number as expect_number
+from ._types.contracts.values import expect_picture as expect_picture
 from ._types.dataset import Dataset as Dataset
 from ._types.errors import ModelError as ModelError
 from ._types.errors import PrivkitError as PrivkitError

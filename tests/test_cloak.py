@@ -137,7 +137,8 @@ def test_a_box_wholly_on_a_cloaked_person_counts_even_if_it_fits_a_neighbour_bet
 def test_someone_whom_only_the_detector_sees_withholds_the_output():
     class SeesMore(FakeModel):
         def detect(self, pixels, threshold):
-            return [Sighting(Box(140, 10, 158, 60), 0.99)]
+            scale = pixels.shape[1] / 160
+            return [Sighting(Box.around(*np.multiply((140, 10, 158, 60), scale)), 0.99)]
 
     with installed(backend("sees-more", SeesMore(), DETECTOR)):
         assert cloak(use={"detector": "sees-more"}, steps=2)[1].status == "withheld"

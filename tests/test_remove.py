@@ -95,7 +95,7 @@ def test_a_neighbours_cloak_cannot_hide_a_painted_person():
 def test_an_inpainter_that_returns_something_else_is_an_error():
     inpainter = Flat()
     inpainter.inpaint = lambda pixels, *_: pixels / 255
-    with pytest.raises(PrivkitError, match="the inpainter gave float64"):
+    with pytest.raises(PrivkitError, match=r"must give a uint8 picture .* but gave float64"):
         remove_with(inpainter)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from privkit import SAMPLE_FACE, Face, Pixels, Role
+from privkit import SAMPLE_FACE, Face, Pixels, Role, expect_picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,23 @@ def _probe_swapper(swapper: FaceSwapper, pixels: Pixels) -> str:
     return _describe_change(pixels, swapped)
 
 
+def _swap(
+    swap: Callable[..., object],
+    pixels: Pixels,
+    face: Face,
+    identity: Identity,
+    rng: np.random.Generator,
+) -> Pixels:
+    return expect_picture(swap(pixels, face, identity, rng), pixels)
+
+
+def _restore(restore: Callable[..., object], pixels: Pixels, face: Face) -> Pixels:
+    return expect_picture(restore(pixels, face), pixels)
+
+
 BLEND = "blend"
 FACE_SWAPPER: Role[FaceSwapper] = Role(
-    "face-swapper", default=BLEND, paper="inswapper", probe=_probe_swapper
+    "face-swapper", default=BLEND, paper="inswapper", contract={"swap": _swap}, probe=_probe_swapper
 )
 FACE_RESTORER: Role[FaceRestorer] = Role(
     "face-restorer",
@@ -56,5 +71,6 @@ FACE_RESTORER: Role[FaceRestorer] = Role(
     paper="gfpgan",
     fallback="unrestored",
     on_demand=True,
+    contract={"restore": _restore},
     probe=lambda restorer, pixels: _describe_change(pixels, restorer.restore(pixels, SAMPLE_FACE)),
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from privkit import Role, Setup
+from privkit_gait import contracts
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -103,6 +104,7 @@ PRIOR: Role[Prior] = Role(
     default="gait-prior",
     paper="text-to-video-ms",
     paper_is_opt_in=True,
+    contract=contracts.PRIOR_CONTRACT,
     probe=_probe_prior,
     from_file=_file_of("prior"),
 )
@@ -112,24 +114,38 @@ SURROGATE: Role[Recognizer] = Role(
     paper="deepgaitv2-gait3d,swingait-gait3d",
     paper_is_opt_in=True,
     many=True,
+    contract=contracts.RECOGNIZER_CONTRACT,
     probe=_probe_recognizer,
     from_file=_file_of("recognizer"),
 )
 # The preset keeps this one. OpenGait's have no threshold, and an audit that picks among attempts
 # must share neither weights nor architecture with the paper's judge.
 AUDITOR: Role[Recognizer] = Role(
-    "gait-auditor", default="gait-motion", probe=_probe_recognizer, from_file=_file_of("recognizer")
+    "gait-auditor",
+    default="gait-motion",
+    contract=contracts.RECOGNIZER_CONTRACT,
+    probe=_probe_recognizer,
+    from_file=_file_of("recognizer"),
 )
 DESCRIPTOR: Role[Recognizer] = Role(
-    "gait-descriptor", default="gait-gei", probe=_probe_recognizer, from_file=_file_of("recognizer")
+    "gait-descriptor",
+    default="gait-gei",
+    contract=contracts.RECOGNIZER_CONTRACT,
+    probe=_probe_recognizer,
+    from_file=_file_of("recognizer"),
 )
 VIEW_FINDER: Role[ViewFinder] = Role(
-    "gait-view", default="gait-view", probe=_probe_view, from_file=_file_of("view finder")
+    "gait-view",
+    default="gait-view",
+    contract=contracts.VIEW_FINDER_CONTRACT,
+    probe=_probe_view,
+    from_file=_file_of("view finder"),
 )
 CLASSIFIER: Role[Classifier] = Role(
     "gait-classifier",
     default="sconet",
     on_demand=True,
+    contract=contracts.CLASSIFIER_CONTRACT,
     probe=_probe_classifier,
     from_file=_file_of("classifier"),
 )

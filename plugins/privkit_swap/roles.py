@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Pixels, Role
+from privkit import Pixels, Role, expect_floats, expect_picture
 
+Method: TypeAlias = Callable[..., Any]
 Area: TypeAlias = NDArray[np.bool_]
 Vectors: TypeAlias = NDArray[np.float32]
 
@@ -122,17 +123,37 @@ def _probe_generator(generator: BodyGenerator, pixels: Pixels) -> str:
     )
 
 
+def _draw_poses(draw: Method, pixels: Pixels, inside: Area, *, face_points: bool) -> Pixels:
+    return expect_picture(draw(pixels, inside, face_points=face_points), pixels)
+
+
+_EDGES = {"draw_edges": lambda draw, pixels: expect_picture(draw(pixels), pixels)}
+_VECTORS: dict[str, Method] = {
+    "embed_photo": lambda embed, pixels: expect_floats(embed(pixels), "a vector", (None,)),
+    "embed_texts": lambda embed, texts: expect_floats(embed(texts), "vectors", (len(texts), None)),
+}
+
+
+def _generate(generate: Method, order: Order, progress: Callable[[float], None]) -> Pixels:
+    return expect_picture(generate(order, progress), order.scene)
+
+
 POSE_FINDER: Role[PoseFinder] = Role(
-    "pose-finder", default="openpose", on_demand=True, probe=_probe_poses
+    "pose-finder",
+    default="openpose",
+    on_demand=True,
+    contract={"draw_poses": _draw_poses},
+    probe=_probe_poses,
 )
 EDGE_FINDER: Role[EdgeFinder] = Role(
-    "edge-finder", default="pidinet", on_demand=True, probe=_probe_edges
+    "edge-finder", default="pidinet", on_demand=True, contract=_EDGES, probe=_probe_edges
 )
 BODY_DESCRIBER: Role[BodyDescriber] = Role(
     "body-describer",
     default="siglip",
     paper="clip-interrogator",
     on_demand=True,
+    contract=_VECTORS,
     probe=_probe_describer,
 )
 BODY_GENERATOR: Role[BodyGenerator] = Role(
@@ -140,6 +161,7 @@ BODY_GENERATOR: Role[BodyGenerator] = Role(
     default="multi-controlnet-lcm",
     paper="multi-controlnet",
     on_demand=True,
+    contract={"generate": _generate},
     probe=_probe_generator,
 )
 GUIDE_ADAPTER: Role[GuideAdapter] = Role(

@@ -126,14 +126,16 @@ _PROVENANCE = {
 
 def _probe(backend: Backend, loaded: Loaded) -> None:
     from privkit._media.photos.read_photo import decode_photo
+    from privkit._models.checked import checked
 
     with files("privkit").joinpath("sample.jpg").open("rb") as file:
         sample = decode_photo(file).pixels
     for model in loaded.models:
         say(f"{model.name}: {_PROVENANCE[model.published_weights]}", stderr=False)
     for role in backend.roles:
+        instance = checked(loaded.instance, role, backend.name)
         with blamed_on(f"{backend.name} as {role.name}"):
-            outcome = role.probe(loaded.instance, sample) if role.probe else "loads"
+            outcome = role.probe(instance, sample) if role.probe else "loads"
         say(f"{backend.name} as {role.name}: {outcome}", stderr=False)
 
 

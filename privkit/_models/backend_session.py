@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
+from privkit._models.checked import checked
 from privkit._models.loader import Loaded, Loader, PassedOver
 from privkit._types.backend import Role
 from privkit._types.errors import ModelAbsentError
@@ -61,5 +62,7 @@ class BackendSession:
 
     def _use(self, role: Role[Any], name: str) -> object:
         with self._loader.advising(role):
-            self.used[name] = self._loader.fill(role, name)
-        return self.used[name].instance
+            loaded = self.used[name] = self._loader.fill(role, name)
+        if role not in loaded.checked:
+            loaded.checked[role] = checked(loaded.instance, role, name)
+        return loaded.checked[role]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ from privkit._types.settings import Progress, Settings
 class Loaded:
     instance: object
     models: tuple[ModelRecord, ...]
+    checked: dict[Role[Any], object] = field(default_factory=dict, compare=False)
+    """By role, the instance as callers get it."""
 
 
 @dataclass(frozen=True)

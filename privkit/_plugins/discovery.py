@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -24,6 +24,8 @@ class Plugin:
     source: str
     """Its distribution and version."""
     problems: list[str]
+    doubts: list[str] = field(default_factory=list)
+    """What looks like a mistake, though nothing was left out for it."""
 
 
 class Plugins:
@@ -62,10 +64,11 @@ class Plugins:
     def is_working(self, name: str) -> bool:
         return self._manager.has_plugin(name)
 
-    def warn(self, name: str, problem: str) -> None:
+    def warn(self, name: str, problem: str, *, is_doubt: bool = False) -> None:
         plugin = self.known[name]
-        if problem not in plugin.problems:
-            plugin.problems.append(problem)
+        told = plugin.doubts if is_doubt else plugin.problems
+        if problem not in told:
+            told.append(problem)
             log.warning("Plugin '%s' (%s) %s", name, plugin.source, problem)
 
     def _call(self, implementation: pluggy.HookImpl) -> list[tuple[Any, ...]]:

@@ -10,6 +10,7 @@ from privkit._checks.detail_removed import DETAIL_REMOVED
 from privkit._checks.unlike import UNLIKE
 from privkit._checks.unrecognized import UNRECOGNIZED
 from privkit._plugins.discovery import CORE, Plugins, plugins
+from privkit._plugins.near_misses import near_misses
 from privkit._types.backend import Backend, Model, Role
 from privkit._types.check import Check
 from privkit._types.errors import unknown
@@ -45,6 +46,7 @@ class Table(dict[str, T], Generic[T]):
 
 class Registry:
     def __init__(self, installed: Plugins) -> None:
+        self._installed = installed
         self.protectors: Table[type[Protector]] = Table("protector")
         self.backends: Table[Backend] = Table("backend")
         self.checks: Table[Check] = Table("check")
@@ -98,6 +100,13 @@ class Registry:
             if (owner, check) in self._offered_checks and self.checks.owners.get(check) != owner:
                 raise ValueError(f"its check '{check}' was left out")
         self.protectors.add(getattr(protector, "name", None), protector, owner)
+        for written, meant in near_misses(protector).items():
+            self._installed.warn(
+                owner,
+                f"has a protector, '{protector.name}', that sets '{written}', which privkit does "
+                f"not read. Did you mean '{meant}'?",
+                is_doubt=True,
+            )
 
     def _add_backend(self, owner: str, backend: object) -> None:
         if not isinstance(backend, Backend):

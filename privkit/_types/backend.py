@@ -82,6 +82,12 @@ class Role(Generic[T]):
     """For `privkit models check`: runs a backend on a photo of one person, says what came out."""
     from_file: Callable[[Path, Mapping[str, str], Setup], T] | None = None
     """Opens what `--use ROLE=FILE:KEY=VALUE` names, or raises `ModelError` if it does not fit."""
+    contract: Mapping[str, Callable[..., Any]] | None = None
+    """A rule for each method or attribute whose result is checked, by name.
+
+    A method's rule gets the method and then its arguments, and an attribute's gets its value. It
+    returns what the caller is to have, or raises `ContractError`.
+    """
     follows: Role[T] | None = None
     """A role with the same interface. What the user or the preset names for it serves here too."""
 
@@ -102,7 +108,10 @@ class Backends(Protocol):
     """The backends that the user chose, loaded when first asked for."""
 
     def get(self, role: Role[T]) -> T:
-        """The backend for a role."""
+        """The backend for a role, behind a stand-in that holds it to the role's contract.
+
+        The stand-in passes `isinstance` and `==` as the backend does, and has all its attributes.
+        """
 
     def optional(self, role: Role[T]) -> T | None:
         """As `get`, but None, with a notice, if the role's default cannot be had.

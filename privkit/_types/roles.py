@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from privkit._types.backend import Role
 from privkit._types.clip import Pixels
+from privkit._types.contracts import finding, pictures
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Face, Landmarks, Sighting
 
@@ -21,7 +22,7 @@ class PersonFinder(Protocol):
     """It may also have a quicker `find_in_video`, which then serves a video's key frames."""
 
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
-        """Everyone in the picture, once each. Masks are optional."""
+        """Everyone in the picture, once each, with boxes in pixels. Masks are optional."""
 
     def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
         """The audit's search, which must differ from `find`: another scale, say, or a flip."""
@@ -35,7 +36,7 @@ class PersonSegmenter(Protocol):
     """
 
     def segment(self, pixels: Pixels, boxes: Sequence[Box]) -> Sequence[Mask]:
-        """A mask for the person in each box. In doubt, cover more."""
+        """A mask for the person in each box, placed in the whole picture. In doubt, cover more."""
 
 
 class Landmarker(Protocol):
@@ -178,6 +179,7 @@ FACE_FINDER: Role[FaceFinder] = Role(
     default="yunet",
     paper="scrfd",
     without="Faces were not searched for",
+    contract=finding.FACE_FINDER_CONTRACT,
     probe=_probe_face_finder,
 )
 FACE_EMBEDDER: Role[FaceEmbedder] = Role(
@@ -185,51 +187,76 @@ FACE_EMBEDDER: Role[FaceEmbedder] = Role(
     default="sface",
     paper="arcface",
     without="Face recognition went unchecked",
+    contract=pictures.FACE_EMBEDDER_CONTRACT,
     probe=_probe_face_embedder,
 )
 PERSON_FINDER: Role[PersonFinder] = Role(
     "finder",
     default="detr",
     paper="yolov8x-seg",
+    contract=finding.FINDER_CONTRACT,
     probe=lambda finder, pixels: _describe_finds(finder.find(pixels)),
 )
 PERSON_SEGMENTER: Role[PersonSegmenter] = Role(
-    "segmenter", default="sam", paper="yolov8x-seg", probe=_probe_segmenter
+    "segmenter",
+    default="sam",
+    paper="yolov8x-seg",
+    contract=finding.SEGMENTER_CONTRACT,
+    probe=_probe_segmenter,
 )
 VIDEO_FINDER: Role[PersonFinder] = Role(
     "video-finder",
     default="yolox-nano",
     fallback="detr",
     follows=PERSON_FINDER,
+    contract=finding.FINDER_CONTRACT,
     probe=PERSON_FINDER.probe,
 )
 SECOND_FINDER: Role[PersonFinder] = Role(
-    "second-finder", default="detr", follows=PERSON_FINDER, probe=PERSON_FINDER.probe
+    "second-finder",
+    default="detr",
+    follows=PERSON_FINDER,
+    contract=finding.FINDER_CONTRACT,
+    probe=PERSON_FINDER.probe,
 )
 VIDEO_SEGMENTER: Role[PersonSegmenter] = Role(
     "video-segmenter",
     default="blazepose",
     without="People in the video got boxes and not outlines",
     follows=PERSON_SEGMENTER,
+    contract=finding.SEGMENTER_CONTRACT,
     probe=_probe_segmenter,
 )
 LANDMARKER: Role[Landmarker] = Role(
-    "landmarker", default="blazepose", without="No pose was read", probe=_probe_landmarker
+    "landmarker",
+    default="blazepose",
+    without="No pose was read",
+    contract=finding.LANDMARKER_CONTRACT,
+    probe=_probe_landmarker,
 )
 INPAINTER: Role[Inpainter] = Role(
-    "inpainter", default="lama", paper="controlnet", fallback="patchmatch", probe=_probe_inpainter
+    "inpainter",
+    default="lama",
+    paper="controlnet",
+    fallback="patchmatch",
+    contract=pictures.INPAINTER_CONTRACT,
+    probe=_probe_inpainter,
 )
-BODY_EMBEDDER: Role[Embedder] = Role("body-embedder", default="dinov2", probe=_probe_embedder)
+BODY_EMBEDDER: Role[Embedder] = Role(
+    "body-embedder", default="dinov2", contract=pictures.EMBEDDER_CONTRACT, probe=_probe_embedder
+)
 DETECTOR: Role[Detector] = Role(
     "detector",
     default="detr",
     paper="yolov3u",
     many=True,
+    contract=finding.DETECTOR_CONTRACT,
     probe=lambda detector, pixels: _describe_finds(detector.detect(pixels, detector.threshold)),
 )
 SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
     "silhouette-aligner",
     default="opengait",
+    contract=pictures.ALIGNER_CONTRACT,
     probe=lambda aligner, pixels: "it gives {}x{}".format(*aligner.align(pixels[..., 0] > 0).shape),
 )
 CORE_ROLES: tuple[Role[Any], ...] = (
