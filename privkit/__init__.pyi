@@ -2,13 +2,14 @@
 from ._api.audit import audit as audit
 from ._api.extract_silhouettes import extract_silhouettes as extract_silhouettes
 from ._api.find_inputs import find_inputs as find_inputs
-from ._api.find_inputs import list_protectors as list_protectors
 from ._api.find_people import find_people as find_people
+from ._api.list_protectors import list_protectors as list_protectors
+from ._api.load_backends import load_backends as load_backends
 from ._api.manifold import Manifold as Manifold
-from ._api.protect import load_backends as load_backends
 from ._api.protect import protect as protect
-from ._api.protect import protect_array as protect_array
+from ._api.protect_array import protect_array as protect_array
 from ._api.read_photos import read_photos as read_photos
+from ._api.run_protector import run_protector as run_protector
 from ._cli.manifolds import manifold_command as manifold_command
 from ._cli.parsing import parse_set as parse_set
 from ._cli.parsing import parse_use as parse_use
@@ -22,6 +23,7 @@ from ._media.sequences.find_sequences import find_sequences as find_sequences
 from ._media.sequences.read_sequence import read_sequence as read_sequence
 from ._models.choose_device import choose_device as choose_device
 from ._models.load_pretrained import load_pretrained as load_pretrained
+from ._plans.match_plan import match_plan as match_plan
 from ._plugins.hooks import hookimpl as hookimpl
 from ._tracking.camera import CameraMotion as CameraMotion
 from ._types.backend import Backend as Backend
@@ -45,6 +47,7 @@ from ._types.dataset import Dataset as Dataset
 from ._types.errors import ModelError as ModelError
 from ._types.errors import PrivkitError as PrivkitError
 from ._types.errors import UsageError as UsageError
+from ._types.file_digest import file_digest as file_digest
 from ._types.geometry import Box as Box
 from ._types.geometry import Mask as Mask
 from ._types.geometry import Outline as Outline
@@ -53,9 +56,11 @@ from ._types.person import Face as Face
 from ._types.person import Landmarks as Landmarks
 from ._types.person import Person as Person
 from ._types.person import Sighting as Sighting
+from ._types.plan import Find as Find
 from ._types.plan import Plan as Plan
 from ._types.plan import PlannedInput as PlannedInput
 from ._types.plan import PlannedPerson as PlannedPerson
+from ._types.plan import Track as Track
 from ._types.protector import FrameProtector as FrameProtector
 from ._types.protector import Options as Options
 from ._types.protector import Protector as Protector

@@ -238,8 +238,8 @@ def test_videos_of_any_length_share_their_rows_and_caveats_with_photos():
     for frames in (6, 8):
         videos.write(f"in/{frames}.mp4", [scene] * frames)
     report = protect("in", others="redact-face", report="r.html")
-    sweeps = [c.what for each in report.results for c in each.checks if c.check == "sweep"]
-    assert len(set(sweeps)) == 3
+    sweeps = [c for each in report.results for c in each.checks if c.check == "sweep"]
+    assert [c.frames_searched and c.frames_searched[1] for c in sweeps] == [6, 8, None]
     (row,) = (row for row in page().section("checks").rows() if " sweep " in row[1])
     assert row[1].endswith("3 of 3 passed")
     assert len({text for each in report.results for text in each.caveats if "Hair" in text}) == 2

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import shutil
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,12 @@ from PIL import Image
 import privkit
 from privkit import Kind
 from privkit._batch import known_digests
+from privkit._batch.fingerprint import Fingerprints
+from privkit._batch.known_digests import KnownDigests
+from privkit._output.paths import Destination
+from privkit._pipeline.pipeline import Pipeline
+from privkit._types.dataset import Origin
+from privkit._types.settings import Settings, no_progress
 from privkit.testing import FakeModel, draw_people, draw_walk, installed
 from tests import videos, walks
 from tests.helpers import TWO_PEOPLE, USE, Idle, backend, protect, read
@@ -372,3 +378,34 @@ def test_a_folder_that_cannot_be_listed_fails_alone(monkeypatch):
     for report in (protect("album", "photos"), shift()):
         assert [each.status for each in report.results] == ["failed", "published"]
         assert "Permission denied" in report.results[0].verdict
+
+
+def test_a_model_that_arrives_later_redoes_what_went_without_it(monkeypatch):
+    monkeypatch.setenv("PRIVKIT_MODELS", ".")
+    role = privkit.Role("polish", default="late")
+    model = privkit.Model("late", (privkit.ModelFile("late.bin"),), licence="MIT")
+
+    class Polished(Noise):
+        name = "polished"
+
+        def fetch_models(self, backends):
+            backends.optional(role)
+
+    album(1)
+    with installed(Polished, replace(backend("late", object(), role), models=(model,))):
+        assert [len(run(others="polished")) for _ in range(2)] == [1, 0]
+        Path("late.bin").write_text("weights")
+        assert [len(run(others="polished")) for _ in range(2)] == [1, 0]
+
+
+def test_a_new_setting_counts_without_being_listed_anywhere():
+    @dataclass(frozen=True, kw_only=True)
+    class Later(Settings):
+        sharpen: bool = False
+
+    place = Destination(Path("a.png"), Origin(), Path("b.png"), Path("c.png"))
+    plain, sharp = (
+        Fingerprints(Pipeline(asked, no_progress), None, KnownDigests()).of(place, b"", None)
+        for asked in (Later(), Later(sharpen=True))
+    )
+    assert plain != sharp

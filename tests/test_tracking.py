@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 import privkit
 from privkit import Box, Mask
 from privkit._audit.findings import stretches
-from privkit._people.scene import Cast
+from privkit._people.ownership import kept_pixels
+from privkit._people.scene import Scene
 from privkit._tracking.packed import PackedMask
-from privkit._types.dataset import Origin
 from privkit.testing import FakeModel, installed
 from tests.helpers import Idle, backend, painter, protect_array
 from tests.videos import Eyes, redness, scene, shown, texture
@@ -208,24 +208,26 @@ def test_a_packed_mask_is_the_same_mask(width, height, seed):
 
 @given(st.sets(st.integers(0, 30)))
 def test_stretches_hold_the_failed_frames_and_no_others(frames):
-    spans = stretches(frames, range(31))
+    spans = stretches(frames)
     assert {at for first, last in spans for at in range(first, last + 1)} == frames
 
 
 def test_a_smeared_mask_keeps_nothing_of_someone_hidden():
     frame, hidden = scene({1: 20, 2: 44}), Box(44, 20, 68, 90)
     smeared, own = Box(20, 20, 68, 90), Box(20, 20, 44, 90)
-    cast = Cast(privkit.Clip.from_array(frame[None]), Origin(), None, None)
     notch = np.ones((70, 48), bool)
     notch[0, 0] = False
     kept = privkit.Sighting(
         smeared, mask=Mask(smeared, notch), basis="followed", agreed=Mask.filled(own)
     )
     head_only = privkit.Sighting(hidden, mask=Mask.filled(Box(50, 20, 62, 30)), basis="followed")
-    cast.add(privkit.Person(1, {0: kept}), (), "search")
-    cast.add(privkit.Person(2, {0: head_only}), ("remove",), "search")
-    assert cast.kept_pixels(0)[own.slices].mean() > 0.95
-    assert not cast.kept_pixels(0)[hidden.slices].any()
+    both = Scene(
+        clip=privkit.Clip.from_array(frame[None]),
+        people={1: privkit.Person(1, {0: kept}), 2: privkit.Person(2, {0: head_only})},
+        choices={1: (), 2: ("remove",)},
+    )
+    assert kept_pixels(both, 0)[own.slices].mean() > 0.95
+    assert not kept_pixels(both, 0)[hidden.slices].any()
 
 
 @pytest.mark.parametrize("length", [6, 12, 25])

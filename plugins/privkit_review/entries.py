@@ -1,17 +1,16 @@
 """Which of a plan's entries belongs to a file. Entries for other files are left as they are."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from privkit import Plan, PlannedInput
+from privkit import Plan, PlannedInput, UsageError, match_plan
 
 
 def known_entry(plan: Plan, source: Path, digest: str) -> PlannedInput | None:
-    """As `privkit apply` matches: by content, and by name among copies whose choices differ."""
-    same = [each for each in plan.inputs if each.sha256.lower() == digest]
-    named = [each for each in same if _names(each, source)] or same
-    if named and all(each.numbered() == named[0].numbered() for each in named):
-        return named[0]
+    """None also where copies have different choices, so that this one is searched anew."""
+    with suppress(UsageError):
+        return match_plan(plan, source, digest=digest)
     return None
 
 

@@ -151,8 +151,9 @@ def _checks(result: Result) -> Iterator[View]:
         groups[check.what, check.backend, check.required].append(check)
     for checks in groups.values():
         worst = max(checks, key=lambda check: (not check.passed, check.value - check.limit))
+        extent = worst.frames_searched
         yield {
-            "what": worst.what,
+            "what": worst.what + (", in {} of {} frames".format(*extent) if extent else ""),
             "required": worst.required,
             "passed": worst.passed,
             "value": _number(worst.value, beside=worst.limit),

@@ -1,12 +1,11 @@
 """Searches and protects, one file at a time, because privkit's calls are not thread-safe."""
 
-import hashlib
 import os
 import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from privkit import ModelError, PrivkitError, Progress, Result, Status, UsageError
+from privkit import ModelError, PrivkitError, Progress, Result, Status, UsageError, file_digest
 from privkit_review.engine import Engine
 from privkit_review.entries import has_other_version, known_entry, with_entry, with_failure
 from privkit_review.review import CHANGED, Activity, Item, Order, Outcome, Review
@@ -112,9 +111,7 @@ class Worker:
 def _digest(path: Path) -> str:
     """Empty for what cannot be read. The search then says why."""
     with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_digest(path)
     return ""
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Unpack
 
-from privkit._api.protect import StrPath, as_paths
+from privkit._api.arguments import StrPath, as_paths
 from privkit._media.sequences.array_pickle import dump_array
 from privkit._media.sorts import is_video
 from privkit._output.paths import Destination, refuse_clashes
 from privkit._output.publish import publish, require_aid_writable
 from privkit._output.sequence_paths import for_video
-from privkit._pipeline.run import Pipeline
+from privkit._pipeline.pipeline import Pipeline
 from privkit._pipeline.walks import cut_out_walks, nobody_walks
 from privkit._types.errors import ModelError, PrivkitError, UsageError
 from privkit._types.report import Report, Result, Status
@@ -51,7 +51,7 @@ def extract_silhouettes(
 
 
 def _extract(video: Destination, pipeline: Pipeline, *, force: bool) -> list[Result]:
-    walks, notices = cut_out_walks(video, pipeline)
+    walks, notices, _ = cut_out_walks(video, pipeline)
     if not walks:
         return [nobody_walks(video, notices)]
     for walk in walks:

@@ -7,23 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from PIL import Image
-
-from privkit._api.protect import StrPath, as_paths
+from privkit._api.arguments import StrPath, as_paths
 from privkit._media.photos.formats import WRITTEN
-from privkit._media.previews.numbered import numbered_page
-from privkit._media.previews.strips import strips_page
 from privkit._media.read_clip import read_clip
-from privkit._models.backend_session import BackendSession
 from privkit._output.paths import Destination, marked, plan_photos, refuse_clashes
 from privkit._output.publish import publish, require_aid_writable
 from privkit._output.receipts import is_aid
-from privkit._people.find import gather_cast
-from privkit._people.scene import Cast
-from privkit._pipeline.run import Pipeline
-from privkit._plans.matching import entry_for
-from privkit._types.clip import Kind
+from privkit._people.find import find
+from privkit._pipeline.pipeline import Pipeline
 from privkit._types.errors import ModelError, PrivkitError, UsageError
+from privkit._types.file_digest import file_digest
 from privkit._types.plan import Plan, PlannedInput
 from privkit._types.settings import ModelKeywords, Progress, Settings, no_progress
 
@@ -82,21 +75,15 @@ def find_people(
 
 
 def _survey(place: Destination, pipeline: Pipeline, *, draws: bool, force: bool) -> PlannedInput:
-    clip, backends = read_clip(place.source, pipeline.progress), BackendSession(pipeline.loader)
-    cast = gather_cast(clip, place.origin, None, pipeline.choices, backends, pipeline.progress)
-    if clip.kind == Kind.PHOTO:
-        cast.outline()
-    for notice in backends.notices:
+    clip = read_clip(place.source, pipeline.progress)
+    context = pipeline.context_for(clip, place.origin)
+    found = context.kind.for_plan(find(clip, context), context)
+    for notice in context.backends.notices:
         pipeline.progress(notice.removesuffix("."), None)
     if draws:
         written, file = WRITTEN[place.output.suffix.lower()], io.BytesIO()
-        _page(cast).save(file, written.name, **written.save_options)
+        context.kind.preview(found).save(file, written.name, **written.save_options)
         publish(place.output, file.getvalue(), force=force, as_aid=True)
-    return entry_for(place.source, cast)
-
-
-def _page(cast: Cast) -> Image.Image:
-    if cast.clip.kind == Kind.VIDEO:
-        return strips_page(cast.clip, [*cast.people.values()])
-    (frame,) = cast.clip
-    return numbered_page(frame.pixels, {n: each.sightings[0] for n, each in cast.people.items()})
+    digest, size = file_digest(place.source), (clip.width, clip.height)
+    blank = PlannedInput(file=str(place.source), sha256=digest, size=size, people=[])
+    return context.kind.to_entry(blank, found)

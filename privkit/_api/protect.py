@@ -1,23 +1,16 @@
-"""The Python calls. Every command is one of these with different choices."""
+"""`protect`: files in, files out. Every protecting command is this with different choices."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
-
+from privkit._api.arguments import StrPath, as_paths
 from privkit._batch.executors import Executors
 from privkit._batch.outputs import unaccounted
 from privkit._batch.progress import RunProgress
 from privkit._batch.runner import Batch, Run
-from privkit._media.medium import ArrayMedium
-from privkit._media.sequences.read_sequence import SequenceMedium
 from privkit._media.sorts import is_video
-from privkit._models.backend_session import BackendSession
-from privkit._models.loader import Loader
 from privkit._output.paths import (
     Destination,
     NothingToTakeError,
@@ -31,24 +24,36 @@ from privkit._output.publish import require_writable
 from privkit._output.receipts import is_aid, require_state_folder
 from privkit._output.sequence_paths import plan_sequences
 from privkit._people.choices import Choices
-from privkit._pipeline.run import Pipeline
-from privkit._plans.matching import match_inputs, open_plan, plan_file
+from privkit._pipeline.pipeline import Pipeline
+from privkit._plans.match_plan import match_inputs
+from privkit._plans.opening import open_plan, plan_file
 from privkit._report.save import refuse_bad_report, save_report
-from privkit._types.backend import Backends
-from privkit._types.clip import Clip, Kind
-from privkit._types.dataset import Origin
-from privkit._types.errors import PrivkitError, UsageError
+from privkit._types.clip import Kind
+from privkit._types.errors import UsageError
 from privkit._types.plan import Plan
-from privkit._types.report import Report, Result, Status
-from privkit._types.settings import Progress, Settings, SettingsKeywords, no_progress
-
-StrPath: TypeAlias = str | os.PathLike[str]
+from privkit._types.report import Report, Result
+from privkit._types.settings import Progress, Settings, no_progress
 
 
 def protect(
     inputs: StrPath | Sequence[StrPath],
     output: StrPath | None = None,
     *,
+    others: str | None = None,
+    people: Mapping[int, str] | None = None,
+    like: Mapping[str, str] | Mapping[Path, str] | None = None,
+    options: Mapping[str, Mapping[str, object]] | None = None,
+    use: Mapping[str, str | Sequence[str]] | None = None,
+    preset: str | None = None,
+    look_every: int | None = None,
+    keep_audio: bool = False,
+    audit: bool = True,
+    keep_failed: bool = False,
+    allow_empty: bool = False,
+    accept_licence: bool = False,
+    seed: int | None = None,
+    device: str = "auto",
+    offline: bool = False,
     kind: Kind | None = None,
     plan: Plan | StrPath | None = None,
     report: StrPath | None = None,
@@ -59,7 +64,6 @@ def protect(
     scheduler: str | None = None,
     progress: Progress = no_progress,
     on_result: Callable[[Result], None] | None = None,
-    **settings: Unpack[SettingsKeywords],
 ) -> Report:
     """Protect photos, videos or silhouette sequences, or folders of them, as the commands do.
 
@@ -68,10 +72,27 @@ def protect(
     result, and the others go on. Inputs that an earlier call finished are skipped, unless `redo`.
     With `jobs` above 1, a script must call this under `if __name__ == "__main__"`.
     """
-    crew = Executors(jobs, scheduler)
-    opened, asked = open_plan(plan, Settings(**settings))
-    tally = RunProgress(progress)
-    pipeline = Pipeline(asked, tally.step)
+    settings = Settings(
+        others=others,
+        people=people or {},
+        like=like or {},
+        options=options or {},
+        use=use or {},
+        preset=preset,
+        look_every=look_every,
+        keep_audio=keep_audio,
+        audit=audit,
+        keep_failed=keep_failed,
+        allow_empty=allow_empty,
+        accept_licence=accept_licence,
+        seed=seed,
+        device=device,
+        offline=offline,
+    )
+    executors = Executors(jobs, scheduler)
+    opened, asked = open_plan(plan, settings)
+    run_progress = RunProgress(progress)
+    pipeline = Pipeline(asked, run_progress.step)
     output = None if output is None else os.fspath(output)
     paths = as_paths(inputs, output)
     if kind not in [None, *Kind]:
@@ -91,7 +112,9 @@ def protect(
     also_read = [*pipeline.choices.named_paths(), *plan_file(plan)]
     _refuse_bad_files(destinations, also_read, report_path, preview_path, pipeline, force)
     sources = [each.source for each in destinations]
-    planned = match_inputs(opened, sources, pipeline.choices) if opened else {}
+    planned = match_inputs(opened, sources) if opened else {}
+    for entry in planned.values():
+        pipeline.choices.assign_planned(entry)
     require_state_folder()
 
     batch = Batch(
@@ -103,59 +126,15 @@ def protect(
         force=force,
         redo=redo,
     )
-    results = Run(batch, pipeline, crew, tally, on_result or (lambda result: None)).results()
+    results = Run(
+        batch, pipeline, executors, run_progress, on_result or (lambda result: None)
+    ).results()
     account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
     if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
         account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
     if report_path:
         save_report(account, report_path, progress, force=force)
     return account
-
-
-def protect_array(
-    pixels: NDArray[Any],
-    *,
-    kind: Kind | None = None,
-    progress: Progress = no_progress,
-    **settings: Unpack[SettingsKeywords],
-) -> tuple[NDArray[Any] | None, Result]:
-    """Protect uint8 RGB with shape (height, width, 3) or (frames, height, width, 3).
-
-    With `kind=Kind.SILHOUETTES`, the shape is (frames, height, width) and any number type will do.
-    Returns a new array of the same shape and type, or None where a command would write no file.
-    """
-    settings.setdefault("look_every", 1)
-    pipeline = Pipeline(Settings(**settings), progress)
-    pixels = np.asarray(pixels)
-    try:
-        sequence = SequenceMedium(pixels) if kind == Kind.SILHOUETTES else None
-        medium = sequence or ArrayMedium(Clip.from_array(pixels, kind=kind))
-    except (ValueError, PrivkitError) as error:
-        raise UsageError(f"Cannot take this array: {str(error).removesuffix('.')}.") from error
-    pipeline.choices.require_kind(medium.clip.kind)
-    outcome = pipeline.run(medium, Origin())
-    is_released = outcome.result.status == Status.PUBLISHED or pipeline.settings.keep_failed
-    if not (outcome.saved and is_released):
-        return None, outcome.result
-    if sequence:
-        return sequence.as_array(outcome.saved.clip), outcome.result
-    frames = np.stack([frame.pixels for frame in outcome.saved.clip])
-    return frames.reshape(pixels.shape), outcome.result
-
-
-def load_backends(
-    *, progress: Progress = no_progress, **settings: Unpack[SettingsKeywords]
-) -> Backends:
-    """The backends that a job with these settings would get, for work outside a job."""
-    return BackendSession(Loader(Settings(**settings), progress))
-
-
-def as_paths(inputs: StrPath | Sequence[StrPath], output: str | None) -> list[Path]:
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    paths = list(dict.fromkeys(map(Path, given)))
-    if not paths or output == "":
-        raise UsageError("The output's name is empty." if paths else "No input was given.")
-    return paths
 
 
 def _destinations(

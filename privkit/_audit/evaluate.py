@@ -1,54 +1,38 @@
-"""Measures a saved output against the protectors' promises and the engine's own."""
+"""The step that measures a saved output against the protectors' promises and the engine's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from privkit._audit.findings import Finding, findings_of
-from privkit._audit.sampling import sample
+from privkit._audit.kept import measure_kept
+from privkit._audit.second_search import SecondSearch
 from privkit._media.medium import Saved
-from privkit._people.scene import Cast
+from privkit._people.context import Context
 from privkit._plugins.registry import registry
-from privkit._protect.apply import Promise, Treatment
-from privkit._types.backend import Backends
+from privkit._protect.treatment import Promise, Treatment
 from privkit._types.check import Evidence, Measurement
-from privkit._types.clip import Clip, Kind
 from privkit._types.errors import PrivkitError, blamed_on
-from privkit._types.settings import Progress
 
 
-def audit(
-    cast: Cast,
-    treatment: Treatment,
-    saved: Saved,
-    visible: Clip | None,
-    backends: Backends,
-    progress: Progress,
-) -> list[Finding]:
-    findings: list[Finding] = []
-    for promise in treatment.promises:
-        people = cast.restricted(promise.parts, exact=promise.protector.needs_exact_masks)
-        evidence = Evidence(
-            original=cast.clip,
-            saved=promise.left_as[0] if promise.left_as else saved.clip,
-            visible=None if promise.left_as else visible,
-            people=people,
-            sample=sample(cast, people),
-            everyone=cast.numbered(cast.people),
-            treated_by=treatment.treated_by,
-            options=promise.protector.options,
-            backends=backends,
-            dataset=cast.origin.dataset,
-            subject=cast.origin.subject,
-            is_for_faces=not promise.protector.needs_bodies,
-        )
-        progress("Checking the saved output", None)
-        findings += _judge(promise, evidence)
-    return [*findings, *_kept_people(cast, saved), *_metadata(saved)]
+def evaluate(
+    treated: Treatment, saved: Saved, searches: Sequence[SecondSearch], context: Context
+) -> list[Finding] | None:
+    """The whole audit, of an output of ours or of another tool's. None if it is switched off."""
+    if not context.settings.audit:
+        return None
+    context.progress("Checking the saved output", None)
+    where = "before the perturbation" if treated.visible else "in the output"
+    return [
+        *(found for each in treated.promises for found in _judge(each, treated, saved, context)),
+        *measure_kept(treated.scene, saved),
+        *_metadata(saved, context),
+        *(each.finding(where) for each in searches),
+    ]
 
 
-def _judge(promise: Promise, evidence: Evidence) -> list[Finding]:
+def _judge(promise: Promise, treated: Treatment, saved: Saved, context: Context) -> list[Finding]:
     """A required check that cannot run is an error, never a pass."""
-    protector = promise.protector
+    protector, evidence = promise.protector, _evidence(promise, treated, saved, context)
     findings: list[Finding] = []
     for name in protector.promise:
         if name not in registry().checks:
@@ -58,32 +42,33 @@ def _judge(promise: Promise, evidence: Evidence) -> list[Finding]:
     judged = {each.measured.person for each in findings if each.measured.required}
     if unjudged := sorted(promise.parts.keys() - judged):
         raise PrivkitError(f"No required check of '{protector.name}' judged person {unjudged[0]}.")
-    if promise.left_as:
-        for finding in findings:
-            what = finding.measured.what.removesuffix(", in the saved output")
-            what += f", before '{promise.left_as[1]}' drew over it"
-            finding.measured = replace(finding.measured, what=what)
-    return findings
+    if not promise.left_as:
+        return findings
+    where = f"before '{promise.left_as[1]}' drew over it"
+    return [replace(each, measured=replace(each.measured, where=where)) for each in findings]
 
 
-def _kept_people(cast: Cast, saved: Saved) -> Iterator[Finding]:
-    """Only lossless output can be held to this."""
-    if not (cast.kept and saved.lossless):
-        return
-    changed = {person.number: 0 for person in cast.kept}
-    for original, frame in zip(cast.clip, saved.clip, strict=True):
-        differs = (original.pixels != frame.pixels).any(axis=2) & cast.kept_pixels(frame.index)
-        for person in cast.kept:
-            if seen := person.sightings.get(frame.index):
-                region = seen.region
-                changed[person.number] += int(differs[region.box.slices][region.pixels].sum())
-    for number, count in changed.items():
-        measured = Measurement(what="kept pixels changed", value=count, limit=0, person=number)
-        yield Finding("kept", measured)
+def _evidence(promise: Promise, treated: Treatment, saved: Saved, context: Context) -> Evidence:
+    scene, protector = treated.scene, promise.protector
+    people = scene.restricted(promise.parts, exact=protector.needs_exact_masks)
+    return Evidence(
+        original=scene.clip,
+        saved=promise.left_as[0] if promise.left_as else saved.clip,
+        visible=None if promise.left_as else treated.visible,
+        people=people,
+        sample=context.kind.sample(scene, people),
+        everyone=scene.numbered(scene.people),
+        treated_by=treated.treated_by,
+        options=protector.options,
+        backends=context.judges,
+        dataset=context.origin.dataset,
+        subject=context.origin.subject,
+        is_for_faces=not protector.needs_bodies,
+    )
 
 
-def _metadata(saved: Saved) -> Iterator[Finding]:
-    if saved.data is not None and saved.clip.kind != Kind.SILHOUETTES:
+def _metadata(saved: Saved, context: Context) -> Iterator[Finding]:
+    if saved.data is not None and context.kind.has_metadata:
         count = len(saved.metadata)
         measured = Measurement(what="metadata blocks in the file", value=count, limit=0)
         yield Finding("no-metadata", measured)

@@ -1,7 +1,7 @@
 """What the audit measured, with a video's many frames brought down to the worst."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from privkit._types.check import Measurement
@@ -12,6 +12,8 @@ class Finding:
     check: str
     measured: Measurement
     failed_frames: list[int] = field(default_factory=list)
+    frames_searched: int | None = None
+    """For a search that leaves out some frames, how many it looked at."""
 
 
 def findings_of(check: str, measurements: Iterable[Measurement]) -> list[Finding]:
@@ -20,7 +22,8 @@ def findings_of(check: str, measurements: Iterable[Measurement]) -> list[Finding
         for number in (new.value, new.limit, new.before or 0):
             if not math.isfinite(number):
                 raise ValueError(f"it measured {number}")
-        key = count if new.frame is None else (new.what, new.person, new.backend, new.required)
+        same = (new.what, new.where, new.person, new.backend, new.required)
+        key = count if new.frame is None else same
         finding = findings.setdefault(key, Finding(check, new))
         finding.measured = max(finding.measured, new, key=lambda each: each.value - each.limit)
         if new.frame is not None and new.value > new.limit:
@@ -28,9 +31,9 @@ def findings_of(check: str, measurements: Iterable[Measurement]) -> list[Finding
     return list(findings.values())
 
 
-def stretches(frames: Iterable[int], times: Sequence[float]) -> list[list[float]]:
-    """The first and last second of each run of consecutive frames."""
+def stretches(frames: Iterable[int]) -> list[tuple[int, int]]:
+    """The first and the last of each run of consecutive frames."""
     indices = set(frames)
     firsts = sorted(index for index in indices if index - 1 not in indices)
     lasts = sorted(index for index in indices if index + 1 not in indices)
-    return [[round(times[at], 3) for at in ends] for ends in zip(firsts, lasts, strict=True)]
+    return list(zip(firsts, lasts, strict=True))

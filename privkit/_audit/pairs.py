@@ -59,7 +59,7 @@ def _photos(original: Path, protected: Path) -> Pair:
     return Pair(
         Clip.from_array(before.pixels),
         comparable,
-        Saved(saved, b"", is_exact, after.metadata + trailer),
+        Saved(saved, b"", is_exact, after.metadata + trailer, is_ours=False),
         ("The sizes differ, so the two were compared at the smaller one.",) * is_resized,
     )
 
@@ -76,7 +76,8 @@ def _videos(original: Path, protected: Path, progress: Progress) -> Pair:
             f"The original has {shapes[0]}, and the other {shapes[1]}. They must match."
         )
     sound = ("The protected file has sound, which was not checked.",) * after.has_sound
-    return Pair(before.clip, before.clip, Saved(after.clip, b"", False, after.metadata), sound)
+    saved = Saved(after.clip, b"", False, after.metadata, is_ours=False)
+    return Pair(before.clip, before.clip, saved, sound)
 
 
 def _named(read: Callable[[Path], T], path: Path) -> T:

@@ -7,21 +7,19 @@ from typing import Any
 import numpy as np
 
 from privkit._audit.findings import Finding
-from privkit._audit.sampling import swept_frames, unchanged_guesses
+from privkit._media.medium import Saved
 from privkit._people import faces
-from privkit._people.choices import Choice, Choices
-from privkit._people.following import as_heads, follow_strays
-from privkit._people.numbering import numbered
-from privkit._people.scene import Cast
-from privkit._report import wording
-from privkit._types.backend import Backends, Role
+from privkit._people.assign import choice_for_missed
+from privkit._people.context import Context
+from privkit._people.following import as_heads
+from privkit._people.scene import FoundBy, Scene
+from privkit._types.backend import Role
 from privkit._types.check import Measurement
-from privkit._types.clip import Clip, Frame, Kind
+from privkit._types.clip import Frame
 from privkit._types.errors import blamed_on
 from privkit._types.geometry import Box, Mask, union_within
 from privkit._types.person import Person, Sighting, finds_of, sightings_in
-from privkit._types.roles import FACE_FINDER, PERSON_FINDER
-from privkit._types.settings import Progress
+from privkit._types.roles import FACE_FINDER, PersonFinder
 
 _SAME_PERSON_IOU = 0.6
 # A followed box is wider than the person.
@@ -35,114 +33,70 @@ _Search = Callable[[Frame], tuple[Sequence[Sighting], Sequence[Mask]]]
 
 
 @dataclass(frozen=True)
-class Sweep:
+class SecondSearch:
     sought: str
     finder: str
-    strays: list[Person]
-    """Those whom nobody in the cast accounts for, numbered on from the cast."""
-    extent: str
+    frames: int
+    """How many it searched."""
+    missed: Sequence[Person]
+    """Those whom nobody in the scene accounts for, numbered on from the scene."""
 
     def finding(self, where: str) -> Finding:
-        what = f"{self.sought} unaccounted for in a second search {where}{self.extent}"
-        measured = Measurement(what=what, value=len(self.strays), limit=0, backend=self.finder)
-        return Finding("sweep", measured, [at for each in self.strays for at in finds_of(each)])
+        what = f"{self.sought} unaccounted for in a second search {where}"
+        measured = Measurement(what=what, value=len(self.missed), limit=0, backend=self.finder)
+        failed = [at for each in self.missed for at in finds_of(each)]
+        return Finding("sweep", measured, failed, frames_searched=self.frames)
 
 
-def sweep(
-    backends: Backends,
-    output: Clip,
-    cast: Cast,
-    choices: Choices,
-    progress: Progress,
-    *,
-    is_ours: bool = True,
-) -> list[Sweep]:
-    """For bodies, faces or both: whatever the default choice treats. For `keep`, nothing.
-
-    In a video anyone hidden may slip out from their cover, so their choices count too.
-    Another tool may have changed every pixel, by a filter, so its repainting counts only on people.
-    """
-    is_video = cast.clip.kind == Kind.VIDEO
-    treated = [choices.others, *(cast.choices.values() if is_video else ())]
-    searches: dict[str, tuple[Role[Any], _Search]] = {}
-    if has_bodies := choices.need_bodies(treated):
-        searches["people"] = PERSON_FINDER, _for_bodies(backends, cast, is_ours=is_ours)
-    face_finder = backends.optional(FACE_FINDER) if is_video and has_bodies else None
-    if face_finder or choices.need_faces(treated):
-        searches["faces"] = FACE_FINDER, _for_faces(backends, cast, choices)
-    if not searches:
+def search_again(scene: Scene, saved: Saved, context: Context) -> list[SecondSearch]:
+    if not context.settings.audit:
         return []
-
-    found: dict[str, dict[int, list[Sighting]]] = {sought: {} for sought in searches}
-    swept = swept_frames(cast)
-    if is_video and not is_ours:
-        swept |= unchanged_guesses(cast, output)
-    extent = wording.extent(len(swept), len(output)) * is_video
-    for original, frame in zip(cast.clip, output, strict=True):
-        if frame.index not in swept:
-            continue
-        progress("Searching again for anyone missed", frame.index / len(output))
-        hidden = sightings_in(cast.hidden, frame.index)
-        painted = [Mask.filled(each.box) for each in ([frame] if is_ours else hidden)]
-        for sought, (role, search) in searches.items():
-            with blamed_on(f"Finder '{backends.name(role)}'"):
-                finds, claims = search(frame)
-            found[sought][frame.index] = [
+    frames = context.kind.second_searches(scene, saved.clip, context, is_ours=saved.is_ours)
+    searches = {role: _search_by(role, scene, context, is_ours=saved.is_ours) for role in frames}
+    finds: dict[Role[Any], dict[int, list[Sighting]]] = {role: {} for role in frames}
+    for original, frame in zip(scene.clip, saved.clip, strict=True) if frames else ():
+        for role in (role for role in frames if frame.index in frames[role]):
+            context.progress("Searching again for anyone missed", frame.index / len(saved.clip))
+            with blamed_on(f"Finder '{context.judges.name(role)}'"):
+                found, claims = searches[role](frame)
+            # Another tool may have changed every pixel, by a filter, so only people's count.
+            places = [frame] if saved.is_ours else sightings_in(scene.hidden, frame.index)
+            painted = [Mask.filled(each.box) for each in places]
+            finds[role][frame.index] = [
                 each
-                for each in finds
+                for each in found
                 if not _is_covered(each, claims, painted, original, frame)
-                and choice_for(Person(0, {frame.index: each}), cast, choices)
+                and choice_for_missed(Person(0, {frame.index: each}), scene, context)
             ]
 
-    sweeps: list[Sweep] = []
-    for sought, (role, _) in searches.items():
-        first_number = cast.next_number + len(strays_of(sweeps))
-        strays = _as_people(found[sought], cast, first_number, progress)
+    results: list[SecondSearch] = []
+    for role, by_frame in finds.items():
+        known = scene.with_people(missed_in(results), FoundBy.SECOND_SEARCH)
+        missed = context.kind.as_people(by_frame, known, context) if any(by_frame.values()) else []
         if role is FACE_FINDER:
-            strays = [as_heads(p, p.number, output.box, whole=has_bodies) for p in strays]
-        sweeps.append(Sweep(sought, backends.name(role), strays, extent))
-    return sweeps
+            missed = [as_heads(p, p.number, scene.clip.box, whole=len(finds) > 1) for p in missed]
+        sought = "faces" if role is FACE_FINDER else "people"
+        results.append(SecondSearch(sought, context.judges.name(role), len(by_frame), missed))
+    return results
 
 
-def strays_of(sweeps: Sequence[Sweep]) -> list[Person]:
-    return [person for each in sweeps for person in each.strays]
+def missed_in(searches: Sequence[SecondSearch]) -> list[Person]:
+    return [person for each in searches for person in each.missed]
 
 
-def choice_for(stray: Person, cast: Cast, choices: Choices) -> Choice:
-    """In a video, someone who shows right beside a hidden person's place may be that person."""
-    beside = [
-        cast.choices[person.number]
-        for person in (cast.hidden if cast.clip.kind == Kind.VIDEO else ())
-        for index, seen in finds_of(stray).items()
-        if (own := person.sightings.get(index))
-        and seen.box.grown(seen.box.width // 2).intersection(own.box).area
-    ]
-    return choices.most_hiding([choices.others, *beside])
+def _search_by(role: Role[Any], scene: Scene, context: Context, *, is_ours: bool) -> _Search:
+    if role is FACE_FINDER:
+        return _for_faces(scene, context)
+    return _for_bodies(context.judges.get(role), scene, is_ours=is_ours)
 
 
-def _as_people(
-    strays: dict[int, list[Sighting]], cast: Cast, first_number: int, progress: Progress
-) -> list[Person]:
-    if not any(strays.values()):
-        return []
-    if cast.clip.kind == Kind.VIDEO:
-        return follow_strays(cast.clip, strays, first_number, progress)
-    (frame,) = cast.clip
-    return numbered(strays[frame.index], frame, first_number)
-
-
-def _for_bodies(backends: Backends, cast: Cast, *, is_ours: bool) -> _Search:
-    finder = backends.get(PERSON_FINDER)
-    if cast.kept:
-        # Their box would account for a stranger who stands right behind them.
-        cast.outline()
-
+def _for_bodies(finder: PersonFinder, scene: Scene, *, is_ours: bool) -> _Search:
     def search(frame: Frame) -> tuple[list[Sighting], list[Mask]]:
-        known = sightings_in([*cast.people.values(), *cast.dismissed], frame.index)
+        known = sightings_in([*scene.people.values(), *scene.dismissed], frame.index)
         # A kept person whose mask is only their box might have anyone else inside it.
-        kept = sightings_in(cast.kept, frame.index)
+        kept = sightings_in(scene.kept, frame.index)
         claims = [s.region for s in kept if s.basis != "assumed" and not s.region.pixels.all()]
-        hidden = sightings_in(cast.hidden, frame.index)
+        hidden = sightings_in(scene.hidden, frame.index)
         # No check judges an assumed place, so another tool's has to show by its paint.
         unjudged = [seen for seen in hidden if seen.basis == "assumed" and not is_ours]
         known = [seen for seen in known if seen not in unjudged]
@@ -153,17 +107,12 @@ def _for_bodies(backends: Backends, cast: Cast, *, is_ours: bool) -> _Search:
     return search
 
 
-def _for_faces(backends: Backends, cast: Cast, choices: Choices) -> _Search:
-    finder = backends.get(FACE_FINDER)
-    # In a video, their faces were not followed.
-    whole = [
-        person
-        for person in cast.hidden
-        if cast.clip.kind == Kind.VIDEO and not choices.need_faces([cast.choices[person.number]])
-    ]
+def _for_faces(scene: Scene, context: Context) -> _Search:
+    finder = context.judges.get(FACE_FINDER)
+    whole = context.kind.hidden_with_any_face(scene, context)
 
     def search(frame: Frame) -> tuple[list[Sighting], list[Mask]]:
-        known = sightings_in([*cast.people.values(), *cast.dismissed], frame.index)
+        known = sightings_in([*scene.people.values(), *scene.dismissed], frame.index)
         claims = [seen.head for seen in known if seen.face]
         claims += [seen.region for seen in sightings_in(whole, frame.index)]
         found = faces.inside(finder.sweep_faces(frame.pixels), frame.box)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from privkit._batch.cluster import Cluster
-from privkit._batch.jobs import Job, Workers
+from privkit._batch.jobs import Executor, Job
 from privkit._batch.processes import Processes
 from privkit._batch.remote import Order
 from privkit._batch.worker import Worker
-from privkit._pipeline.run import Pipeline
+from privkit._pipeline.pipeline import Pipeline
 from privkit._types.clip import Kind
 from privkit._types.errors import UsageError
 
@@ -26,7 +26,7 @@ class Executors:
         if self.scheduler is not None and not self.scheduler.strip():
             raise UsageError("The scheduler's address is empty.")
 
-    def start(self, pipeline: Pipeline, kind: Kind | None, jobs: Sequence[Job]) -> Workers:
+    def start(self, pipeline: Pipeline, kind: Kind | None, jobs: Sequence[Job]) -> Executor:
         if self.scheduler:
             return Cluster(Order.of(pipeline, kind, jobs), self.scheduler, pipeline.progress)
         if (count := min(self.processes, len(jobs))) > 1:

@@ -8,7 +8,7 @@ from privkit._batch.known_digests import Reading
 from privkit._output.paths import Destination
 from privkit._output.publish import Staged
 from privkit._output.receipts import Source
-from privkit._pipeline.run import ResumeInfo
+from privkit._pipeline.outcome import ResumeInfo
 from privkit._types.errors import UsageError, describe, wants_tracebacks
 from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
@@ -30,7 +30,7 @@ class JobResult:
     destination: Destination
     result: Result
     staged: Staged | None = None
-    traits: ResumeInfo = field(default_factory=ResumeInfo)
+    resume: ResumeInfo = field(default_factory=ResumeInfo)
     preview: bytes | None = None
     reading: Reading | None = None
     """Of the input. None if that failed."""
@@ -40,7 +40,7 @@ class JobResult:
         return Source(self.destination.source, self.reading.digest if self.reading else b"")
 
 
-class Workers(Protocol):
+class Executor(Protocol):
     def work(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, list[JobResult]]]:
         """In any order. It takes a job only when a worker is nearly free for it."""
 

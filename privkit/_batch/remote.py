@@ -14,7 +14,7 @@ from pathlib import Path
 from privkit._batch.jobs import Job, JobResult, failure
 from privkit._batch.worker import Worker
 from privkit._output.paths import Destination
-from privkit._pipeline.run import Pipeline
+from privkit._pipeline.pipeline import Pipeline
 from privkit._plugins.discovery import plugins
 from privkit._types.clip import Kind
 from privkit._types.dataset import Dataset
@@ -63,16 +63,16 @@ def serve(order: Order, job: Job) -> list[JobResult]:
                 "Every machine must have the files under the same paths."
             )
         with _one_at_a_time, chdir(order.folder):
-            maker, dataset = _maker_for(order)
+            worker, dataset = _worker_for(order)
             # The walks of a video are part of no data set.
             dataset = dataset if job.destination.origin.subject else None
-            made = maker.make(replace(job, destination=_in_dataset(job.destination, dataset)))
+            made = worker.do(replace(job, destination=_in_dataset(job.destination, dataset)))
     except Exception as error:
         return [failure(error, job.destination)]
     return [replace(each, destination=_in_dataset(each.destination, None)) for each in made]
 
 
-def _maker_for(order: Order) -> tuple[Worker, Dataset | None]:
+def _worker_for(order: Order) -> tuple[Worker, Dataset | None]:
     if order.name not in _current:
         terms: _Terms = pickle.loads(order.terms)
         for name, own in _versions().items():
@@ -82,8 +82,8 @@ def _maker_for(order: Order) -> tuple[Worker, Dataset | None]:
                     "Install the same on both."
                 )
         _current.clear()
-        maker = Worker(Pipeline(terms.settings, no_progress), terms.kind)
-        _current[order.name] = maker, terms.dataset
+        worker = Worker(Pipeline(terms.settings, no_progress), terms.kind)
+        _current[order.name] = worker, terms.dataset
     return _current[order.name]
 
 

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -14,7 +15,8 @@ from privkit._batch.fingerprint import Fingerprints
 from privkit._batch.jobs import Job
 from privkit._batch.known_digests import KnownDigests, Reading
 from privkit._output.paths import Destination
-from privkit._pipeline.run import Pipeline, ResumeInfo
+from privkit._pipeline.outcome import ResumeInfo
+from privkit._pipeline.pipeline import Pipeline
 from privkit._types.clip import Kind
 from privkit._types.json_text import one_line
 from privkit._types.report import Result, Status
@@ -23,7 +25,7 @@ from privkit._types.report import Result, Status
 @dataclass(frozen=True)
 class Entry:
     result: Result
-    traits: ResumeInfo
+    resume: ResumeInfo
     digest: str | None
     """Of the file that was written."""
 
@@ -45,11 +47,12 @@ class Journal:
         self.digests = KnownDigests()
         self.draw = hashlib.sha256(f"draw {pipeline.seed}".encode()).hexdigest()[:16]
         self._settings = pipeline.settings
+        self._is_available = cache(pipeline.loader.is_available)
         self._fingerprints = Fingerprints(pipeline, kind, self.digests)
         self._records = EncryptedStore("progress-v1")
 
     def write(self, job: Job, reading: Reading, entries: Sequence[Entry], draw: str) -> Record:
-        software = self._fingerprints.software(each.result for each in entries)
+        software = self._software(entries)
         record = Record(list(entries), self._settings.audit, software, draw)
         stored = [
             replace(each, result=_placeless(each.result, job.destination)) for each in entries
@@ -74,8 +77,9 @@ class Journal:
         if not record or (not record.entries[0].result.output and os.path.lexists(output)):
             return None
         entries = [replace(e, result=_placed(e.result, job.destination)) for e in record.entries]
-        is_same = record.software == self._fingerprints.software(each.result for each in entries)
-        if is_same and all(map(self._is_there, entries)):
+        is_same = record.software == self._software(entries)
+        has_arrived = any(self._is_available(name) for e in entries for name in e.resume.absent)
+        if is_same and not has_arrived and all(map(self._is_there, entries)):
             return replace(record, entries=entries)
         return None
 
@@ -86,15 +90,21 @@ class Journal:
     def awaits_audit(self, record: Record) -> bool:
         first, *_ = record.entries
         is_unaudited = bool(first.result.output) and not record.audit
-        return is_unaudited and first.traits.can_be_audited_later and self._stands(first)
+        return is_unaudited and first.resume.can_be_audited_later and self._stands(first)
+
+    def _software(self, entries: Sequence[Entry]) -> str:
+        protectors = [name for each in entries for name in each.result.options]
+        used = [backend.name for each in entries for backend in each.result.backends]
+        wanted = [name for each in entries for name in each.resume.passed_over]
+        return self._fingerprints.software(protectors, used + wanted)
 
     def _stands(self, entry: Entry) -> bool:
         settings, result = self._settings, entry.result
         if result.status == Status.PUBLISHED:
-            return settings.allow_empty or not entry.traits.needed_allow_empty
+            return settings.allow_empty or not entry.resume.needed_allow_empty
         if result.status == Status.NOBODY_FOUND:
             return not settings.allow_empty
-        may_pass_now = entry.traits.drew_at_random and settings.seed is None
+        may_pass_now = entry.resume.drew_at_random and settings.seed is None
         is_kept_as_asked = bool(result.failed_output) or not settings.keep_failed
         is_held = settings.audit and is_kept_as_asked and not may_pass_now
         return result.status == Status.WITHHELD and is_held

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from privkit._batch.executors import Executors
-from privkit._batch.jobs import Job, JobResult, Workers, failure
+from privkit._batch.jobs import Executor, Job, JobResult, failure
 from privkit._batch.outputs import Outputs
 from privkit._batch.progress import RunProgress
 from privkit._batch.resume import Entry, Journal, Record
@@ -15,7 +15,7 @@ from privkit._batch.worker import Worker
 from privkit._output.paths import Destination
 from privkit._output.publish import clear_leftovers, publish, withdraw
 from privkit._output.receipts import is_from, is_ours
-from privkit._pipeline.run import Pipeline
+from privkit._pipeline.pipeline import Pipeline
 from privkit._types.clip import Kind
 from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
@@ -37,14 +37,14 @@ class Run:
         self,
         batch: Batch,
         pipeline: Pipeline,
-        crew: Executors,
-        tally: RunProgress,
+        executors: Executors,
+        progress: RunProgress,
         on_result: Callable[[Result], None],
     ) -> None:
         self._batch = batch
         self._pipeline = pipeline
-        self._crew = crew
-        self._tally = tally
+        self._executors = executors
+        self._progress = progress
         self._on_result = on_result
         self._journal = Journal(pipeline, batch.kind)
         keep_failed = pipeline.settings.keep_failed
@@ -59,7 +59,7 @@ class Run:
         """In the order of the inputs."""
         self._clear_leftovers()
         if jobs := self._left_to_do():
-            workers = self._crew.start(self._pipeline, self._batch.kind, jobs)
+            workers = self._executors.start(self._pipeline, self._batch.kind, jobs)
             try:
                 self._withdraw_report()
                 while jobs:
@@ -75,7 +75,7 @@ class Run:
     def _left_to_do(self) -> list[Job]:
         batch, journal, left = self._batch, self._journal, []
         for done, destination in enumerate(batch.destinations):
-            self._tally.looking(done, len(batch.destinations))
+            self._progress.looking(done, len(batch.destinations))
             source = destination.source
             job = Job(destination, batch.planned.get(source))
             self._jobs[source] = job
@@ -93,7 +93,7 @@ class Run:
         """A subject's walks can share a target, which a run without a seed cannot draw again."""
         draws: dict[str | None, dict[Path, str]] = defaultdict(dict)
         for source, record in self._records.items():
-            if any(each.traits.drew_for_subject and each.result.output for each in record.entries):
+            if any(each.resume.drew_for_subject and each.result.output for each in record.entries):
                 draws[self._jobs[source].destination.origin.subject][source] = record.draw
         return [
             self._jobs[source]
@@ -109,11 +109,11 @@ class Run:
         shown = (s for s, r in self._records.items() if any(e.result.output for e in r.entries))
         return [self._jobs[source] for source in shown][:1]
 
-    def _work(self, workers: Workers, jobs: Sequence[Job]) -> list[Job]:
+    def _work(self, workers: Executor, jobs: Sequence[Job]) -> list[Job]:
         """Returns the jobs that turn out to be needed next."""
         # All at once, so that a run which is stopped leaves no mix of old and new choices.
         jobs = [job for job in jobs if job.unaudited or self._withdraw(job)]
-        self._tally.expect(len(jobs), sees_steps=isinstance(workers, Worker))
+        self._progress.expect(len(jobs), sees_steps=isinstance(workers, Worker))
         again = []
         for job, made in workers.work(self._ready(jobs)):
             if not job.unaudited:
@@ -122,7 +122,7 @@ class Run:
                 self._take_audit(job, made[0])
             elif self._withdraw(job):
                 again.append(replace(job, unaudited=None))
-            self._tally.advance()
+            self._progress.advance()
         return again
 
     def _withdraw(self, job: Job) -> bool:
@@ -145,7 +145,7 @@ class Run:
                     self._outputs.require_room(job.destination)
             except Exception as error:
                 self._take(job, [failure(error, job.destination)])
-                self._tally.advance()
+                self._progress.advance()
             else:
                 yield replace(job, wants_preview=bool(self._preview))
 
@@ -161,7 +161,7 @@ class Run:
             if made.staged and written:
                 self._journal.digests.note_written(Path(written), made.staged.digest)
             digest = made.staged.digest.hex() if made.staged else None
-            entries.append(Entry(result, made.traits, digest))
+            entries.append(Entry(result, made.resume, digest))
             notices += self._publish_preview(made)
             results.append(replace(result, notices=[*result.notices, *notices]))
         if reading := all_made[0].reading:
@@ -174,7 +174,8 @@ class Run:
         source = job.destination.source
         earlier = self._records[source]
         result = replace(made.result, input=str(source), output=str(job.destination.output))
-        entry = replace(earlier.entries[0], result=result)
+        entry = earlier.entries[0]
+        entry = replace(entry, result=result, resume=entry.resume.joined(made.resume))
         assert made.reading
         self._records[source] = self._journal.write(job, made.reading, [entry], earlier.draw)
         self._tell(source, [result])

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from privkit._cli.terminal import aligned, say, say_error
 from privkit._media.videos.formats import clock
-from privkit._report.wording import cause, number, outcome, remarks, said_once, title
+from privkit._report.wording import cause, measured, number, outcome, remarks, said_once, title
 from privkit._types.report import CheckRecord, PersonRecord, Report, Result, Status
 
 _NAMES_SHOWN = 5
@@ -130,7 +130,7 @@ def _check_row(checks: Sequence[CheckRecord]) -> list[str]:
     return [
         outcome(worst),
         "required" if worst.required else "advisory",
-        f"{worst.backend + ': ' if worst.backend else ''}{worst.what}",
+        f"{worst.backend + ': ' if worst.backend else ''}{measured(worst)}",
         f"{number(worst.value, worst.limit)} ({before}limit {number(worst.limit, worst.value)})"
         + (f", person {', '.join(failed)}" if failed else ""),
     ]

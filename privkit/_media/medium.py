@@ -23,6 +23,8 @@ class Saved:
     lossless: bool = True
     metadata: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    is_ours: bool = True
+    """False if another tool may have made it."""
 
 
 class Medium(Protocol):

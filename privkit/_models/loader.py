@@ -10,10 +10,11 @@ from typing import Any
 from privkit._models import folders
 from privkit._models.choose_device import check_device, choose_device
 from privkit._models.own_files import OwnFile, looks_like_path
-from privkit._models.store import Store, Stored, digest_of, find, is_accepted
+from privkit._models.store import Store, Stored, find, is_accepted
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backend, Model, Role, Setup
 from privkit._types.errors import ModelAbsentError, ModelError, UsageError, describe, unknown
+from privkit._types.file_digest import file_digest
 from privkit._types.report import ModelRecord
 from privkit._types.settings import Progress, Settings
 
@@ -110,6 +111,14 @@ class Loader:
                 raise
             raise type(error)(f"{error} {advice}") from error
 
+    def is_available(self, name: str) -> bool:
+        """Whether a backend's models are on this machine, under terms that the user accepts."""
+        backend = registry().backends.get(name)
+        accepts = self._settings.accept_licence
+        return backend is not None and all(
+            find(model) and (accepts or is_accepted(model)) for model in backend.models
+        )
+
     def is_named(self, role: Role[Any]) -> bool:
         return role.name in self.named or bool(role.follows and self.is_named(role.follows))
 
@@ -156,7 +165,7 @@ class Loader:
 
     def _open(self, role: Role[Any], file: OwnFile) -> Loaded:
         assert role.from_file
-        key, digest = (role, file, self._settings.device), digest_of(file.path)
+        key, digest = (role, file, self._settings.device), file_digest(file.path)
         if key not in _opened or _opened[key][0] != digest:
             self._progress(f"Loading {file.name}", None)
             setup = _LazySetup({}, self._settings.device)

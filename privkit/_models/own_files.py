@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from privkit._models.store import digest_of, find, is_accepted
+from privkit._models.store import find, is_accepted
 from privkit._types.backend import Model
 from privkit._types.errors import ModelError, UsageError
+from privkit._types.file_digest import file_digest
 
 _LAST_SETTING = re.compile(r"(.+):([a-z_-]+)=([^:]*)")
 
@@ -45,7 +46,10 @@ class OwnFile:
         for model in models:
             if len(model.files) == 1 and is_accepted(model) and (folder := find(model)):
                 other = folder / model.files[0].name
-                if other.stat().st_size == self.path.stat().st_size and digest_of(other) == digest:
+                if (
+                    other.stat().st_size == self.path.stat().st_size
+                    and file_digest(other) == digest
+                ):
                     return model
         return None
 

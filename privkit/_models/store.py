@@ -1,6 +1,5 @@
 """The model store: it looks in PRIVKIT_MODELS, then in the cache, then downloads."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from textwrap import shorten
 from privkit._models import download, folders
 from privkit._types.backend import Model, ModelFile
 from privkit._types.errors import ModelAbsentError, ModelError, describe
+from privkit._types.file_digest import file_digest
 from privkit._types.settings import Progress, no_progress
 
 
@@ -133,14 +133,9 @@ def _acceptance(model: Model) -> Path:
     return folders.state() / "licences" / re.sub(r"[^\w.-]", "_", f"{model.name}.{model.licence}")
 
 
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _mismatches(model: Model, folder: Path) -> list[Path]:
     expected = {folder / file.name: file.sha256 for file in model.files if file.sha256}
-    return [path for path, sha256 in expected.items() if digest_of(path) != sha256]
+    return [path for path, sha256 in expected.items() if file_digest(path) != sha256]
 
 
 def _verdict(model: Model, mismatches: list[Path]) -> bool | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from privkit._media.medium import Content
 from privkit._media.scratch import Scratch
+from privkit._types.file_digest import file_digest
 
 
 def content_digest(content: Content) -> bytes:
@@ -45,8 +46,7 @@ def reader(data: bytes | Scratch) -> io.BufferedIOBase:
 
 
 def _file_digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    return bytes.fromhex(file_digest(path))
 
 
 def _combined(digests: Mapping[str, bytes]) -> bytes:

@@ -1,16 +1,15 @@
-"""From what the user typed to configured protectors. Every mistake is caught before any work."""
+"""From what the user typed to choices. Every mistake is caught before any work."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import pairwise, permutations
 from pathlib import Path
 from typing import TypeAlias
 
-from pydantic import ValidationError
-
-from privkit._plugins.registry import registry
+from privkit._people.protectors import Protectors, require_kind
+from privkit._types.backend import Backends
 from privkit._types.clip import Kind
-from privkit._types.errors import UsageError, blamed_on, unknown
+from privkit._types.errors import UsageError, unknown
 from privkit._types.plan import PlannedInput
 from privkit._types.protector import Protector, Stage
 from privkit._types.settings import DEFAULT_CHOICE, KEEP, Settings
@@ -29,11 +28,10 @@ class Choices:
         if settings.preset not in (None, "paper"):
             raise unknown("preset", str(settings.preset), ["paper"])
         self._settings = settings
-        self._kind: Kind | None = None
         self.look_every = every = settings.look_every
         if every is not None and (not isinstance(every, int) or every < 1):
             raise UsageError(f"--look-every is a number of frames from 1, not {every!r}.")
-        self._extra = {default.name: default} if default else {}
+        self._protectors = Protectors(settings, {default.name: default} if default else {})
         for name in settings.options:
             self.protector(name)
         others = default.name if default else DEFAULT_CHOICE
@@ -44,12 +42,28 @@ class Choices:
                 raise UsageError(f"People are numbered from 1, so {number!r} names nobody.")
         self.like = {Path(photo): self._parse(text) for photo, text in settings.like.items()}
         self.given = [self.others, *self.numbered.values(), *self.like.values()]
+        self.chosen = set(self.numbered)
+        """Those whose choice was given by number, or in a plan."""
+        self.planned: dict[int, Choice] = {}
 
-    def for_kind(self, kind: Kind) -> "Choices":
-        """The same choices, with protectors that are prepared for such a clip."""
-        prepared = copy(self)
-        prepared._kind = kind
-        return prepared
+    def for_input(self, kind: Kind, entry: PlannedInput | None = None) -> "Choices":
+        """With an input's own protectors, prepared for such a clip, and its plan's choices."""
+        own = copy(self)
+        own._protectors = self._protectors.for_input(kind)
+        if entry:
+            own.planned = own.assign_planned(entry)
+            lines = entry.numbered().items()
+            own.chosen = self.chosen | {number for number, line in lines if line.choice.strip()}
+            own.given = [*self.given, *own.planned.values()]
+        return own
+
+    def fetch_models(self, choices: Iterable[Choice], backends: Backends) -> None:
+        for name in sorted(set().union(*choices)):
+            self._protectors.fetch_models(name, backends)
+
+    @property
+    def needs_face_finder(self) -> bool:
+        return bool(self.like) or self.need_faces(self.given)
 
     @property
     def searches_bodies(self) -> bool:
@@ -86,7 +100,8 @@ class Choices:
     def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
         if absent := sorted(self.numbered.keys() - set(numbers)):
             raise UsageError(f"There is no person {absent[0]}. {_valid_numbers(numbers)}.")
-        return {number: self.numbered.get(number, self.others) for number in numbers}
+        named = self.planned | self.numbered
+        return {number: named.get(number, self.others) for number in numbers}
 
     def assign_planned(self, entry: PlannedInput) -> dict[int, Choice]:
         """A choice given by number outranks the plan's."""
@@ -122,17 +137,7 @@ class Choices:
         return [*self.like, *(value for value in values if isinstance(value, Path))]
 
     def protector(self, name: str) -> Protector:
-        """A new instance each time, so that nothing carries over from one input to the next."""
-        protector = self._extra.get(name) or registry().protectors[name]
-        preset = protector.paper_options if self._settings.preset == "paper" else {}
-        given = self._settings.options.get(name, {})
-        values = {**preset, **{key.replace("-", "_"): value for key, value in given.items()}}
-        options = _validate(protector, values)
-        with blamed_on(f"Protector '{name}'"):
-            instance = protector(options)
-            if self._kind:
-                instance.prepare_for(self._kind)
-        return instance
+        return self._protectors[name]
 
     def _parse(self, text: str) -> Choice:
         names = {name.strip().lower() for name in text.split("+")}
@@ -140,7 +145,7 @@ class Choices:
             return ()
         if KEEP in names:
             raise UsageError(f"'{text}' cannot be: keep does not combine with anything.")
-        known = {KEEP, *self._extra, *registry().protectors}
+        known = {KEEP, *self._protectors.names}
         for name in sorted(names - known):
             raise unknown("choice", name, known)
         order = sorted((self.protector(name).stage, name) for name in names)
@@ -170,25 +175,3 @@ def _valid_numbers(numbers: Sequence[int]) -> str:
     if max(numbers) == len(numbers):
         return f"The numbers run from 1 to {len(numbers)}"
     return f"The numbers are {', '.join(map(str, numbers))}"
-
-
-def require_kind(protector: Protector, kind: Kind) -> None:
-    if kind not in protector.kinds:
-        kinds = " and ".join(sorted(protector.kinds))
-        raise UsageError(
-            f"'{protector.name}' takes {kinds} input, not {kind}. "
-            "'privkit --help' shows the command for each kind."
-        )
-
-
-def _validate(protector: type[Protector], values: Mapping[str, object]) -> object:
-    for key in values:
-        if key not in protector.Options.model_fields:
-            raise unknown(f"{protector.name} option", key, protector.Options.model_fields)
-    try:
-        return protector.Options.model_validate(values)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option = ".".join(map(str, [protector.name, *problem["loc"][:1]]))
-        message = problem["msg"].removeprefix("Value error, ")
-        raise UsageError(f"{option} cannot be {problem['input']!r}: {message}.") from error

@@ -5,27 +5,29 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 
 from privkit._media.videos.formats import clock
 from privkit._people.choices import Choices, spell
-from privkit._people.scene import Cast
+from privkit._people.scene import Scene
 from privkit._types.person import finds_of
 
 
-def pass_on_hiding(cast: Cast, choices: Choices, matched: Set[int]) -> None:
+def pass_on_hiding(scene: Scene, choices: Choices, named: Set[int]) -> Scene:
     """Whoever may be a person who is to be hidden gets that choice, unless theirs hides more."""
-    named = (cast.chosen | matched) & cast.people.keys()
-    earlier, later = cast.might_be, defaultdict(set)
+    named = named & scene.people.keys()
+    earlier, later = scene.might_be, defaultdict(set)
     for number, others in earlier.items():
         for other in others:
             later[other].add(number)
     for source in sorted(named):
-        choice = cast.choices[source]
+        choice = scene.choices[source]
         for number in sorted({*_reach(source, earlier, named), *_reach(source, later, named)}):
-            if number not in cast.people:
+            if number not in scene.people:
                 continue
-            if choices.most_hiding([cast.choices[number], choice]) != cast.choices[number]:
-                cast.choices[number] = choice
-                cast.notes[number].append(f"May be person {source}, so gets '{spell(choice)}'.")
+            if choices.most_hiding([scene.choices[number], choice]) != scene.choices[number]:
+                note = f"May be person {source}, so gets '{spell(choice)}'."
+                scene = scene.with_choice(number, choice, note)
     for source in sorted(named):
-        cast.notices += _warnings(source, cast, choices, later[source] & cast.people.keys() - named)
+        next_ones = later[source] & scene.people.keys() - named
+        scene = scene.with_notices(*_warnings(source, scene, choices, next_ones))
+    return scene
 
 
 def _reach(start: int, links: Mapping[int, Set[int]], stops: Set[int]) -> set[int]:
@@ -36,16 +38,18 @@ def _reach(start: int, links: Mapping[int, Set[int]], stops: Set[int]) -> set[in
     return reached
 
 
-def _warnings(number: int, cast: Cast, choices: Choices, next_ones: Iterable[int]) -> Iterator[str]:
-    finds, times = finds_of(cast.people[number]), cast.clip.times
+def _warnings(
+    number: int, scene: Scene, choices: Choices, next_ones: Iterable[int]
+) -> Iterator[str]:
+    finds, times = finds_of(scene.people[number]), scene.clip.times
     first, last = min(finds), max(finds)
-    after = [each for each in sorted(next_ones) if cast.choices[each]]
-    if not cast.choices[number] and after and last < len(times) - 1:
+    after = [each for each in sorted(next_ones) if scene.choices[each]]
+    if not scene.choices[number] and after and last < len(times) - 1:
         yield (
             f"Person {number} is kept until {clock(times[last])}, and may go on as person "
             f"{' or '.join(map(str, after))}. Keep that number too if it is them."
         )
-    if cast.choices[number] and not choices.others and (first, last) != (0, len(times) - 1):
+    if scene.choices[number] and not choices.others and (first, last) != (0, len(times) - 1):
         yield (
             f"Person {number} was followed from {clock(times[first])} to {clock(times[last])}. If "
             "they also show at another time, they have another number there, and may be kept."

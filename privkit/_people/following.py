@@ -1,11 +1,12 @@
 """Searches a video for bodies or for faces, and gives each track as a person."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from privkit._people import faces
 from privkit._people.numbering import left_to_right
+from privkit._people.scene import Found, FoundBy
 from privkit._tracking.packed import PackedMask
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Frame
@@ -24,17 +25,7 @@ _FACE_IN_BODY = 0.7
 Search = Callable[[Frame], Sequence[Sighting]]
 
 
-@dataclass(frozen=True)
-class Followed:
-    people: list[Person]
-    might_be: dict[int, set[int]]
-    """For each person's number, the earlier tracks that theirs may continue."""
-    key_frames: set[int]
-
-
-def follow_bodies(
-    clip: Clip, backends: Backends, every: int | None, progress: Progress
-) -> Followed:
+def follow_bodies(clip: Clip, backends: Backends, every: int | None, progress: Progress) -> Found:
     """A sure face outside every body is followed too, as a head."""
     finder, face_finder = backends.get(PERSON_FINDER), backends.optional(FACE_FINDER)
     find = getattr(finder, "find_in_video", finder.find)
@@ -58,7 +49,7 @@ def follow_bodies(
 
 def follow_faces(
     clip: Clip, finder: FaceFinder, backends: Backends, every: int | None, progress: Progress
-) -> Followed:
+) -> Found:
     def search(frame: Frame) -> list[Sighting]:
         return [Sighting(f.box, f.score, face=f) for f in _faces_in(frame, finder, backends)]
 
@@ -67,7 +58,7 @@ def follow_faces(
 
 
 def follow_strays(
-    clip: Clip, strays: dict[int, list[Sighting]], first_number: int, progress: Progress
+    clip: Clip, strays: Mapping[int, Sequence[Sighting]], first_number: int, progress: Progress
 ) -> list[Person]:
     """`strays` has an entry for every frame that was searched."""
     from privkit._tracking.key_frames import track
@@ -96,7 +87,7 @@ def as_heads(person: Person, number: int, bounds: Box, *, whole: bool) -> Person
 
 def _follow(
     clip: Clip, search: Search, keys: set[int], swing: float, progress: Callable[[float], None]
-) -> Followed:
+) -> Found:
     from privkit._tracking.key_frames import track
 
     def in_order(frame: Frame) -> Sequence[Sighting]:
@@ -104,11 +95,11 @@ def _follow(
 
     tracked = track(clip, in_order, keys.__contains__, swing=swing, progress=progress)
     numbers = {each: number for number, each in enumerate(tracked.tracks, 1)}
-    return Followed(
-        [Person(number, _in_order(each.sightings)) for each, number in numbers.items()],
-        {number: {numbers[other] for other in each.might_be} for each, number in numbers.items()},
-        tracked.key_frames,
-    )
+    return Found(
+        clip=clip,
+        might_be={n: {numbers[other] for other in each.might_be} for each, n in numbers.items()},
+        key_frames=tracked.key_frames,
+    ).with_people([Person(n, _in_order(t.sightings)) for t, n in numbers.items()], FoundBy.SEARCH)
 
 
 def _packed(seen: Sighting) -> Sighting:

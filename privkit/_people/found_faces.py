@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from privkit._people.faces import Faces, as_people, hand_out
-from privkit._people.following import Followed, as_heads
+from privkit._people.following import as_heads
+from privkit._people.scene import Found, FoundBy
 from privkit._types.clip import Clip
 from privkit._types.person import Face, Person, Sighting
 
@@ -15,9 +16,15 @@ class FoundFaces:
     def __init__(self, faces: Faces, clip: Clip, sure_score: float) -> None:
         self.all = faces
         self._clip, self._sure_score = clip, sure_score
+        self._search = Found(clip=clip)
 
     def is_sure(self, face: Face) -> bool:
         return face.score >= self._sure_score
+
+    def as_found(self) -> Found:
+        """Where no body is searched for, each face is a person."""
+        people = self.as_people(self.all, 1, whole_heads=False)
+        return self._search.with_people(people, FoundBy.FACE_SEARCH)
 
     def hand_out(self, faces: Faces, people: Sequence[Person]) -> tuple[list[Person], Faces]:
         """The people with their faces, and the faces that fit nobody."""
@@ -30,8 +37,8 @@ class FoundFaces:
 class TrackedFaces(FoundFaces):
     """A face is as sure as the best find of its track."""
 
-    def __init__(self, followed: Followed, clip: Clip, sure_score: float) -> None:
-        self._tracks = followed.people
+    def __init__(self, followed: Found, sure_score: float) -> None:
+        self._tracks = list(followed.people.values())
         self._best: dict[int, float] = {}
         faces: dict[int, list[Face]] = {}
         for track in self._tracks:
@@ -40,7 +47,8 @@ class TrackedFaces(FoundFaces):
                 assert seen.face
                 faces.setdefault(index, []).append(seen.face)
                 self._best[id(seen.face)] = best
-        super().__init__(faces, clip, sure_score)
+        super().__init__(faces, followed.clip, sure_score)
+        self._search = replace(followed, people={}, found_by={})
 
     def is_sure(self, face: Face) -> bool:
         return self._best[id(face)] >= self._sure_score

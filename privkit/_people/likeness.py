@@ -1,7 +1,7 @@
 """Choices that go by a photo of someone's face. In any doubt, a face is hidden."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from privkit._checks.unrecognized import can_embed
 from privkit._media.photos.read_photo import read_photo
 from privkit._people.choices import Choice, Choices, spell
 from privkit._people.faces import holds
-from privkit._people.scene import Cast
+from privkit._people.scene import Scene
 from privkit._types.backend import Backends
 from privkit._types.errors import ModelError, PrivkitError, UsageError, blamed_on
 from privkit._types.person import Face, Person, finds_of
@@ -76,42 +76,42 @@ def _faces_of(person: Person) -> list[Face]:
 
 
 def choose_by_likeness(
-    cast: Cast, references: list[Reference], choices: Choices, backends: Backends
-) -> set[int]:
-    """Returns whom it chose for. A choice given by number, or in a plan, outranks a likeness."""
+    scene: Scene, references: Sequence[Reference], choices: Choices, backends: Backends
+) -> tuple[Scene, set[int]]:
+    """With those whom it chose for. A choice given by number, or in a plan, outranks a likeness."""
+    if not references:
+        return scene, set()
     embedder = backends.get(FACE_EMBEDDER)
     with blamed_on(f"Face embedder '{backends.name(FACE_EMBEDDER)}'"):
-        looks = _embeddings(cast, embedder)
+        looks = _embeddings(scene, embedder)
     matches: dict[int, list[_Match]] = {}
     for reference in references:
-        found = _matches(reference, looks, cast, embedder, backends.get(FACE_FINDER).sure_score)
+        found = _matches(reference, looks, scene, embedder, backends.get(FACE_FINDER).sure_score)
         for number, match in found.items():
             matches.setdefault(number, []).append(match)
         if not found:
-            cast.notices.append(f"Nobody here was matched to {reference.path}.")
-    for number in sorted(matches.keys() - cast.chosen):
-        cast.choices[number], note = _decide(matches[number], choices)
-        cast.notes[number].append(note)
-        for body in _faceless_holders(cast.people[number], cast):
-            hiding = choices.most_hiding([cast.choices[body], cast.choices[number]])
-            if hiding != cast.choices[body] and body not in cast.chosen:
-                cast.choices[body] = hiding
-                cast.notes[body].append(f"Holds the face of person {number}.")
-    unseen = len(cast.people.keys() - looks.keys() - cast.chosen)
+            scene = scene.with_notices(f"Nobody here was matched to {reference.path}.")
+    for number in sorted(matches.keys() - choices.chosen):
+        scene = scene.with_choice(number, *_decide(matches[number], choices))
+        for body in _faceless_holders(scene.people[number], scene) - choices.chosen:
+            hiding = choices.most_hiding([scene.choices[body], scene.choices[number]])
+            if hiding != scene.choices[body]:
+                scene = scene.with_choice(body, hiding, f"Holds the face of person {number}.")
+    unseen = len(scene.people.keys() - looks.keys() - choices.chosen)
     if unseen and any(reference.choice for reference in references):
-        cast.notices.append(
+        scene = scene.with_notices(
             f"{unseen} of the people show too little of a face to be compared with a photo, "
             f"and got '{spell(choices.others)}'."
         )
-    return matches.keys() - cast.chosen
+    return scene, matches.keys() - choices.chosen
 
 
-def _faceless_holders(matched: Person, cast: Cast) -> set[int]:
+def _faceless_holders(matched: Person, scene: Scene) -> set[int]:
     """Any of these may be the body that goes with the face."""
     return {
         other.number
         for at, seen in matched.sightings.items()
-        for other in cast.people.values()
+        for other in scene.people.values()
         if (body := other.sightings.get(at))
         and not body.face
         and seen.face
@@ -119,11 +119,11 @@ def _faceless_holders(matched: Person, cast: Cast) -> set[int]:
     }
 
 
-def _embeddings(cast: Cast, embedder: FaceEmbedder) -> dict[int, NDArray[np.float32]]:
+def _embeddings(scene: Scene, embedder: FaceEmbedder) -> dict[int, NDArray[np.float32]]:
     """For each person, a row for each of some frames that show their face."""
-    chosen = {number: _clearest(person) for number, person in cast.people.items()}
+    chosen = {number: _clearest(person) for number, person in scene.people.items()}
     rows: dict[int, list[NDArray[np.float32]]] = {}
-    for frame in cast.clip:
+    for frame in scene.clip:
         for number, faces in chosen.items():
             if face := faces.get(frame.index):
                 rows.setdefault(number, []).append(embedder.embed_face(frame.pixels, face))
@@ -141,7 +141,7 @@ def _clearest(person: Person) -> dict[int, Face]:
 def _matches(
     reference: Reference,
     looks: Mapping[int, NDArray[np.float32]],
-    cast: Cast,
+    scene: Scene,
     embedder: FaceEmbedder,
     sure_score: float,
 ) -> dict[int, _Match]:
@@ -151,14 +151,14 @@ def _matches(
 
     def is_sure(number: int) -> bool:
         """Of two who look alike in one picture, at most one is that person."""
-        frames, own = cast.people[number].sightings.keys(), _faces_of(cast.people[number])
+        frames, own = scene.people[number].sightings.keys(), _faces_of(scene.people[number])
         if not any(_is_clear(face, sure_score) for face in own):
             return False
         rivals = [
             cosine
             for other, cosine in cosines.items()
-            if _faces_of(cast.people[other]) != own
-            and not frames.isdisjoint(cast.people[other].sightings)
+            if _faces_of(scene.people[other]) != own
+            and not frames.isdisjoint(scene.people[other].sightings)
         ]
         return cosines[number] >= max([embedder.sure_threshold, *(each + lead for each in rivals)])
 

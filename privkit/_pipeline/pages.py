@@ -2,35 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from privkit._media.medium import Saved
 from privkit._media.photos.pages import Pages, bind
-from privkit._pipeline.run import Outcome, Pipeline, ResumeInfo
-from privkit._report.records import what_failed
-from privkit._types.dataset import Origin
+from privkit._output.paths import Destination
+from privkit._pipeline.outcome import Input, Outcome, ResumeInfo, publish
+from privkit._pipeline.pipeline import Pipeline
+from privkit._pipeline.run import run
+from privkit._report.verdict import what_failed
 from privkit._types.errors import UsageError
 from privkit._types.report import Result, Status
 
 
-def protect_pages(pages: Pages, pipeline: Pipeline, origin: Origin) -> Outcome:
+def run_pages(pages: Pages, destination: Destination, pipeline: Pipeline) -> Outcome:
     if pipeline.choices.numbered:
         raise UsageError(
             f"It has {len(pages)} pages, and people's numbers belong to one photo. "
             "Choose by photo, or save each page as a file of its own."
         )
-    results, traits, encoded, last = [], [], [], None
-    for number, page in enumerate(pages, 1):
-        outcome = pipeline.run(page, replace(origin, name=f"{origin.name}/{number}"))
+    results, resume, encoded, last = [], ResumeInfo(), [], None
+    for place in range(len(pages)):
+        origin = replace(destination.origin, name=f"{destination.origin.name}/{place + 1}")
+        outcome = run(Input(partial(pages.read, place), origin), pipeline)
         results.append(outcome.result)
-        traits.append(outcome.traits)
+        resume = resume.joined(outcome.resume)
         if (last := outcome.saved) and isinstance(last.data, bytes):
             encoded.append(last.data)
     saved = Saved(last.clip, bind(encoded)) if last and len(encoded) == len(pages) else None
-    together = ResumeInfo(
-        drew_at_random=any(each.drew_at_random for each in traits),
-        needed_allow_empty=any(each.needed_allow_empty for each in traits),
-    )
-    return Outcome(_joined(results), saved, together)
+    outcome = Outcome(_joined(results), saved, resume)
+    return publish(outcome, destination, keep_failed=pipeline.settings.keep_failed)
 
 
 def _joined(results: Sequence[Result]) -> Result:

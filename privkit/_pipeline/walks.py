@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit._media.videos.formats import clock
-from privkit._models.backend_session import BackendSession
 from privkit._output.paths import Destination
-from privkit._people.find import search_bodies
-from privkit._people.scene import Cast
-from privkit._pipeline.run import Pipeline
+from privkit._people.context import Context
+from privkit._people.outline import outlined_exactly
+from privkit._pipeline.pipeline import Pipeline
 from privkit._report.records import backend_records
 from privkit._types.dataset import Origin
 from privkit._types.geometry import Box
@@ -37,25 +36,18 @@ class Walk:
     """Those that cut it out."""
 
 
-def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], list[str]]:
+def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], list[str], Context]:
     """With notices. The outputs lie beside `video.output`, in OpenGait's layout."""
     from privkit._media.videos.read_video import read_video
 
-    clip, backends = (
-        read_video(video.source, pipeline.progress).clip,
-        BackendSession(pipeline.loader),
-    )
-    cast = Cast(clip, video.origin, backends, pipeline.progress)
-    search_bodies(cast, pipeline.choices, backends, pipeline.progress)
-    whole = {number: _whole_frames(person, clip.box) for number, person in cast.people.items()}
-    cast.people = {
-        person.number: person
-        for person in cast.restricted(whole)
-        if len(person.sightings) >= _FEWEST_FRAMES
-    }
-    parts = {number: whole[number] for number in cast.people}
+    clip = read_video(video.source, pipeline.progress).clip
+    context = pipeline.context_for(clip, video.origin)
+    found, backends = context.kind.find_bodies(clip, context), context.backends
+    whole = {number: _whole_frames(person, clip.box) for number, person in found.people.items()}
+    parts = {number: frames for number, frames in whole.items() if len(frames) >= _FEWEST_FRAMES}
+    found = replace(found, people={person.number: person for person in found.restricted(parts)})
     walks = []
-    for person in cast.restricted(parts, exact=True):
+    for person in outlined_exactly(found, parts.keys(), context).restricted(parts, exact=True):
         number = person.number
         masks = [s.region.pixels for s in person.sightings.values() if not s.region.pixels.all()]
         if len(masks) < _FEWEST_FRAMES:
@@ -63,7 +55,7 @@ def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], l
         first, last = (clock(clip.times[end(person.sightings)]) for end in (min, max))
         account = f"Person {number}, {len(masks)} frames from {first} to {last}."
         aligned = np.stack([backends.get(SILHOUETTE_ALIGNER).align(mask) for mask in masks])
-        used = backend_records(backends, BackendSession(pipeline.loader))
+        used = backend_records(context)
         walks.append(Walk(_placed(video, number), aligned, account, used))
         del whole[number]
     notices = sorted(backends.notices)
@@ -72,7 +64,7 @@ def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], l
             f"Person {', '.join(map(str, whole))} gave no sequence. That takes {_FEWEST_FRAMES} "
             f"frames of someone upright, inside the picture and {_LEAST_HEIGHT} pixels high."
         )
-    return walks, notices
+    return walks, notices, context
 
 
 def nobody_walks(video: Destination, notices: list[str]) -> Result:

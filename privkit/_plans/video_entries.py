@@ -1,64 +1,63 @@
 """Between a plan's entry for a video and the engine's people."""
 
-from privkit._people.choices import Choices
-from privkit._people.scene import Cast
+from collections.abc import Mapping
+from dataclasses import replace
+
+from privkit._people.choices import Choice
+from privkit._people.scene import Found, FoundBy
+from privkit._plans.photo_entries import drawn_box
+from privkit._types.clip import Clip
 from privkit._types.errors import UsageError
-from privkit._types.geometry import Box, Mask
-from privkit._types.person import BASES, Face, Person, Sighting, finds_of
+from privkit._types.geometry import Box
+from privkit._types.person import BASES, Person, Sighting, finds_of
 from privkit._types.plan import PlannedInput, PlannedPerson, Track
 
 
-def with_tracks(entry: PlannedInput, cast: Cast) -> PlannedInput:
-    tracks = [_as_track(person, cast) for person in cast.people.values()]
+def to_entry(blank: PlannedInput, found: Found) -> PlannedInput:
+    tracks = [_as_track(person, found) for person in found.people.values()]
     people = [PlannedPerson(number=t.number, box=t.box, seconds=t.seconds) for t in tracks]
-    video = {"frames": len(cast.clip), "key_frames": sorted(cast.key_frames), "tracks": tracks}
-    return entry.model_copy(update={"people": people, **video})
+    video = {"frames": len(found.clip), "key_frames": sorted(found.key_frames), "tracks": tracks}
+    return blank.model_copy(update={"people": people, **video})
 
 
-def cast_tracks(entry: PlannedInput, cast: Cast, choices: Choices) -> None:
-    if entry.frames != len(cast.clip):
-        raise UsageError(f"The plan has the wrong count of frames: it is {len(cast.clip)}.")
+def from_entry(entry: PlannedInput, clip: Clip, choices: Mapping[int, Choice]) -> Found:
+    if entry.frames != len(clip):
+        raise UsageError(f"The plan has the wrong count of frames: it is {len(clip)}.")
     tracks = {track.number: track for track in entry.tracks}
-    cast.key_frames = set(entry.key_frames)
-    cast.might_be = {track.number: set(track.might_be) for track in entry.tracks}
-    assigned = choices.assign_planned(entry)
-    for number, person in entry.numbered().items():
+    might_be = {track.number: set(track.might_be) for track in entry.tracks}
+    found = Found(clip=clip, key_frames=set(entry.key_frames), might_be=might_be)
+    for number, line in entry.numbered().items():
         if track := tracks.pop(number, None):
-            cast.add(_as_person(track), assigned[number], "search")
+            found = found.with_people([_as_person(track)], FoundBy.SEARCH)
         else:
-            cast.add(
-                _added(number, person, cast, is_kept=not assigned[number]), assigned[number], "plan"
-            )
-        if person.choice.strip() or number in choices.numbered:
-            cast.chosen.add(number)
-    cast.dismissed = [_as_person(track) for track in tracks.values()]
+            added = _added(number, line, clip, is_kept=not choices[number])
+            found = found.with_people([added], FoundBy.PLAN)
+    return replace(found, dismissed=[_as_person(track) for track in tracks.values()])
 
 
-def _added(number: int, person: PlannedPerson, cast: Cast, *, is_kept: bool) -> Person:
+def _added(number: int, person: PlannedPerson, clip: Clip, *, is_kept: bool) -> Person:
     """The box stays where it is, in every frame that shows at some moment of its seconds."""
-    times, box = cast.clip.times, Box.around(*person.box)
+    times = clip.times
     first, last = person.seconds or (0, times[-1])
-    ends = [*times[1:], times[-1] + 1 / cast.clip.fps]
+    ends = [*times[1:], times[-1] + 1 / clip.fps]
     frames = [at for at, time in enumerate(times) if time <= last and ends[at] > first]
     if not frames:
         raise UsageError(
             f"In the plan, person {number} begins at {first:g} seconds, "
             f"but the video is only {ends[-1]:.2f} long."
         )
-    is_whole = not (is_kept or person.outline)
-    seen = Sighting(box, mask=Mask.filled(box), face=Face(box)) if is_whole else Sighting(box)
-    return Person(number, dict.fromkeys(frames, seen))
+    return Person(number, dict.fromkeys(frames, drawn_box(person, is_kept=is_kept)))
 
 
-def _as_track(person: Person, cast: Cast) -> Track:
-    finds, times = finds_of(person), cast.clip.times
-    found = next(seen for seen in finds.values() if seen.basis == "found")
+def _as_track(person: Person, found: Found) -> Track:
+    finds, times = finds_of(person), found.clip.times
+    first = next(seen for seen in finds.values() if seen.basis == "found")
     return Track(
         number=person.number,
-        box=found.box,
+        box=first.box,
         seconds=(round(times[min(finds)], 2), round(times[max(finds)], 2)),
         score=round(max(float(seen.score) for seen in finds.values()), 3),
-        might_be=sorted(cast.might_be.get(person.number, ())),
+        might_be=sorted(found.might_be.get(person.number, ())),
         path=[
             (index, BASES.index(seen.basis), [seen.box, *seen.carried])
             for index, seen in person.sightings.items()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -27,13 +26,10 @@ def number(value: float, beside: float | None = None) -> str:
     return repr(value)
 
 
-def extent(searched: int, frames: int) -> str:
-    return f", in {searched} of {frames} frames"
-
-
-def without_extent(what: str) -> str:
-    """The same for every video, whatever its length."""
-    return re.sub(r", in \d+ of \d+ frames$", "", what)
+def measured(check: CheckRecord) -> str:
+    if not check.frames_searched:
+        return check.what
+    return "{}, in {} of {} frames".format(check.what, *check.frames_searched)
 
 
 def said_once(caveats: Iterable[str]) -> list[str]:

@@ -10,12 +10,13 @@ import numpy as np
 from privkit._media.medium import ArrayMedium
 from privkit._media.sequences.read_sequence import SequenceMedium
 from privkit._people.choices import Choices
-from privkit._pipeline.run import Pipeline
+from privkit._pipeline.outcome import Input
+from privkit._pipeline.pipeline import Pipeline
+from privkit._pipeline.run import run
 from privkit._plugins.registry import registry
 from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_face, draw_people, draw_walk
 from privkit._testing.install import installed
 from privkit._types.clip import Clip, Frame, Kind, Pixels
-from privkit._types.dataset import Origin
 from privkit._types.protector import Protector, Task
 from privkit._types.report import Result, Status
 from privkit._types.settings import KEEP, Settings, no_progress
@@ -102,6 +103,6 @@ def _run(
     clip: Clip, settings: Settings, variant: type[Protector] | None = None
 ) -> tuple[Pixels, Result]:
     with patch.dict(registry().protectors, {variant.name: variant} if variant else {}):
-        outcome = Pipeline(settings, no_progress).run(ArrayMedium(clip), Origin())
+        outcome = run(Input(lambda: ArrayMedium(clip)), Pipeline(settings, no_progress))
     frames = outcome.saved.clip if outcome.saved else clip
     return np.stack([frame.pixels for frame in frames]), outcome.result

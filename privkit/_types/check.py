@@ -69,6 +69,8 @@ class Measurement:
     frame: int | None = None
     """The frame's index. Of those that differ only in this and their values, the report keeps
     the worst, with the times of all that failed."""
+    where: str = ""
+    """On which version of the frames, such as "in the saved output", if there are several."""
 
 
 @dataclass(frozen=True)

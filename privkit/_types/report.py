@@ -70,6 +70,8 @@ class CheckRecord:
     backend_took_part: bool | None
     failed_at: list[list[float]] = field(default_factory=list)
     """In a video, the first and last second of each stretch of frames that failed."""
+    frames_searched: list[int] | None = None
+    """For a second search of a video: how many frames it looked at, and how many there are."""
 
 
 @dataclass(kw_only=True)

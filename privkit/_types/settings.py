@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
@@ -16,8 +17,23 @@ def no_progress(text: str, fraction: float | None) -> None:
     pass
 
 
+class Changes(Enum):
+    """Which finished outputs a setting makes outdated when it changes."""
+
+    OUTPUTS = auto()
+    VIDEOS = auto()
+    NOTHING_SEEN = auto()
+    """At most whether a file is written or checked, which `_batch/resume.py` decides."""
+
+
+def _setting(default: Any, changes: Changes) -> Any:
+    return field(default=default, metadata={Changes: changes})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """A field changes all outputs, unless it says otherwise."""
+
     others: str | None = None
     """None for the default: a plan's, or else `redact`."""
     people: Mapping[int, str] = field(default_factory=dict)
@@ -26,16 +42,16 @@ class Settings:
     use: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     preset: str | None = None
-    look_every: int | None = None
+    look_every: int | None = _setting(None, Changes.VIDEOS)
     """Frames from one key frame of a video to the next. None leaves that to the frame rate."""
-    keep_audio: bool = False
-    audit: bool = True
-    keep_failed: bool = False
-    allow_empty: bool = False
-    accept_licence: bool = False
+    keep_audio: bool = _setting(False, Changes.VIDEOS)
+    audit: bool = _setting(True, Changes.NOTHING_SEEN)
+    keep_failed: bool = _setting(False, Changes.NOTHING_SEEN)
+    allow_empty: bool = _setting(False, Changes.NOTHING_SEEN)
+    accept_licence: bool = _setting(False, Changes.NOTHING_SEEN)
     seed: int | None = field(default=None, repr=False)
-    device: str = "auto"
-    offline: bool = False
+    device: str = _setting("auto", Changes.NOTHING_SEEN)
+    offline: bool = _setting(False, Changes.NOTHING_SEEN)
 
 
 class ModelKeywords(TypedDict, total=False):

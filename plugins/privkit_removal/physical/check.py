@@ -29,7 +29,8 @@ def _detect(evidence: Evidence, suspects: Set[int]) -> Iterator[Measurement]:
                 for person in evidence.people:
                     if frame.index in person.sightings:
                         yield Measurement(
-                            what=f"person score where they stood, {where}",
+                            what="person score where they stood",
+                            where=where,
                             value=scores[person.number],
                             limit=detector.threshold,
                             person=person.number,

@@ -1,7 +1,7 @@
 """A TIFF of several pages. Each is a photo of its own, and they are bound again afterwards."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +21,9 @@ class Pages:
     def __len__(self) -> int:
         return len(self._indexes)
 
-    def __iter__(self) -> Iterator[PhotoMedium]:
-        for index in self._indexes:
-            with opened_file(self._path) as file:
-                photo = decode_page(file, index)
-            yield PhotoMedium(photo, WRITTEN[".tif"])
+    def read(self, place: int) -> PhotoMedium:
+        with opened_file(self._path) as file:
+            return PhotoMedium(decode_page(file, self._indexes[place]), WRITTEN[".tif"])
 
 
 def bind(pages: Sequence[bytes]) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 from privkit._plugins.registry import registry
 from privkit._report.page.measures import measures_of
 from privkit._report.page.plots import plot_of
-from privkit._report.wording import cause, said_once, without_extent
+from privkit._report.wording import cause, said_once
 from privkit._types.clip import Kind
 from privkit._types.protector import Protector, Stage
 from privkit._types.report import BackendRecord, CheckRecord, Report, Result, Status
@@ -53,8 +53,8 @@ def is_perturbed(result: Result) -> bool:
 
 
 def _general(check: CheckRecord) -> CheckRecord:
-    what = without_extent(check.what)
-    return check if what == check.what else replace(check, what=what)
+    """The same for every video, whatever its length."""
+    return replace(check, frames_searched=None) if check.frames_searched else check
 
 
 def _is_about_walks(result: Result) -> bool:

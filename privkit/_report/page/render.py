@@ -55,6 +55,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "clock": clock,
         "measures": measures_of,
+        "measured": wording.measured,
         "number": wording.number,
         "outcome": wording.outcome,
         "remarks": wording.remarks,

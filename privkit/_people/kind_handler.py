@@ -1,0 +1,97 @@
+"""All that differs between a photo, a video and silhouettes. `privkit._kinds` has the three."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import TYPE_CHECKING, Any
+
+from privkit._people.choices import Choice
+from privkit._people.found_faces import FoundFaces
+from privkit._people.scene import Found, Scene
+from privkit._types.backend import Role
+from privkit._types.clip import Clip
+from privkit._types.person import Person, Sighting
+from privkit._types.plan import PlannedInput
+from privkit._types.roles import FaceFinder
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from privkit._people.context import Context
+
+Frames = Set[int]
+Searches = Mapping[Role[Any], Frames]
+"""By the role of a finder of people or of faces, the frames that it searches."""
+
+
+class KindHandler(ABC):
+    """What is not abstract suits a clip of one frame."""
+
+    counted: tuple[str, str] = ("person", "people")
+    """What one number stands for, and several."""
+    has_metadata = True
+    """Whether its files can hold anything besides pixels."""
+
+    # Finding
+
+    @abstractmethod
+    def find_bodies(self, clip: Clip, context: Context) -> Found: ...
+
+    @abstractmethod
+    def face_finder(self, context: Context) -> FaceFinder | None:
+        """None where faces are not worth a search of their own."""
+
+    @abstractmethod
+    def find_faces(self, clip: Clip, finder: FaceFinder, context: Context) -> FoundFaces: ...
+
+    @abstractmethod
+    def as_people(
+        self, finds: Mapping[int, Sequence[Sighting]], found: Found, context: Context
+    ) -> list[Person]:
+        """Further people, from the finds in each frame that was searched again."""
+
+    # Plans
+
+    @abstractmethod
+    def from_entry(self, entry: PlannedInput, clip: Clip, context: Context) -> Found: ...
+
+    @abstractmethod
+    def to_entry(self, blank: PlannedInput, found: Found) -> PlannedInput: ...
+
+    @abstractmethod
+    def preview(self, found: Found) -> Image.Image:
+        """A picture of who has which number."""
+
+    def for_plan(self, found: Found, context: Context) -> Found:
+        """With whatever else an entry holds."""
+        return found
+
+    # Assigning
+
+    def settle_doubts(self, scene: Scene, named: Set[int], context: Context) -> Scene:
+        """Where two numbers may be one person. `named` are those whom the user chose for."""
+        return scene
+
+    def choices_near(self, missed: Person, scene: Scene) -> list[Choice]:
+        """Those of the hidden people whom someone found late may really be."""
+        return []
+
+    # Auditing
+
+    @abstractmethod
+    def second_searches(
+        self, scene: Scene, output: Clip, context: Context, *, is_ours: bool
+    ) -> Searches: ...
+
+    def hidden_with_any_face(self, scene: Scene, context: Context) -> list[Person]:
+        """Those whose faces were not looked for, so that any face on them counts as theirs."""
+        return []
+
+    def sample(self, scene: Scene, people: Iterable[Person]) -> Frames | None:
+        """The frames for checks that are too slow for all of them. None for all."""
+        return None
+
+    def seconds(self, clip: Clip, first: int, last: int) -> list[float] | None:
+        """When two frames show, if the clip has a clock."""
+        return None

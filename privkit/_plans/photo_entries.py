@@ -1,0 +1,60 @@
+"""Between a plan's entry for a photo and the people in it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from privkit._people.choices import Choice
+from privkit._people.numbering import usable_mask
+from privkit._people.scene import Found, FoundBy
+from privkit._plans.masks import decode_mask, encode_mask
+from privkit._types.clip import Clip
+from privkit._types.geometry import Box, Mask
+from privkit._types.person import Face, Person, Sighting
+from privkit._types.plan import Find, PlannedInput, PlannedPerson
+
+
+def to_entry(blank: PlannedInput, found: Found) -> PlannedInput:
+    finds = [_as_find(number, person.sightings[0]) for number, person in found.people.items()]
+    people = [PlannedPerson(number=find.number, box=find.box) for find in finds]
+    return blank.model_copy(update={"people": people, "found": finds})
+
+
+def from_entry(entry: PlannedInput, clip: Clip, choices: Mapping[int, Choice]) -> Found:
+    found, finds = Found(clip=clip), {find.number: find for find in entry.found}
+    for number, line in entry.numbered().items():
+        find = finds.pop(number, None)
+        if find and find.box == Box.around(*line.box):
+            sighting, found_by = _as_sighting(find, clip.box), FoundBy.SEARCH
+        else:
+            carried = tuple(Box(*each) for each in find.carried) if find else ()
+            sighting = replace(drawn_box(line, is_kept=not choices[number]), carried=carried)
+            found_by = FoundBy.PLAN
+        found = found.with_people([Person(number, {0: sighting})], found_by)
+    dismissed = [Person(n, {0: _as_sighting(find, clip.box)}) for n, find in finds.items()]
+    return replace(found, dismissed=dismissed)
+
+
+def drawn_box(line: PlannedPerson, *, is_kept: bool) -> Sighting:
+    """Hidden whole, since a segmenter might outline a neighbour and not the one who was missed."""
+    box = Box.around(*line.box)
+    if is_kept or line.outline:
+        return Sighting(box)
+    # As its own face, so that a face method covers all of it too.
+    return Sighting(box, mask=Mask.filled(box), face=Face(box))
+
+
+def _as_find(number: int, sighting: Sighting) -> Find:
+    return Find(
+        number=number,
+        box=sighting.box,
+        score=round(float(sighting.score), 3),
+        carried=list(sighting.carried),
+        mask_box=sighting.region.box,
+        mask=encode_mask(sighting.region),
+    )
+
+
+def _as_sighting(find: Find, bounds: Box) -> Sighting:
+    box, mask = Box(*find.box), decode_mask(find.mask, Box(*find.mask_box), find.number)
+    carried = tuple(Box(*each) for each in find.carried)
+    return Sighting(box, find.score, usable_mask(mask, box, bounds), carried=carried)
