@@ -9,6 +9,7 @@ from PIL import Image
 from privkit import Box, Sighting
 from privkit.testing import FakeModel, draw_people
 from privkit_people import sam, search
+from privkit_people.close_ups import plan_windows
 
 sides = st.integers(400, 14000)
 fractions = st.floats(0, 1)
@@ -68,7 +69,7 @@ def test_repeats_go_but_someone_in_the_background_stays():
 @given(sides, sides, st.lists(st.tuples(st.integers(1, 400), fractions, fractions), max_size=30))
 def test_each_box_is_outlined_at_most_once_and_inside_its_window(width, height, people):
     picture = Box(0, 0, width, height)
-    windows = sam.plan_windows(picture, [place(picture, *person) for person in people])
+    windows = plan_windows(picture, [place(picture, *person) for person in people], 512, 12)
     outlined = [box for _, members in windows for box in members]
     assert len(outlined) == len(set(outlined))
     assert len(windows) <= 7

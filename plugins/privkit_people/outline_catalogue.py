@@ -17,6 +17,29 @@ POSE = Model(
     licence="Apache-2.0",
 )
 
+SAM2 = Model(
+    "sam2-hiera-tiny",
+    (
+        ModelFile(
+            "config.json", "860aff9751b139d83a4ad7df1e5535416fded533e0ead02625edbefcb9953cce", 5695
+        ),
+        ModelFile(
+            "model.safetensors",
+            "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7",
+            155_908_064,
+        ),
+    ),
+    licence="Apache-2.0",
+    repo="facebook/sam2.1-hiera-tiny",
+    revision="de431c4043854a71d8101e17995dfe596bf101a5",
+)
+
+
+def _load_sam2(setup: Setup) -> object:
+    from privkit_people.sam2 import Sam2
+
+    return Sam2(setup.folders[SAM2.name], setup)
+
 
 def _load_blazepose(setup: Setup) -> object:
     from privkit_people.blazepose import BlazePose
@@ -25,6 +48,13 @@ def _load_blazepose(setup: Setup) -> object:
 
 
 BACKENDS = (
+    Backend(
+        "sam2",
+        roles=(PERSON_SEGMENTER,),
+        load=_load_sam2,
+        models=(SAM2,),
+        summary="Segment Anything 2.1, tiny",
+    ),
     Backend(
         "blazepose",
         roles=(LANDMARKER, VIDEO_SEGMENTER, PERSON_SEGMENTER),

@@ -1,7 +1,7 @@
 """Masks from Segment Anything, prompted with boxes."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -15,21 +15,16 @@ from transformers import SamModel
 from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
 from privkit import Box, Mask, Pixels, Setup, load_pretrained
-from privkit_people.sheets import Crop, Sheet
+from privkit_people.close_ups import outline_with_close_ups
+from privkit_people.sheets import outline_on_sheets
 
 # Three of the encoder's 14-token windows, so none is padding. The native 1024 costs 3 times more.
 SIDE = 672
 _BOXES_PER_BATCH = 16
 
-# Sizes of a box's longer side in the model's input.
-_SHARP_FROM = 112
+# A box's longer side in the model's input.
 _OUTLINED_FROM = 64
-_MAX_CLOSE_UPS = 6
-# The longer sides of crops from a video. Exact ones are many, and end up 64 pixels high.
-_CROPS = (SIDE // 3, SIDE // 2)
-_EXACT_CROPS = (SIDE // 4, SIDE // 3)
 _TRUNK = (0.5, 0.35)
-_MOST_RIM = 0.5
 
 # SAM's own cut is at logit 0. Lower takes in the pixels that it is unsure of.
 _LOGIT_CUT = -1.0
@@ -55,43 +50,15 @@ class Sam:
         prompts.input_image_size, prompts.image_embedding_size = SIDE, (grid, grid)
         self._model.config.prompt_encoder_config.image_embedding_size = grid
 
-    @torch.no_grad()
     def segment(self, pixels: Pixels, boxes: Sequence[Box]) -> list[Mask]:
-        masks = {box: Mask.filled(box) for box in boxes}
-        for window, members in plan_windows(Box(0, 0, pixels.shape[1], pixels.shape[0]), boxes):
-            local = [box.moved(-window.left, -window.top) for box in members]
-            for box, mask in zip(members, self._outline(pixels[window.slices], local), strict=True):
-                masks[box] = Mask(mask.box.moved(window.left, window.top), mask.pixels)
-        return [masks[box] for box in boxes]
+        return outline_with_close_ups(self._outline, pixels, boxes, SIDE, _OUTLINED_FROM)
 
     def segment_frames(
         self, frames: Iterable[tuple[Pixels, Sequence[Box]]], *, exact: bool
     ) -> Iterator[list[Mask]]:
-        """A video's people go through the encoder many at a time."""
-        sheet, counts, masks = Sheet(SIDE), deque[int](), list[Mask]()
-        for pixels, boxes in frames:
-            counts.append(len(boxes))
-            for box in boxes:
-                crop = Crop.around(box, pixels, _EXACT_CROPS if exact else _CROPS)
-                if not sheet.add(crop):
-                    masks += self._outline_sheet(sheet, exact=exact)
-                    sheet = Sheet(SIDE)
-                    sheet.add(crop)
-            yield from _whole_frames(masks, counts)
-        masks += self._outline_sheet(sheet, exact=exact) if sheet.cells else []
-        yield from _whole_frames(masks, counts)
+        return outline_on_sheets(partial(self._outline, exact=exact), frames)
 
     @torch.no_grad()
-    def _outline_sheet(self, sheet: Sheet, *, exact: bool) -> list[Mask]:
-        prompts = [crop.prompt(cell) for crop, cell in sheet.cells]
-        masks = self._outline(sheet.pixels, prompts, exact=exact)
-        return [
-            Mask.filled(crop.person)
-            if _is_background(mask, prompt)
-            else crop.back_in_frame(mask.within(cell))
-            for (crop, cell), mask, prompt in zip(sheet.cells, masks, prompts, strict=True)
-        ]
-
     def _outline(self, pixels: Pixels, boxes: list[Box], *, exact: bool = False) -> Iterator[Mask]:
         bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
         scale = SIDE / _longer_side(bounds)
@@ -124,50 +91,8 @@ def _trunks(boxes: torch.Tensor) -> torch.Tensor:
     return torch.lerp(boxes[..., None, :2], boxes[..., None, 2:], boxes.new_tensor(_TRUNK))
 
 
-def _is_background(mask: Mask, box: Box) -> bool:
-    """Or the whole box. A body touches little of its box's rim."""
-    inside = mask.within(box)
-    return bool(
-        np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]).mean() > _MOST_RIM
-    )
-
-
-def _whole_frames(masks: list[Mask], counts: deque[int]) -> Iterator[list[Mask]]:
-    """Takes from both the frames whose people are all outlined."""
-    while counts and counts[0] <= len(masks):
-        yield [masks.pop(0) for _ in range(counts.popleft())]
-
-
 def _longer_side(box: Box) -> int:
     return max(box.width, box.height)
-
-
-def plan_windows(picture: Box, boxes: Sequence[Box]) -> list[tuple[Box, list[Box]]]:
-    """The crops to encode, with the boxes to outline in each. Boxes too small for any are left out.
-
-    People who would be a blur in a large picture get close-ups, the largest of them first.
-    """
-
-    def seen_size(box: Box, window: Box) -> float:
-        return _longer_side(box) * SIDE / _longer_side(window)
-
-    can_zoom = _longer_side(picture) >= 2 * SIDE
-    small = {box for box in boxes if can_zoom and seen_size(box, picture) < _SHARP_FROM}
-    windows: list[tuple[Box, list[Box]]] = []
-    while small and len(windows) < _MAX_CLOSE_UPS:
-        largest = max(small, key=lambda box: (_longer_side(box), box))
-        margin = max(SIDE // 2, 2 * _longer_side(largest))
-        window = largest.grown(margin).intersection(picture)
-        inside = {box for box in small if box.share_inside(window) == 1} | {largest}
-        windows.append((window, sorted(inside)))
-        small -= inside
-    close = {box for _, members in windows for box in members}
-    windows.append((picture, sorted(set(boxes) - close)))
-    planned = [
-        (window, [box for box in members if seen_size(box, window) >= _OUTLINED_FROM])
-        for window, members in windows
-    ]
-    return [(window, members) for window, members in planned if members]
 
 
 def cautious_mask(box: Box, bounds: Box, guesses: NDArray[np.float32], quality: float) -> Mask:

@@ -1,5 +1,7 @@
 """Lays crops of people from many frames side by side, so that one pass outlines them all."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -7,9 +9,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Box, Mask, Pixels
+from privkit_people.close_ups import Outliner, redrawn
 
 _CONTEXT = 0.08
 _GAP = 4
+_SIDE = 672
+# The longer sides of crops.
+_CROPS = (_SIDE // 4, _SIDE // 3)
+_MOST_RIM = 0.5
+
+
+def outline_on_sheets(
+    outline: Outliner, frames: Iterable[tuple[Pixels, Sequence[Box]]]
+) -> Iterator[list[Mask]]:
+    """The masks of each frame."""
+    sheet, counts, masks = Sheet(_SIDE), deque[int](), list[Mask]()
+    for pixels, boxes in frames:
+        counts.append(len(boxes))
+        for box in boxes:
+            crop = Crop.around(box, pixels, _CROPS)
+            if not sheet.add(crop):
+                masks += _outline_sheet(outline, sheet)
+                sheet = Sheet(_SIDE)
+                sheet.add(crop)
+        yield from _whole_frames(masks, counts)
+    masks += _outline_sheet(outline, sheet) if sheet.cells else []
+    yield from _whole_frames(masks, counts)
+
+
+def _outline_sheet(outline: Outliner, sheet: "Sheet") -> list[Mask]:
+    prompts = [crop.prompt(cell) for crop, cell in sheet.cells]
+    masks = outline(sheet.pixels, prompts)
+    return [
+        Mask.filled(crop.person) if _is_background(mask, prompt) else crop.back_in_frame(mask, cell)
+        for (crop, cell), mask, prompt in zip(sheet.cells, masks, prompts, strict=True)
+    ]
+
+
+def _is_background(mask: Mask, box: Box) -> bool:
+    """Or the whole box. A body touches little of its box's rim."""
+    inside = mask.within(box)
+    return bool(
+        np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]).mean() > _MOST_RIM
+    )
+
+
+def _whole_frames(masks: list[Mask], counts: deque[int]) -> Iterator[list[Mask]]:
+    """Takes from both the frames whose people are all outlined."""
+    while counts and counts[0] <= len(masks):
+        yield [masks.pop(0) for _ in range(counts.popleft())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +86,15 @@ class Crop:
         inside = np.multiply(self.person.moved(-self.window.left, -self.window.top), scale)
         return Box.around(*inside).moved(cell.left, cell.top)
 
-    def back_in_frame(self, inside: NDArray[np.bool_]) -> Mask:
-        size, levels = (
-            (self.window.width, self.window.height),
-            inside.view(np.uint8) * np.uint8(255),
-        )
-        method = cv2.INTER_AREA if size[0] < inside.shape[1] else cv2.INTER_LINEAR
-        return Mask(self.window, cv2.resize(levels, size, interpolation=method) > 127)
+    def back_in_frame(self, mask: Mask, cell: Box) -> Mask:
+        size = (self.window.width, self.window.height)
+        method = cv2.INTER_AREA if size[0] < cell.width else cv2.INTER_LINEAR
+
+        def resized(part: NDArray[np.bool_]) -> NDArray[np.bool_]:
+            levels = Mask(mask.box, part).within(cell).view(np.uint8) * np.uint8(255)
+            return np.asarray(cv2.resize(levels, size, interpolation=method) > 127)
+
+        return redrawn(mask, self.window, resized)
 
 
 class Sheet:

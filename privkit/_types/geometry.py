@@ -133,6 +133,10 @@ class Outline(Mask):
         return cls(box, ~nothing, nothing, nothing)
 
 
+class PaintedMask(Mask):
+    """One that the user made. Nothing changes it."""
+
+
 def union_within(masks: Iterable[Mask], box: Box) -> NDArray[np.bool_]:
     """The pixels that are in any of the masks, as an array that lines up with `box`."""
     union = np.zeros((box.height, box.width), bool)

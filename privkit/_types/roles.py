@@ -199,7 +199,7 @@ PERSON_FINDER: Role[PersonFinder] = Role(
 )
 PERSON_SEGMENTER: Role[PersonSegmenter] = Role(
     "segmenter",
-    default="sam",
+    default="sam2",
     paper="yolov8x-seg",
     contract=finding.SEGMENTER_CONTRACT,
     probe=_probe_segmenter,
