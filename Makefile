@@ -19,8 +19,9 @@ demo: setup
 		--report out/cloaked.html --force
 
 # Most tests keep one core busy, so two processes take about half the time.
+# Many start Python, which without bytecode would compile privkit each time.
 test: setup
-	OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 $(BIN)/pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2
 
 docs: setup
 	$(BIN)/python -m privkit._cli.reference > docs/reference.md.new

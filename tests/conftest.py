@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -20,6 +21,17 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Files that run published models go first, so that no process ends long after the other."""
+    slow = {item.path for item in items if item.get_closest_marker("weights")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
+def pytest_collection_finish():
+    """Each full collection of garbage would walk through all that torch and the rest imported."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +60,12 @@ def cli():
         return CliRunner().invoke(build_app(), words, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def few_walkers(monkeypatch):
+    """For tests in which the target does not matter. Choosing it is most of a short gait run."""
+    monkeypatch.setattr("privkit_gait.method.targets._CANDIDATES", 3)
 
 
 def _folder_from(variable, inside):
