@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,49 +9,23 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import privkit
 from benchmarks.faces import dlib_weights
+from privkit import BODY_EMBEDDER, DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
 from privkit._models import store
 from privkit_face.catalogue import YUNET
-from privkit_people.catalogue import DETR, DINOV2, SAM
 from tests import videos, walks
-from tests.helpers import SAMPLE
+from tests.helpers import SAMPLE, write_plugins
+from tests.network_guard import HAS_NAMESPACES, attempts, run_commands
 
-GUARD = """
-import socket, sys
+DOWNLOADED = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, BODY_EMBEDDER)
+CALLER = """
+import socket, privkit
 
-def guard(event, arguments):
-    is_local = event == "socket.connect" and arguments[0].family == socket.AF_UNIX
-    reaching = ("socket.connect", "socket.gethostby", "socket.getaddrinfo", "socket.sendto")
-    if event.startswith(reaching) and not is_local:
-        with open("attempts.log", "a") as log:
-            print(event, arguments, file=log)
-        raise OSError("no network")
-
-sys.addaudithook(guard)
+@privkit.hookimpl
+def register_commands(register):
+    register("call", lambda: socket.socket().connect(("127.0.0.1", 9)))
 """
-# The kernel counts what compiled code tries, which Python's hook cannot see.
-IN_NAMESPACE = ["unshare", "-rn", "sh", "-c", '"$@"; c=$?; cat /proc/net/snmp* > net; exit $c', "-"]
-HAS_NAMESPACES = bool(shutil.which("unshare")) and not subprocess.call(["unshare", "-rn", "true"])
-
-
-def attempts(*words):
-    """Runs Python with none of the variables that might switch a library's telemetry off."""
-    Path("guard").mkdir(exist_ok=True)
-    Path("guard/sitecustomize.py").write_text(GUARD)
-    kept = ("PATH", "HOME", "HF_HOME", "XDG_CACHE_HOME", "PRIVKIT_HOME", "PRIVKIT_MODELS")
-    environment = {
-        name: os.environ[name] for name in (*kept, "OMP_NUM_THREADS") if name in os.environ
-    }
-    command = [*IN_NAMESPACE * HAS_NAMESPACES, sys.executable, *words]
-    done = subprocess.run(
-        command, env=environment | {"PYTHONPATH": "guard"}, capture_output=True, text=True
-    )
-    seen = Path("attempts.log").read_text().splitlines() if Path("attempts.log").exists() else []
-    if HAS_NAMESPACES:
-        names, values, *rest = (line.split() for line in Path("net").read_text().splitlines())
-        counts = dict(zip(names, values, strict=True)) | dict(row for row in rest if len(row) == 2)
-        seen += [name for name in ("OutNoRoutes", "Ip6OutNoRoutes") if int(counts.get(name, 0))]
-    return done, seen
 
 
 def test_the_guard_sees_python_connect():
@@ -68,20 +40,29 @@ def test_the_namespace_sees_compiled_code_connect():
     assert attempts("-c", program)[1] == ["OutNoRoutes"]
 
 
+def test_an_attempt_is_laid_to_the_command_that_made_it():
+    Path("inputs").mkdir()
+    write_plugins({"caller": CALLER}).rename("guard")
+    outcomes, seen = run_commands(["--help", "call", "--version"], "inputs")
+    assert [each["attempts"] for each in outcomes.values()] == [0, 1, 0]
+    assert "socket.connect" in seen[0]
+
+
 @pytest.fixture(scope="module")
 def models(swap_models, tmp_path_factory):
     """Published weights where they can be had, and tiny ones for the swap."""
     faces = sorted(Path(os.environ.get("PRIVKIT_TEST_DATA", ""), "synthetic-faces").glob("*.jpg"))
-    if not ((yunet := store.find(YUNET)) and faces):
+    if not (store.find(YUNET) and faces):
         pytest.skip("needs YuNet in PRIVKIT_MODELS, and synthetic-faces in PRIVKIT_TEST_DATA")
-    for model in (DETR, SAM, DINOV2):
-        store.Store().fetch(model)
+    privkit.load_backends().fetch(*DOWNLOADED)
     folder = shutil.copytree(swap_models, tmp_path_factory.mktemp("all") / "models")
-    shutil.copy(yunet / YUNET.files[0].name, folder)
     (folder / "dlib").symlink_to(dlib_weights())
     (folder / "synthetic-faces").mkdir()
     for face in faces[::3]:
         shutil.copy(face, folder / "synthetic-faces")
+    for published in Path(os.environ.get("PRIVKIT_MODELS") or folder).iterdir():
+        if not (folder / published.name).exists():
+            (folder / published.name).symlink_to(published.absolute())
     return folder
 
 
@@ -112,20 +93,33 @@ COMMANDS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def ran(models, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PRIVKIT_MODELS", str(models))
+        patch.setenv("PRIVKIT_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.chdir(tmp_path_factory.mktemp("commands"))
+        Path("inputs/photos").mkdir(parents=True)
+        small = Image.open(SAMPLE).crop((100, 10, 356, 330))
+        small.save("inputs/photos/a.jpg")
+        Image.open(SAMPLE).save("inputs/photos/b.jpg")
+        videos.write("inputs/clip.mp4", [np.asarray(small)])
+        walks.save_tree("inputs/walks", 2, ("nm-01", "nm-05"), frames=14)
+        return run_commands(COMMANDS, "inputs")
+
+
 @pytest.mark.weights
 @pytest.mark.parametrize("command", COMMANDS)
-def test_no_command_connects(models, monkeypatch, command):
-    monkeypatch.setenv("PRIVKIT_MODELS", str(models))
-    Path("photos").mkdir()
-    small = Image.open(SAMPLE).crop((100, 10, 356, 330))
-    small.save("photos/a.jpg")
-    Image.open(SAMPLE).save("photos/b.jpg")
-    videos.write("clip.mp4", [np.asarray(small)])
-    if "walks" in command:
-        walks.save_tree("walks", 2, ("nm-01", "nm-05"))
-    done, seen = attempts("-m", "privkit", *command.split())
+def test_no_command_connects(ran, command):
+    outcomes, seen = ran
+    assert outcomes[command]["attempts"] == 0, seen
+    assert outcomes[command]["code"] in (0, 3, 4), outcomes[command]["stderr"]
+
+
+@pytest.mark.weights
+def test_nothing_connects_as_the_process_starts_or_ends(ran):
+    _, seen = ran
     assert seen == []
-    assert done.returncode in (0, 3, 4), done.stderr
 
 
 @pytest.mark.skipif(not find_spec("ultralytics"), reason="needs the extra 'paper'")
