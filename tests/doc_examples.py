@@ -11,19 +11,21 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 import privkit
-from privkit.testing import draw_face, draw_people
+from privkit.testing import FAKE_BACKEND, draw_face, draw_people
 from tests import videos, walks
-from tests.helpers import ROOT
+from tests.helpers import ROOT, USE
 
 PAGES = [
     ROOT / "README.md",
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("manifolds/*/*.md")),
 ]
+FAKE_DEFAULTS = {role: USE[role.name] for role in (*FAKE_BACKEND.roles, privkit.INPAINTER)}
 
 _PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".tif")
 _VIDEOS = (".mp4", ".mov", ".mkv")
-_WALK_FRAMES = 14
+_WALK_FRAMES = 8
+_VIDEO_FRAMES = 11
 
 
 @dataclass(frozen=True)
@@ -72,15 +74,25 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-def _scene(people=2, shift=0):
+def _scene(people):
     scene = draw_people([(10, 10, 100, 190), (130, 10, 220, 190)][:people], width=240, height=240)
     for person in range(people):
         scene = draw_face(scene, (30 + 120 * person, 50, 80 + 120 * person, 106), 1000 + person)
-    return np.roll(scene, shift, axis=1)
+    return scene
 
 
 def make_photo(path, people=2):
     Image.fromarray(_scene(people)).save(path, quality=98, subsampling=0)
+
+
+def _make_video(path, *, with_bystander):
+    """A walker, and someone with a face who is too small to show a walk."""
+    scene = draw_people([(6, 60, 46, 106)] * with_bystander, width=180, height=152)
+    if with_bystander:
+        scene = draw_face(scene, (14, 68, 38, 96), 1000)
+    bodies = np.pad(walks.raw_walk(frames=_VIDEO_FRAMES), [(0, 0), (0, 0), (60, 0)])
+    clothes = videos.texture(7, 180, 152, (60, 0, 0))
+    videos.write(path, [np.where(body[..., None], clothes, scene) for body in bodies])
 
 
 def make_input(path, *, for_gait=False, with_gallery=False):
@@ -94,11 +106,13 @@ def make_input(path, *, for_gait=False, with_gallery=False):
     elif path.suffix in _PHOTOS:
         make_photo(path)
     elif path.suffix in _VIDEOS:
-        videos.write(path, [_scene(shift=2 * step)[:200:2, ::2] for step in range(12)])
+        _make_video(path, with_bystander=not for_gait)
     elif path.suffix == ".npy":
         walks.save(path, walks.walk(frames=_WALK_FRAMES))
+    elif with_gallery:
+        walks.save_tree(path, 2, ("nm-01", "nm-05"), _WALK_FRAMES)
     elif for_gait:
-        walks.save_tree(path, 2, ("nm-01", "nm-05") if with_gallery else ("nm-05",), _WALK_FRAMES)
+        walks.save_tree(path, 1, ("nm-05",), _WALK_FRAMES)
     else:
         path.mkdir()
         make_photo(path / "first.jpg")

@@ -3,10 +3,10 @@
 A block gets a folder of its own, in which whatever it reads and has not written is made up.
 """
 
+import random
 import re
 import shlex
 import sys
-from functools import partialmethod
 from importlib import import_module
 from itertools import dropwhile
 from pathlib import Path
@@ -19,13 +19,14 @@ from PIL import Image
 from privkit import UsageError
 from privkit._cli import parsing
 from privkit._cli.reference import commands
+from privkit._models import download
 from privkit._people.choices import Choices
 from privkit._plugins.registry import registry
 from privkit._types.settings import Settings
 from privkit.testing import draw_face, draw_people, installed
 from privkit_removal.inpainters.patch_match import PatchMatch
 from tests import doc_examples, rig
-from tests.helpers import ROOT, USE, write_plugins
+from tests.helpers import ROOT, write_plugins
 
 # A line that matches one of these is only parsed, and has its options and roles looked up.
 ONLY_PARSED = {
@@ -39,8 +40,13 @@ ONLY_PARSED = {
     r"--device.(cuda|mps)": "needs a GPU",
     r"privkit review": "waits for someone at a browser",
 }
-# So few that a walk may rightly be withheld.
-GAIT_ITERATIONS = 2
+# Workers find the fakes as an installed plugin.
+PLUGIN = f"""{rig.PLUGIN}
+from tests.doc_examples import FAKE_DEFAULTS
+
+for role, backend in FAKE_DEFAULTS.items():
+    vars(role)["default"] = backend
+"""
 
 COMMANDS = commands()
 BLOCKS = [block for page in doc_examples.PAGES for block in doc_examples.blocks(page)]
@@ -70,6 +76,10 @@ def parse(line):
     return words, given
 
 
+def no_download(*arguments):
+    raise OSError("The examples are tried without a network.")
+
+
 def fill_with_the_median(self, pixels, hole, seed, progress):
     return np.full_like(pixels, np.median(pixels[~hole], axis=0))
 
@@ -86,19 +96,16 @@ def portraits(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _quick_and_offline(portraits, monkeypatch):
-    """Every job gets the fakes where it names no backend, from a command or from Python."""
-
-    def settle(self, real, **given):
-        options = dict(given.get("options", {}))
-        options["gait"] = {**options.get("gait", {}), "iterations": GAIT_ITERATIONS}
-        use = {**USE, **given.get("use", {})}
-        real(self, **{**given, "use": use, "options": options, "offline": True})
-
-    monkeypatch.setattr(Settings, "__init__", partialmethod(settle, Settings.__init__))
+    """The settings are the example's own. The default models are fakes, except for gait."""
+    for role, backend in doc_examples.FAKE_DEFAULTS.items():
+        monkeypatch.setitem(vars(role), "default", backend)
+    for source in ("from_hub", "from_url"):
+        monkeypatch.setattr(download, source, no_download)
+    # An example without a seed gets the same one each time.
+    monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)
     monkeypatch.setattr(PatchMatch, "inpaint", fill_with_the_median)
     monkeypatch.setenv("PRIVKIT_MODELS", str(portraits.parent))
-    # Workers find the fakes as an installed plugin.
-    monkeypatch.syspath_prepend(write_plugins({"rig": rig.PLUGIN}))
+    monkeypatch.syspath_prepend(write_plugins({"fakes": PLUGIN}))
     monkeypatch.syspath_prepend(ROOT / "examples/privkit-stripes")
     with installed(import_module("privkit_stripes").Stripes):
         yield
@@ -115,8 +122,7 @@ def test_the_commands_run(block, cli, portraits):
         if words == "manifold build faces" and given["folder"]:
             Path(given["folder"]).symlink_to(portraits)
         run = cli(*line[line.index("privkit") + 1 :], fakes=False)
-        may_be_withheld = words == "gait protect" and "'gait-unmatched'" in run.output
-        assert run.exit_code in (0, 3 * may_be_withheld), f"{shlex.join(line)}\n{run.output}"
+        assert run.exit_code == 0, f"{shlex.join(line)}\n{run.output}"
 
 
 @pytest.mark.parametrize(
@@ -131,8 +137,7 @@ def test_the_python_runs(page):
             names.pop(name)()
         # Trouble with an input raises nothing.
         for value in names.values():
-            is_walk = "gait-unmatched" in repr(value)
-            assert getattr(value, "exit_code", 0) in (0, 3 * is_walk), f"{block}: {value}"
+            assert getattr(value, "exit_code", 0) == 0, f"{block}: {value}"
 
 
 @pytest.mark.parametrize("page", doc_examples.PAGES, ids=lambda page: page.name)
