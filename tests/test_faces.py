@@ -33,10 +33,10 @@ def is_covered(pixels, box):
 
 
 class SecondBox(FakeModel):
-    """Person 2 is the upper half of person 1, and a surer find."""
+    """Person 2 is a surer find on the head of person 1, too narrow to be joined with them."""
 
     def find(self, pixels):
-        return [Sighting(Box(*TWO_PEOPLE[0]), 0.5), Sighting(Box(14, 20, 50, 66), 0.99)]
+        return [Sighting(Box(*TWO_PEOPLE[0]), 0.5), Sighting(Box(17, 20, 45, 66), 0.99)]
 
     def find_faces(self, pixels):
         return [*super().find_faces(pixels), Face(Box(22, 52, 38, 70), score=0.3)]

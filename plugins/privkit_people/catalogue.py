@@ -86,9 +86,20 @@ _YOLO_NAMES = (
 
 
 def _load_detr(setup: Setup) -> object:
-    from privkit_people.detr import Detr
+    from privkit_people.detr import shared_detr
 
-    return Detr(setup.folders[DETR.name], setup)
+    return shared_detr(setup.folders[DETR.name], setup.device, setup.fast_dtype)
+
+
+def _load_paired(yolox: Model, setup: Setup) -> object:
+    from privkit_people.detr import shared_detr
+    from privkit_people.paired import PairedFinder
+    from privkit_people.yolox import Yolox
+
+    return PairedFinder(
+        shared_detr(setup.folders[DETR.name], setup.device, setup.fast_dtype),
+        Yolox(setup.folders[yolox.name] / yolox.files[0].name),
+    )
 
 
 def _load_sam(setup: Setup) -> object:
@@ -119,6 +130,16 @@ def _yolox(size: str) -> Backend:
         load=partial(_load_yolox, model),
         models=(model,),
         summary=f"Megvii's YOLOX-{size}",
+    )
+
+
+def _paired(yolox: Model) -> Backend:
+    return Backend(
+        "detr-yolox",
+        roles=(PERSON_FINDER,),
+        load=partial(_load_paired, yolox),
+        models=(yolox, DETR),
+        summary="DETR, with YOLOX-nano to tell it where to look",
     )
 
 
@@ -164,5 +185,6 @@ BACKENDS = (
         summary="DINOv2, ViT-S",
     ),
     *map(_yolox, _YOLOX_FILES),
+    _paired(*_yolox("nano").models),
     *map(_yolo, _YOLO_NAMES),
 )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -9,7 +10,7 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
-from privkit import Box, Pixels, Setup, Sighting
+from privkit import Box, Pixels, Sighting
 from privkit_people import carried, search
 from privkit_people.detr_network import DetrNetwork
 from privkit_people.weights import Weights, as_image
@@ -21,28 +22,29 @@ class Detr:
     # Below the 0.5 to 0.9 that DETR is usually run with, which makes the audit stricter.
     threshold = 0.3
 
-    def __init__(self, folder: Path, setup: Setup) -> None:
-        self._device = setup.device
+    def __init__(self, folder: Path, device: torch.device, fast_dtype: torch.dtype) -> None:
+        self._device = device
         size = json.loads((folder / "preprocessor_config.json").read_bytes())["size"]
         self._sides = size["shortest_edge"], size["longest_edge"]
-        weights = Weights(folder, setup.device, setup.fast_dtype)
+        weights = Weights(folder, device, fast_dtype)
         labels = weights.config["label2id"]
         self._person = int(labels["person"])
         self._things = [int(index) for name, index in labels.items() if name in carried.CLASSES]
         self._fast = self._exact = DetrNetwork(weights)
-        if setup.fast_dtype != torch.float32:
-            self._exact = DetrNetwork(Weights(folder, setup.device, torch.float32))
+        if fast_dtype != torch.float32:
+            self._exact = DetrNetwork(Weights(folder, device, torch.float32))
+        self.lens = search.Lens(self._look, usual_side=1066, glance_side=512, longest_side=1066)
         # Weights are read on first use, and a missing one should be an error now.
         self._fast(torch.zeros(1, 3, _MIN_INPUT_SIDE, _MIN_INPUT_SIDE, device=self._device))
 
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
-        return search.find(self.look, pixels)
+        return search.find(self.lens, self.lens, pixels)
 
     def find_in_video(self, pixels: Pixels) -> Sequence[Sighting]:
-        return search.find_in_video(self.look, pixels)
+        return search.find_in_video(self.lens, pixels)
 
     def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
-        return search.sweep(self.look, pixels)
+        return search.sweep(self._look, pixels)
 
     def detect(self, pixels: Pixels, threshold: float) -> Sequence[Sighting]:
         scores, boxes = self._guesses(self._exact, pixels, 1)
@@ -61,7 +63,7 @@ class Detr:
         rivals = torch.cat([logits[..., :person], logits[..., person + 1 :]], dim=-1)
         return (logits[..., person] - rivals.logsumexp(-1)).flatten(), boxes.flatten(0, 1)
 
-    def look(self, pixels: Pixels, zoom: float, threshold: float) -> list[Sighting]:
+    def _look(self, pixels: Pixels, zoom: float, threshold: float) -> list[Sighting]:
         scores, boxes = self._guesses(self._fast, pixels, zoom)
         people = _sightings(scores[:, self._person], boxes, pixels, threshold)
         things = _sightings(scores[:, self._things].sum(1), boxes, pixels, carried.THRESHOLD)
@@ -83,6 +85,10 @@ class Detr:
             short, long = round(wanted), int(wanted * long / short)
         short, long = max(_MIN_INPUT_SIDE, short), max(_MIN_INPUT_SIDE, long)
         return (short, long) if height <= width else (long, short)
+
+
+shared_detr = cache(Detr)
+"""One copy serves the default finder and the audit."""
 
 
 def _sightings(scores: Tensor, boxes: Tensor, pixels: Pixels, threshold: float) -> list[Sighting]:

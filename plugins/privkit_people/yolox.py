@@ -29,6 +29,7 @@ _FATAL_ONLY = 4
 
 class Yolox:
     def __init__(self, weights: Path) -> None:
+        self.lens = search.Lens(self._look_zoomed, _PHOTO_SIDE, glance_side=416, longest_side=2720)
         try:
             self._session = _session_for_any_size(weights)
             self._input = self._session.get_inputs()[0].name
@@ -39,7 +40,7 @@ class Yolox:
             ) from error
 
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
-        return search.find(self._look_zoomed, pixels)
+        return search.find(self.lens, self.lens, pixels)
 
     def find_in_video(self, pixels: Pixels) -> Sequence[Sighting]:
         return video_search.find(self.look, pixels)

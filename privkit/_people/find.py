@@ -23,7 +23,8 @@ def find(clip: Clip, context: Context) -> Found:
     faces = finder and kind.find_faces(clip, finder, context)
     if not (faces and any(faces.all.values())):
         return found
-    if planned or context.references or choices.need_outlines:
+    is_chosen_among = planned or context.references or choices.need_outlines
+    if is_chosen_among or kind.numbers_need_outlines(found, faces):
         # A stranger who looks over someone's shoulder lies in that person's box.
         found = outlined(found, context)
     return with_faces(found, faces)

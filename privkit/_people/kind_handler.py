@@ -51,6 +51,10 @@ class KindHandler(ABC):
     ) -> list[Person]:
         """Further people, from the finds in each frame that was searched again."""
 
+    def numbers_need_outlines(self, found: Found, faces: FoundFaces) -> bool:
+        """Whether some face would get another number than in `privkit people` without them."""
+        return False
+
     # Plans
 
     @abstractmethod

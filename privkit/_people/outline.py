@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from privkit._people.context import Context
 from privkit._people.numbering import usable_mask
+from privkit._people.parts import as_one_mask, prompts
 from privkit._people.scene import Found
 from privkit._tracking.packed import PackedMask
 from privkit._types.clip import Clip, Kind, Pixels
@@ -76,9 +77,9 @@ def _segment(
             wanted.setdefault(index, []).append(track)
     if not wanted:
         return
-    boxes = {at: [track[at].box for track in wanted[at]] for at in sorted(wanted)}
+    boxes = {at: [box for each in wanted[at] for box in prompts(each[at])] for at in sorted(wanted)}
 
-    def prompts() -> Iterator[tuple[Pixels, Sequence[Box]]]:
+    def frames() -> Iterator[tuple[Pixels, Sequence[Box]]]:
         for frame in clip:
             if frame.index in boxes:
                 context.progress("Outlining people", frame.index / len(clip))
@@ -87,11 +88,12 @@ def _segment(
     segmenter, is_video = context.backends.get(PERSON_SEGMENTER), clip.kind == Kind.VIDEO
     with blamed_on("The segmenter"):
         if is_video and hasattr(segmenter, "segment_frames"):
-            results = segmenter.segment_frames(prompts(), exact=exact)
+            results = segmenter.segment_frames(frames(), exact=exact)
         else:
-            results = (segmenter.segment(*prompt) for prompt in prompts())
+            results = (segmenter.segment(*prompt) for prompt in frames())
         for index, masks in zip(boxes, results, strict=True):
-            for track, box, mask in zip(wanted[index], boxes[index], masks, strict=True):
-                usable = usable_mask(mask, box, clip.box)
+            left = (usable_mask(*pair, clip.box) for pair in zip(masks, boxes[index], strict=True))
+            for track in wanted[index]:
+                usable = as_one_mask([next(left) for _ in prompts(track[index])])
                 kept = PackedMask(usable.box, usable.pixels) if is_video else usable
                 track[index] = replace(track[index], mask=kept)

@@ -61,6 +61,8 @@ class Sighting:
     flow smears that over whatever the person passes."""
     landmarks: Landmarks | None = None
     """None until a protector needs them, and where no pose could be read."""
+    parts: tuple[Box, ...] = ()
+    """In a photo, the finder's boxes on this person, if it gave several. `box` holds them all."""
 
     @property
     def core(self) -> Mask | None:

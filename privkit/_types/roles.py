@@ -192,7 +192,8 @@ FACE_EMBEDDER: Role[FaceEmbedder] = Role(
 )
 PERSON_FINDER: Role[PersonFinder] = Role(
     "finder",
-    default="detr",
+    default="detr-yolox",
+    fallback="detr",
     paper="yolov8x-seg",
     contract=finding.FINDER_CONTRACT,
     probe=lambda finder, pixels: _describe_finds(finder.find(pixels)),
