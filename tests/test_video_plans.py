@@ -33,7 +33,7 @@ def test_people_lists_tracks_by_first_appearance_and_draws_a_strip_for_each(cli)
     lines = [line.split() for line in run.stdout.splitlines()[1:]]
     assert [(line[1], line[6]) for line in lines] == [
         ("1", "0:00.00-0:01.16"),
-        ("2", "0:00.52-0:01.16"),
+        ("2", "0:00.32-0:01.16"),
     ]
     with Image.open("who.png") as preview:
         strips = np.asarray(preview)[-360:]

@@ -34,9 +34,14 @@ def test_a_look_of_any_size_gives_boxes_in_the_pictures_pixels(yolox, street, si
     assert missed(WALKERS, yolox.look(street, side, 0.5)) == []
 
 
-def test_people_are_found_in_a_video_that_lies_on_its_side(yolox, street):
-    turned = [Box(top, 768 - right, bottom, 768 - left) for left, top, right, bottom in WALKERS]
-    assert missed(turned, yolox.find_in_video(np.rot90(street))) == []
+@pytest.mark.parametrize("turns", [1, 2])
+def test_people_are_found_in_a_video_that_is_turned(yolox, street, turns):
+    walkers = WALKERS
+    for _ in range(turns):
+        width, street = street.shape[1], np.ascontiguousarray(np.rot90(street))
+        walkers = [Box(b.top, width - b.right, b.bottom, width - b.left) for b in walkers]
+    upright = yolox.find_in_video(street)
+    assert missed(walkers, [*upright, *yolox.find_turned(street, upright)]) == []
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 900), (33, 2)])

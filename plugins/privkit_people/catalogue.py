@@ -7,6 +7,7 @@ from privkit import (
     DETECTOR,
     PERSON_FINDER,
     PERSON_SEGMENTER,
+    VIDEO_FINDER,
     Backend,
     Model,
     ModelFile,
@@ -126,7 +127,7 @@ def _yolox(size: str) -> Backend:
     model = Model(f"yolox-{size}", (weights,), licence="Apache-2.0")
     return Backend(
         model.name,
-        roles=(PERSON_FINDER,),
+        roles=(PERSON_FINDER, VIDEO_FINDER),
         load=partial(_load_yolox, model),
         models=(model,),
         summary=f"Megvii's YOLOX-{size}",

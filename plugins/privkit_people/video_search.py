@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from privkit import Box, Pixels, Sighting
@@ -12,7 +13,7 @@ Look = Callable[[Pixels, int, float], Sequence[Sighting]]
 
 _THRESHOLD = 0.3
 # Each further look is another chance of a false find, so those have to be surer.
-_FURTHER_THRESHOLD = 0.5
+_TURNED_HINT, _TURNED_THRESHOLD = 0.4, 0.6
 _PLAINLY_SEEN = 0.7
 
 # Frames are searched at their own size, within these limits for the longer side.
@@ -20,31 +21,14 @@ _LEAST_SIDE, _MOST_SIDE = 416, 2560
 # A small detector sees too little of a large picture at once to know someone who fills it.
 _OVERVIEW_SIDE = 320
 _LARGE_SHARE = 0.4
-_GLANCE_SIDE = 416
+_ROTATIONS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _SAME_PERSON_IOU = 0.5
-_PART_SHARE = 0.85
+_PART_SHARE, _KNOWN_SHARE = 0.85, 0.6
 
 
 def find(look: Look, pixels: Pixels) -> list[Sighting]:
-    """The frame is turned only if nobody is plainly seen upright."""
-    people = _at_all_sizes(look, pixels)
-    if any(f.score >= _PLAINLY_SEEN and f.box.height > f.box.width for f in people):
-        return people
-    glances = {
-        turns: _best_score(look(_turned(pixels, turns), _GLANCE_SIDE, _THRESHOLD))
-        for turns in (1, 2, 3)
-    }
-    turns = max(glances, key=glances.__getitem__)
-    if not glances[turns]:
-        return people
-    turned = _at_all_sizes(look, _turned(pixels, turns))
-    if _best_score(turned) <= max(_FURTHER_THRESHOLD, _best_score(people)):
-        return people
-    return _joined([_turned_back(each, turns, pixels) for each in turned], people)
-
-
-def _at_all_sizes(look: Look, pixels: Pixels) -> list[Sighting]:
-    side = int(np.clip(max(pixels.shape[:2]), _LEAST_SIDE, _MOST_SIDE))
+    """Upright people of any size."""
+    side = _side_for(pixels)
     people = list(look(pixels, side, _THRESHOLD))
     if side < 1.5 * _OVERVIEW_SIDE:
         return people
@@ -54,6 +38,30 @@ def _at_all_sizes(look: Look, pixels: Pixels) -> list[Sighting]:
         if max(each.box.width, each.box.height) >= _LARGE_SHARE * min(pixels.shape[:2])
     ]
     return _joined(large, people)
+
+
+def find_turned(look: Look, pixels: Pixels, known: Sequence[Sighting]) -> list[Sighting]:
+    """Further people, who lie or are upside down. Only the turn that promises most is searched."""
+
+    def new(finds: Sequence[Sighting], turns: int) -> list[Sighting]:
+        back = (_turned_back(each, turns, pixels) for each in finds)
+        return [each for each in back if not any(_is_known(each, old) for old in known)]
+
+    side = max(_LEAST_SIDE, _side_for(pixels) // 2)
+    glances = {n: new(look(_turned(pixels, n), side, _TURNED_HINT), n) for n in (1, 2, 3)}
+    turns = max(glances, key=lambda each: sum(find.score**2 for find in glances[each]))
+    if not glances[turns]:
+        return []
+    finds = _joined(new(find(look, _turned(pixels, turns)), turns), glances[turns])
+    return [each for each in finds if each.score >= _TURNED_THRESHOLD]
+
+
+def _side_for(pixels: Pixels) -> int:
+    return int(np.clip(max(pixels.shape[:2]), _LEAST_SIDE, _MOST_SIDE))
+
+
+def _is_known(new: Sighting, old: Sighting) -> bool:
+    return new.box.share_inside(old.box) >= _KNOWN_SHARE
 
 
 def _joined(first: Sequence[Sighting], second: Sequence[Sighting]) -> list[Sighting]:
@@ -77,12 +85,8 @@ def _is_repeat(new: Sighting, old: Sighting) -> bool:
     return is_part or new.box.iou(old.box) >= _SAME_PERSON_IOU
 
 
-def _best_score(finds: Sequence[Sighting]) -> float:
-    return max((each.score for each in finds), default=0)
-
-
 def _turned(pixels: Pixels, turns: int) -> Pixels:
-    return np.ascontiguousarray(np.rot90(pixels, turns))
+    return np.asarray(cv2.rotate(pixels, _ROTATIONS[turns]), np.uint8)
 
 
 def _turned_back(find: Sighting, turns: int, pixels: Pixels) -> Sighting:

@@ -19,6 +19,8 @@ _LARGEST_SIDE = 2 * INPUT_SIDE
 class YoloSeg:
     """It looks once, at the whole picture, as the paper does."""
 
+    video_interval = 0.5
+
     def __init__(self, weights: Path, setup: Setup) -> None:
         self._device = setup.device
         self._model = load_yolo(weights)

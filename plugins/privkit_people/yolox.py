@@ -45,6 +45,9 @@ class Yolox:
     def find_in_video(self, pixels: Pixels) -> Sequence[Sighting]:
         return video_search.find(self.look, pixels)
 
+    def find_turned(self, pixels: Pixels, known: Sequence[Sighting]) -> Sequence[Sighting]:
+        return video_search.find_turned(self.look, pixels, known)
+
     def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
         return search.sweep(self._look_zoomed, pixels)
 

@@ -38,7 +38,7 @@ class VideoHandler(KindHandler):
 
     def find_faces(self, clip: Clip, finder: FaceFinder, context: Context) -> FoundFaces:
         every = context.choices.look_every
-        tracks = follow_faces(clip, finder, context.backends, every, context.progress)
+        tracks = follow_faces(clip, finder, every, context.progress)
         return TrackedFaces(tracks, finder.sure_score)
 
     def as_people(

@@ -1,8 +1,12 @@
 """Searches a video for bodies or for faces, and gives each track as a person."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from privkit._people import faces
 from privkit._people.numbering import left_to_right
@@ -10,68 +14,67 @@ from privkit._people.scene import Found, FoundBy
 from privkit._tracking.packed import PackedMask
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Frame
-from privkit._types.errors import blamed_on
 from privkit._types.geometry import Box
 from privkit._types.person import Face, Person, Sighting
-from privkit._types.roles import FACE_FINDER, PERSON_FINDER, FaceFinder
+from privkit._types.roles import FACE_FINDER, VIDEO_FINDER, FaceFinder, PersonFinder
 from privkit._types.settings import Progress
 
-# Between key frames. At a low frame rate, bodies wait for some frames, up to the longest gap.
-_BODY_SECONDS, _BODY_FRAMES, _LONGEST_GAP = 0.5, 10, 1.0
-_FACE_SECONDS = 0.2
-_BODY_SWING, _FACE_SWING = 0.04, 0.04
-_FACE_IN_BODY = 0.7
+if TYPE_CHECKING:
+    from privkit._tracking.track import Tracked
 
-Search = Callable[[Frame], Sequence[Sighting]]
+# Between key frames. At a low frame rate, bodies wait for some frames, up to twice as long.
+_BODY_SECONDS, _BODY_FRAMES = 0.5, 10
+_FACE_SECONDS = 0.2
+_FACE_IN_BODY = 0.7
 
 
 def follow_bodies(clip: Clip, backends: Backends, every: int | None, progress: Progress) -> Found:
-    """A sure face outside every body is followed too, as a head."""
-    finder, face_finder = backends.get(PERSON_FINDER), backends.optional(FACE_FINDER)
-    find = getattr(finder, "find_in_video", finder.find)
+    """In every frame, unless the user or the finder says that this is too slow."""
+    from privkit._tracking.track import track
+
+    finder = backends.get(VIDEO_FINDER)
+    search = _BodySearch(finder, backends.optional(FACE_FINDER))
+    interval = getattr(finder, "video_interval", 0)
+    glances = not (every or interval)
+    seconds = interval or _BODY_SECONDS
+    seconds = min(2 * seconds, max(seconds, _BODY_FRAMES / clip.fps))
+    tracked = track(
+        clip,
+        search.thoroughly,
+        _key_frames(clip, seconds, every),
+        glance=search.at_a_glance if glances else None,
+        drops_scenery=glances,
+        progress=partial(progress, "Finding people"),
+    )
+    return _as_found(tracked, clip)
+
+
+def follow_faces(clip: Clip, finder: FaceFinder, every: int | None, progress: Progress) -> Found:
+    from privkit._tracking.track import track
 
     def search(frame: Frame) -> list[Sighting]:
-        with blamed_on(f"Finder '{backends.name(PERSON_FINDER)}'"):
-            bodies = left_to_right(find(frame.pixels), frame)
-        heads = [
-            Sighting(faces.as_sighting(face, frame.box, whole_head=True).box, face.score)
-            for face in _faces_in(frame, face_finder, backends)
-            if face_finder
-            and face.score >= face_finder.sure_score
-            and all(face.box.share_inside(body.box) < _FACE_IN_BODY for body in bodies)
-        ]
-        return [replace(each, face=None) for each in bodies] + heads
-
-    seconds = min(_LONGEST_GAP, max(_BODY_SECONDS, _BODY_FRAMES / clip.fps))
-    keys = _key_frames(clip, seconds, every)
-    return _follow(clip, search, keys, _BODY_SWING, partial(progress, "Finding people"))
-
-
-def follow_faces(
-    clip: Clip, finder: FaceFinder, backends: Backends, every: int | None, progress: Progress
-) -> Found:
-    def search(frame: Frame) -> list[Sighting]:
-        return [Sighting(f.box, f.score, face=f) for f in _faces_in(frame, finder, backends)]
+        return _in_order(
+            [Sighting(f.box, f.score, face=f) for f in _faces_in(frame, finder)], frame
+        )
 
     keys = _key_frames(clip, _FACE_SECONDS, every)
-    return _follow(clip, search, keys, _FACE_SWING, partial(progress, "Finding faces"))
+    return _as_found(track(clip, search, keys, progress=partial(progress, "Finding faces")), clip)
 
 
 def follow_strays(
     clip: Clip, strays: Mapping[int, Sequence[Sighting]], first_number: int, progress: Progress
 ) -> list[Person]:
     """`strays` has an entry for every frame that was searched."""
-    from privkit._tracking.key_frames import track
+    from privkit._tracking.track import track
 
     tracked = track(
         clip,
-        lambda frame: left_to_right(strays.get(frame.index, ()), frame),
+        lambda frame: _in_order(strays.get(frame.index, ()), frame),
         strays.__contains__,
-        swing=_BODY_SWING,
         progress=partial(progress, "Following those who were missed"),
         looks_again=False,
     )
-    return [Person(n, _in_order(t.sightings)) for n, t in enumerate(tracked.tracks, first_number)]
+    return [Person(n, each.sightings) for n, each in enumerate(tracked.tracks, first_number)]
 
 
 def as_heads(person: Person, number: int, bounds: Box, *, whole: bool) -> Person:
@@ -85,44 +88,66 @@ def as_heads(person: Person, number: int, bounds: Box, *, whole: bool) -> Person
     return Person(number, sightings)
 
 
-def _follow(
-    clip: Clip, search: Search, keys: set[int], swing: float, progress: Callable[[float], None]
-) -> Found:
-    from privkit._tracking.key_frames import track
+class _BodySearch:
+    """A key frame is also searched for people who are not upright, and for faces without a body."""
 
-    def in_order(frame: Frame) -> Sequence[Sighting]:
-        return [_packed(each) for each in left_to_right(search(frame), frame)]
+    def __init__(self, finder: PersonFinder, face_finder: FaceFinder | None) -> None:
+        self._find = getattr(finder, "find_in_video", finder.find)
+        self._find_turned = getattr(finder, "find_turned", lambda pixels, known: [])
+        self._face_finder = face_finder
+        self._upright: WeakKeyDictionary[Frame, list[Sighting]] = WeakKeyDictionary()
+        self._turned: WeakKeyDictionary[Frame, list[Sighting]] = WeakKeyDictionary()
+        self._has_turned_people = False
 
-    tracked = track(clip, in_order, keys.__contains__, swing=swing, progress=progress)
-    numbers = {each: number for number, each in enumerate(tracked.tracks, 1)}
+    def at_a_glance(self, frame: Frame) -> list[Sighting]:
+        """Once someone turned is found, every frame is turned until a key frame shows nobody so."""
+        return _in_order(self._bodies(frame, turns=self._has_turned_people), frame)
+
+    def thoroughly(self, frame: Frame) -> list[Sighting]:
+        bodies, finder = self._bodies(frame, turns=True), self._face_finder
+        self._has_turned_people = bool(self._turned[frame])
+        heads = [
+            Sighting(faces.as_sighting(face, frame.box, whole_head=True).box, face.score)
+            for face in (_faces_in(frame, finder) if finder else ())
+            if finder
+            and face.score >= finder.sure_score
+            and all(face.box.share_inside(body.box) < _FACE_IN_BODY for body in bodies)
+        ]
+        return _in_order(bodies + heads, frame)
+
+    def _bodies(self, frame: Frame, *, turns: bool) -> list[Sighting]:
+        if frame not in self._upright:
+            self._upright[frame] = list(self._find(frame.pixels))
+        if turns and frame not in self._turned:
+            self._turned[frame] = list(self._find_turned(frame.pixels, self._upright[frame]))
+        return [
+            replace(each, face=None) for each in self._upright[frame] + self._turned.get(frame, [])
+        ]
+
+
+def _as_found(tracked: Tracked, clip: Clip) -> Found:
+    tracks = dict(enumerate(tracked.tracks, 1))
     return Found(
         clip=clip,
-        might_be={n: {numbers[other] for other in each.might_be} for each, n in numbers.items()},
+        might_be={n: {place + 1 for place in each.might_be} for n, each in tracks.items()},
+        likely={n: {place + 1 for place in each.likely} for n, each in tracks.items()},
         key_frames=tracked.key_frames,
-    ).with_people([Person(n, _in_order(t.sightings)) for t, n in numbers.items()], FoundBy.SEARCH)
+    ).with_people([Person(n, each.sightings) for n, each in tracks.items()], FoundBy.SEARCH)
 
 
-def _packed(seen: Sighting) -> Sighting:
-    return replace(seen, mask=seen.mask and PackedMask(seen.mask.box, seen.mask.pixels))
+def _in_order(finds: Sequence[Sighting], frame: Frame) -> list[Sighting]:
+    """With any masks packed, since they are held for the whole clip."""
+    return [
+        replace(each, mask=each.mask and PackedMask(each.mask.box, each.mask.pixels))
+        for each in left_to_right(finds, frame)
+    ]
 
 
-def _in_order(sightings: dict[int, Sighting]) -> dict[int, Sighting]:
-    return dict(sorted(sightings.items()))
+def _faces_in(frame: Frame, finder: FaceFinder) -> Sequence[Face]:
+    return getattr(finder, "find_faces_in_video", finder.find_faces)(frame.pixels)
 
 
-def _faces_in(frame: Frame, finder: FaceFinder | None, backends: Backends) -> Iterable[Face]:
-    if finder is None:
-        return []
-    with blamed_on(f"Face finder '{backends.name(FACE_FINDER)}'"):
-        find = getattr(finder, "find_faces_in_video", finder.find_faces)
-        return faces.inside(find(frame.pixels), frame.box)
+def _key_frames(clip: Clip, seconds: float, every: int | None) -> Callable[[int], bool]:
+    from privkit._tracking.views import spaced
 
-
-def _key_frames(clip: Clip, seconds: float, every: int | None) -> set[int]:
-    if every:
-        return set(range(0, len(clip), every))
-    keys, times = [0], clip.times
-    for index, time in enumerate(times):
-        if time - times[keys[-1]] >= 0.99 * seconds:
-            keys.append(index)
-    return set(keys)
+    return set(range(0, len(clip), every) if every else spaced(clip.times, seconds)).__contains__

@@ -36,6 +36,8 @@ class Found:
     """The frames of a video that were searched."""
     might_be: Mapping[int, Set[int]] = field(default_factory=dict)
     """For each person in a video, the earlier tracks that theirs may continue."""
+    likely: Mapping[int, Set[int]] = field(default_factory=dict)
+    """Those of them that it probably continues, which are the ones to suggest to the user."""
     in_front: Set[tuple[int, int]] = frozenset()
     """What a plan says: pairs of someone's number and that of a person behind them."""
     exact: Mapping[int, Person] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box
 
-_CORNERS, _MIN_CORNERS = 200, 12
+_MIN_CORNERS = 12
 _TRACKED_PATCH = (15, 15)
 # In pixels of the working size.
 _CLEAR_OF_PEOPLE = 8
@@ -39,10 +39,12 @@ class _View:
 class CameraMotion:
     """Give it each frame in turn with `follow`. A way is a 3x3 homography between two frames.
 
-    It works on copies whose longer side is at most `side`, and keeps one way for each frame.
+    It works on copies whose longer side is at most `side`, and follows up to `corners` points.
+    Less of either is quicker and less exact.
     """
 
-    def __init__(self, bounds: Box, *, side: int = 640) -> None:
+    def __init__(self, bounds: Box, *, side: int = 640, corners: int = 200) -> None:
+        self._corners = corners
         scale = min(1, side / max(bounds.width, bounds.height))
         self._size = (max(1, round(bounds.width * scale)), max(1, round(bounds.height * scale)))
         across, down = self._size[0] / bounds.width, self._size[1] / bounds.height
@@ -59,10 +61,10 @@ class CameraMotion:
     def follow(self, pixels: Pixels, people: NDArray[np.bool_]) -> None:
         """Take the next frame. `people` is true wherever it is known to show no background."""
         view = self._view(pixels, people)
-        to_anchor = _register(view, self._anchor) if self._anchor else None
+        to_anchor = _register(view, self._anchor, self._corners) if self._anchor else None
         if to_anchor is None and self._previous and self._previous is not self._anchor:
             self._anchor, self._previous_to_anchor = self._previous, np.eye(3)
-            to_anchor = _register(view, self._previous)
+            to_anchor = _register(view, self._previous, self._corners)
         if to_anchor is None:
             self._steps.append(None)
         else:
@@ -127,8 +129,8 @@ def _corners(box: Box) -> NDArray[np.float64]:
     return np.array([(x, y) for x in (box.left, box.right) for y in (box.top, box.bottom)], float)
 
 
-def _register(view: _View, other: _View) -> Matrix | None:
-    way = _fit(view, other)
+def _register(view: _View, other: _View, corners: int) -> Matrix | None:
+    way = _fit(view, other, corners)
     if way is not None and _agreement(view, other, way, _SAME_LEVELS) >= _SAME_SCENE_SHARE:
         return way
     # A plain wall has nothing to follow.
@@ -136,9 +138,9 @@ def _register(view: _View, other: _View) -> Matrix | None:
     return np.eye(3) if is_same else None
 
 
-def _fit(view: _View, other: _View) -> Matrix | None:
-    spacing = max(3, max(view.grey.shape) // 50)
-    here = cv2.goodFeaturesToTrack(view.grey, _CORNERS, 0.003, spacing, mask=view.background)
+def _fit(view: _View, other: _View, corners: int) -> Matrix | None:
+    spacing = max(3, max(view.grey.shape) // round(3.5 * corners**0.5))
+    here = cv2.goodFeaturesToTrack(view.grey, corners, 0.003, spacing, mask=view.background)
     if here is None or len(here) < _MIN_CORNERS:
         return None
     # Lucas and Kanade's method takes a change of exposure for motion.

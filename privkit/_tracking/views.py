@@ -1,24 +1,31 @@
-"""Small grey copies of frames, and how the camera moved from one to the next."""
+"""Small grey copies of frames, where the shots begin, and how the picture moves."""
 
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit._types.clip import Frame
+from privkit._tracking.boxes import Floats, centres, shifted, sides
+from privkit._tracking.camera import CameraMotion
+from privkit._types.clip import Clip, Frame
 from privkit._types.geometry import Box
 
-Floats: TypeAlias = NDArray[np.float64]
 Grey: TypeAlias = NDArray[np.uint8]
 
-_FLOW_SIDE = 960
-_THUMBNAIL_SIDE = 256
-_GRID = 9
+_FLOW_SIDE, _THUMBNAIL_SIDE = 960, 256
+_CORNERS = 40
 _CUT_BELOW = 0.6
 # A variance in levels under which a picture is blank, and like any other blank one.
 _BLANK = 20
+# Shares of a box: a trunk, or the middle of a face. The rest is often background.
+_POINTS = np.stack(np.meshgrid([0.35, 0.5, 0.65], [0.2, 0.35, 0.5, 0.65]), -1).reshape(-1, 2)
+_FLOW_REACH = 64
+_STILL = np.eye(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +36,119 @@ class View:
     scale: float
     """Pixels of `grey` for each pixel of the frame."""
     thumbnail: Grey
-    camera: Floats
-    """From the first thumbnail of the shot to this one, as a 3x3 matrix."""
-    is_cut: bool
+    thumbnail_scale: float
 
-    def in_thumbnail(self, box: Box) -> Box:
-        scale = self.scale * self.thumbnail.shape[1] / self.grey.shape[1]
-        left, top, right, bottom = Box.around(*(edge * scale for edge in box))
-        return Box(left, min(top, len(self.thumbnail) - 1), right, bottom)
+    def crop(self, box: Floats, size: tuple[int, int]) -> Floats:
+        """All zeros for a box outside the picture."""
+        inside = self.grey[Box.around(*box * self.scale).slices]
+        if not inside.size:
+            return np.zeros(size[::-1])
+        step = max(1, min(inside.shape[0] // size[1], inside.shape[1] // size[0]) // 3)
+        # Bilinear, and then by a whole factor, is several times quicker than by area at once.
+        twice = cv2.resize(inside[::step, ::step], (2 * size[0], 2 * size[1]))
+        return cv2.resize(twice, size, interpolation=cv2.INTER_AREA).astype(float)
+
+
+class Timeline:
+    """What is remembered of every frame: its time, its shot, and the camera's step to it."""
+
+    def __init__(self, bounds: Box) -> None:
+        self.bounds = bounds
+        self.times: list[float] = []
+        self.searched: list[int] = []
+        self._shot_of: list[int] = []
+        self._cuts: list[int] = []
+        self._steps: list[Floats] = []
+        self.likeness = lru_cache(maxsize=16)(self._likeness)
+
+    def views(self, clip: Clip) -> Iterator[tuple[Frame, View]]:
+        """Goes through the clip, and fills the timeline in."""
+        camera, before = None, None
+        for frame in clip:
+            view = _view_of(frame)
+            height, width = view.thumbnail.shape
+            camera = camera or CameraMotion(Box(0, 0, width, height), corners=_CORNERS)
+            colour = np.asarray(cv2.cvtColor(view.thumbnail, cv2.COLOR_GRAY2RGB), np.uint8)
+            camera.follow(colour, np.zeros((height, width), bool))
+            self._steps.append(_as_step(camera.step_back(view.index), view))
+            if not before or self.likeness(before, view) < _CUT_BELOW:
+                self._cuts.append(view.index)
+                self._steps[-1] = _STILL
+            self._shot_of.append(len(self._cuts) - 1)
+            self.times.append(view.time)
+            yield frame, (before := view)
+
+    def shot(self, index: int) -> range:
+        """The frames between the same two cuts, as far as they are known."""
+        cuts = self._cuts[self._shot_of[index] : self._shot_of[index] + 2]
+        return range(cuts[0], cuts[1] if len(cuts) > 1 else len(self.times))
+
+    def is_cut(self, index: int) -> bool:
+        return self._cuts[self._shot_of[index]] == index
+
+    def seconds_to_next_look(self, index: int, step: int) -> float:
+        """From a frame that was searched, forwards or backwards."""
+        place = min(max(0, bisect_left(self.searched, index) + step), len(self.searched) - 1)
+        return abs(self.times[self.searched[place]] - self.times[index])
+
+    def ways(self, start: int, end: int) -> Floats:
+        """The camera's way from `start` to each frame up to `end`, forwards or backwards."""
+        first, last = sorted((start, end))
+        steps = self._steps[first + 1 : last + 1]
+        if all(step is _STILL for step in steps):
+            return np.broadcast_to(_STILL, (len(steps) + 1, 3, 3))
+        ways = [_STILL]
+        for step in steps if start < end else np.linalg.inv(steps[::-1]):
+            ways.append(step @ ways[-1])
+        return np.array(ways)
+
+    def path(self, box: Floats, start: int, end: int) -> Floats:
+        """Where a thing that stands still is, in each frame from `start` to `end`."""
+        return moved(box, self.ways(start, end))
+
+    def seen_from(self, other: View, view: View) -> Grey:
+        """The other's thumbnail, moved as the camera moved. The view fills in what it lacks."""
+        way = self.ways(other.index, view.index)[-1, :2].copy()
+        way[:, 2] *= view.thumbnail_scale
+        beyond, border = view.thumbnail.copy(), cv2.BORDER_TRANSPARENT
+        warped = cv2.warpAffine(other.thumbnail, way, beyond.shape[::-1], beyond, borderMode=border)
+        return np.asarray(warped, np.uint8)
+
+    def _likeness(self, other: View, view: View) -> float:
+        """1 for the same scene at any brightness, so that a flash is no cut."""
+        pictures = self.seen_from(other, view), view.thumbnail
+        first, second = (cv2.blur(each, (5, 5))[::2, ::2].astype(np.float32) for each in pictures)
+        shared = np.mean((first - first.mean()) * (second - second.mean()))
+        return float((2 * shared + _BLANK) / (first.var() + second.var() + _BLANK))
+
+    def flow(self, boxes: Floats, first: View, second: View) -> tuple[Floats, Floats]:
+        """The boxes one frame on, or NaN where lost, and how much each changed, in levels."""
+        start = ((boxes[:, None, :2] + _POINTS * sides(boxes)[:, None]) * first.scale).reshape(
+            -1, 2
+        )
+        pan = centres(moved(boxes, self.ways(first.index, second.index)[-1])) - centres(boxes)
+        guess = start + np.repeat(pan * first.scale, len(_POINTS), axis=0)
+        shifts, changes = _follow_points(first.grey, second.grey, start, guess)
+        shift = _lower_share(shifts.reshape(len(boxes), -1, 2), 0.5) / first.scale
+        # A cut changes all of a box, and a limb or a post only part of it.
+        change = _lower_share(changes.reshape(len(boxes), -1, 1), 0.3)[:, 0]
+        return shifted(boxes, shift), np.nan_to_num(change)
+
+
+def spaced(times: Sequence[float], seconds: float) -> list[int]:
+    """The first frame, and then one each time that so many seconds have passed."""
+    frames = [0]
+    for index, time in enumerate(times):
+        if index and time - times[frames[-1]] >= 0.99 * seconds:
+            frames.append(index)
+    return frames
+
+
+def moved(boxes: Floats, ways: Floats) -> Floats:
+    """Boxes stay upright, so a turn of the camera only moves them."""
+    middle = (ways[..., :2, :2] @ centres(boxes)[..., None])[..., 0] + ways[..., :2, 2]
+    half = sides(boxes) / 2 * np.hypot(ways[..., 0, 0], ways[..., 1, 0])[..., None]
+    return np.concatenate([middle - half, middle + half], axis=-1)
 
 
 def grey_of(frame: Frame) -> tuple[Grey, float]:
@@ -44,61 +156,57 @@ def grey_of(frame: Frame) -> tuple[Grey, float]:
     return _shrunk(np.asarray(cv2.cvtColor(frame.pixels, cv2.COLOR_RGB2GRAY), np.uint8), _FLOW_SIDE)
 
 
-def view_of(frame: Frame, before: View | None) -> View:
+def _view_of(frame: Frame) -> View:
     grey, scale = grey_of(frame)
-    thumbnail = _shrunk(grey, _THUMBNAIL_SIDE)[0]
-    camera, is_cut = np.eye(3), True
-    if before:
-        step = _camera_step(before.thumbnail, thumbnail)
-        is_cut = likeness(_warped(before.thumbnail, step, thumbnail), thumbnail) < _CUT_BELOW
-        camera = camera if is_cut else step @ before.camera
-    return View(frame.index, frame.time, grey, scale, thumbnail, camera, is_cut)
-
-
-def as_seen_from(other: View, view: View) -> Grey:
-    """The other's thumbnail, moved as the camera moved."""
-    return _warped(other.thumbnail, view.camera @ np.linalg.inv(other.camera), view.thumbnail)
-
-
-def _warped(picture: Grey, matrix: Floats, beyond: Grey) -> Grey:
-    """What the picture does not reach is taken from `beyond`."""
-    size, border = picture.shape[::-1], cv2.BORDER_TRANSPARENT
-    moved = cv2.warpAffine(picture, matrix[:2], size, beyond.copy(), borderMode=border)
-    return np.asarray(moved, np.uint8)
-
-
-def follow_points(first: Grey, second: Grey, points: Floats) -> tuple[Floats, Floats]:
-    """Each point's shift and how much its surroundings changed, both NaN where it was lost."""
-    start = points.astype(np.float32).reshape(-1, 1, 2)
-    end, found, change = cv2.calcOpticalFlowPyrLK(
-        first, second, start, start.copy(), winSize=(15, 15), maxLevel=4
-    )
-    is_found = found.astype(bool)
-    shifts = np.where(is_found, (end - start)[:, 0], np.nan)
-    return shifts.astype(float), np.where(is_found, change, np.nan)[:, 0].astype(float)
+    thumbnail, further = _shrunk(grey, _THUMBNAIL_SIDE)
+    return View(frame.index, frame.time, grey, scale, thumbnail, scale * further)
 
 
 def _shrunk(grey: Grey, side: int) -> tuple[Grey, float]:
-    scale = min(1, side / max(grey.shape))
-    size = [max(1, round(each * scale)) for each in grey.shape[::-1]]
-    return np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8), scale
+    """By a whole factor, which is several times quicker than any other."""
+    factor = min(-(-max(grey.shape) // side), *grey.shape)
+    height, width = (each // factor for each in grey.shape)
+    whole = grey[: height * factor, : width * factor]
+    small = cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+    return np.asarray(small, np.uint8), 1 / factor
 
 
-def _camera_step(first: Grey, second: Grey) -> Floats:
-    along = (np.arange(_GRID) + 0.5) / _GRID
-    points = np.stack(np.meshgrid(along, along), -1).reshape(-1, 2) * first.shape[::-1]
-    shifts, _ = follow_points(first, second, points)
-    found = ~np.isnan(shifts[:, 0])
-    if found.sum() < _GRID:
-        return np.eye(3)
-    ends = (points + shifts)[found]
-    matrix, _ = cv2.estimateAffinePartial2D(points[found], ends, ransacReprojThreshold=0.5)
-    is_sound = matrix is not None and 0.5 < np.linalg.det(matrix[:, :2]) < 2
-    return np.vstack([matrix, [0, 0, 1]]) if is_sound else np.eye(3)
+def _as_step(way_back: Floats | None, view: View) -> Floats:
+    """In the frame's pixels, and without perspective, whose errors grow over many steps."""
+    if way_back is None or np.allclose(way_back, _STILL):
+        return _STILL
+    here = np.array([(1, 1), (3, 1), (1, 3), (3, 3)]) / 4 * view.thumbnail.shape[::-1]
+    before = cv2.perspectiveTransform(here[None], way_back)[0]
+    fit = np.linalg.lstsq(np.column_stack([before, np.ones(4)]), here)[0].T
+    return np.vstack([fit * (1, 1, 1 / view.thumbnail_scale), (0, 0, 1)])
 
 
-def likeness(first: Grey, second: Grey) -> float:
-    """1 for the same picture at any brightness, so that a flash is no cut."""
-    one, other = (cv2.blur(each, (5, 5))[::2, ::2].astype(np.float32) for each in (first, second))
-    shared = np.mean((one - one.mean()) * (other - other.mean()))
-    return float((2 * shared + _BLANK) / (one.var() + other.var() + _BLANK))
+def _follow_points(
+    first: Grey, second: Grey, start: Floats, guess: Floats
+) -> tuple[Floats, Floats]:
+    """Each point's shift and how much its surroundings changed, both NaN where it was lost."""
+    both = np.vstack([start, guess])
+    window = Box.around(*both.min(axis=0), *both.max(axis=0)).grown(_FLOW_REACH)
+    if not first[window.slices].size:
+        return np.full_like(start, np.nan), np.full(len(start), np.nan)
+    corner = np.maximum(window[:2], 0)
+    here, there = (np.ascontiguousarray(each - corner, np.float32) for each in (start, guess))
+    there, found, change = cv2.calcOpticalFlowPyrLK(
+        first[window.slices],
+        second[window.slices],
+        here,
+        there,
+        winSize=(15, 15),
+        maxLevel=3,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03),
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+    )
+    is_found = found.astype(bool).reshape(-1, 1)
+    shifts = np.where(is_found, there - here, np.nan)
+    return shifts.astype(float), np.where(is_found[:, 0], change.ravel(), np.nan).astype(float)
+
+
+def _lower_share(values: Floats, share: float) -> Floats:
+    """For each box, the value under which this share of its points lie, without the lost ones."""
+    places = (np.isfinite(values).sum(axis=1, keepdims=True) * share).astype(int)
+    return np.take_along_axis(np.sort(values, axis=1), places, axis=1)[:, 0]

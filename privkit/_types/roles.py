@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 
 
 class PersonFinder(Protocol):
-    """It may also have a quicker `find_in_video`, which then serves a video's key frames."""
+    """In a video it is given every frame. For that it may also have any of these.
+
+    `find_in_video(pixels)` is a quicker `find`. `find_turned(pixels, known)` gives further people,
+    who lie or are upside down, and gets a frame or two each second. `video_interval` is how many
+    seconds apart its looks should be, if it is too slow for every frame.
+    """
 
     def find(self, pixels: Pixels) -> Sequence[Sighting]:
         """Everyone in the picture, once each, with boxes in pixels. Masks are optional."""

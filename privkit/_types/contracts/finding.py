@@ -24,6 +24,10 @@ def _find(find: Method, pixels: Pixels) -> list[Sighting]:
     return _sightings(find(pixels), places.bounds_of(pixels))
 
 
+def _find_turned(find: Method, pixels: Pixels, known: Sequence[Sighting]) -> list[Sighting]:
+    return _sightings(find(pixels, list(known)), places.bounds_of(pixels))
+
+
 def _detect(detect: Method, pixels: Pixels, threshold: float) -> list[Sighting]:
     return _sightings(detect(pixels, threshold), places.bounds_of(pixels))
 
@@ -110,7 +114,11 @@ def _candidates(candidates: Method, image: Any, zoom: float) -> tuple[Any, Any]:
     return logits, boxes
 
 
-FINDER_CONTRACT = {"find": _find, "find_in_video": _find, "sweep": _find}
+FINDER_CONTRACT: dict[str, Method] = {
+    **dict.fromkeys(("find", "find_in_video", "sweep"), _find),
+    "find_turned": _find_turned,
+    "video_interval": lambda seconds: expect_number(seconds, "seconds", 0, 60),
+}
 FACE_FINDER_CONTRACT: dict[str, Method] = {
     "sure_score": lambda score: expect_number(score, "a score"),
     "find_faces": _find_faces,
