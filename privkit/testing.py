@@ -1,5 +1,6 @@
-"""For testing plugins without models: drawn people, fakes that find them, and the contract."""
+"""For testing plugins without models: drawn people, fakes that find them, and contract tests."""
 
+from privkit._testing.check_backend import check_backend
 from privkit._testing.contract import check_protector
 from privkit._testing.fakes import (
     FAKE_BACKEND,
@@ -15,6 +16,7 @@ __all__ = [
     "FAKE_BACKEND",
     "USE_FAKES",
     "FakeModel",
+    "check_backend",
     "check_protector",
     "draw_face",
     "draw_people",
