@@ -1,7 +1,7 @@
 """For testing plugins without models: drawn people, fakes that find them, and contract tests."""
 
 from privkit._testing.check_backend import check_backend
-from privkit._testing.contract import check_protector
+from privkit._testing.check_protector import check_protector
 from privkit._testing.fakes import (
     FAKE_BACKEND,
     USE_FAKES,

@@ -23,7 +23,7 @@ def built_ins():
         yield pytest.param(each_backend, id=name, marks=[] if is_shipped else [pytest.mark.weights])
 
 
-@pytest.mark.parametrize("built_in", built_ins())
+@pytest.mark.parametrize("built_in", list(built_ins()))
 def test_every_built_in_passes(built_in):
     absent = [model.name for model in built_in.models if not (find(model) and is_accepted(model))]
     if absent and built_in.name not in DOWNLOADED:

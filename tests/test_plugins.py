@@ -140,6 +140,26 @@ class OrderBound(Idle):
         return np.full_like(pixels, task.people[0].number)
 
 
+class NeverLosesAnyone(privkit.Protector):
+    name = "hopeful"
+
+    def protect(self, task):
+        for frame in task.clip:
+            pixels = frame.pixels.copy()
+            for person in task.people:
+                pixels[person.sightings[frame.index].box.grown(9).slices] = 0
+            yield frame.with_pixels(pixels)
+
+
+class AlwaysHasAFace(Idle):
+    needs_faces = True
+
+    def protect_frame(self, pixels, people, task):
+        for seen in people:
+            pixels[seen.box.union(seen.face.box).grown(9).slices] = 0
+        return pixels
+
+
 ALWAYS = privkit.Check(
     "always",
     lambda evidence: [
@@ -153,6 +173,8 @@ ALWAYS = privkit.Check(
     ("protector", "complaint"),
     [
         (Idle, "does not keep its promise"),
+        (NeverLosesAnyone, "crashes.*KeyError"),
+        (AlwaysHasAFace, "crashes.*NoneType"),
         (Unseeded, "does not repeat"),
         (OrderBound, "depends on the order"),
         (painter("lax", 0, promise=("always",)), "passes when nothing is changed"),

@@ -1,4 +1,4 @@
-"""What the engine and its users expect of every protector."""
+"""`check_protector`: what the engine and its users expect of every protector."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -10,13 +10,16 @@ import numpy as np
 from privkit._media.medium import ArrayMedium
 from privkit._media.sequences.read_sequence import SequenceMedium
 from privkit._people.choices import Choices
+from privkit._people.scene import Found
 from privkit._pipeline.outcome import Input
 from privkit._pipeline.pipeline import Pipeline
 from privkit._pipeline.run import run
 from privkit._plugins.registry import registry
 from privkit._testing.fakes import FAKE_BACKEND, USE_FAKES, draw_face, draw_people, draw_walk
 from privkit._testing.install import installed
+from privkit._testing.passers_by import passers_by
 from privkit._types.clip import Clip, Frame, Kind, Pixels
+from privkit._types.errors import ModelError, PrivkitError
 from privkit._types.protector import Protector, Task
 from privkit._types.report import Result, Status
 from privkit._types.settings import KEEP, Settings, no_progress
@@ -36,7 +39,8 @@ def check_protector(
 
     It must pass its own promise on each kind of clip that it takes, repeat itself for a seed,
     not depend on the order of its people, and work beside someone kept. Its promise must fail
-    when nothing is changed. `use` names backends for any roles of its own.
+    when nothing is changed. In its video, people enter, leave, overlap and touch the border.
+    `use` names backends for any roles of its own.
     """
     with installed(FAKE_BACKEND, protector):
         settings = Settings(
@@ -52,6 +56,8 @@ def check_protector(
             raise AssertionError(f"'{protector.name}' takes no kind of clip.")
         for kind in sorted(kinds):
             _check_on(_clip(kind, faces=faces), protector, settings)
+        if Kind.VIDEO in kinds:
+            _check_passers_by(passers_by(faces=faces), protector.name, settings)
 
 
 def _scene(count: int, *, faces: bool) -> Pixels:
@@ -99,10 +105,30 @@ def _check_on(clip: Clip, protector: type[Protector], settings: Settings) -> Non
     expect(beside.status == Status.PUBLISHED, f"fails beside a kept person. {beside.verdict}")
 
 
+def _check_passers_by(found: Found, name: str, settings: Settings) -> None:
+    with patch("privkit._pipeline.run.find", return_value=found):
+        _, result = _run(found.clip, settings)
+        # What shows of someone kept, inside a hidden person's box, may rightly fail a check.
+        _run(found.clip, replace(settings, people={2: KEEP}, audit=False))
+    if result.status != Status.PUBLISHED:
+        raise AssertionError(
+            f"Where people enter, leave, overlap and touch the border, '{name}' does not keep its "
+            f"promise. {result.verdict}"
+        )
+
+
 def _run(
     clip: Clip, settings: Settings, variant: type[Protector] | None = None
 ) -> tuple[Pixels, Result]:
     with patch.dict(registry().protectors, {variant.name: variant} if variant else {}):
-        outcome = run(Input(lambda: ArrayMedium(clip)), Pipeline(settings, no_progress))
+        try:
+            outcome = run(Input(lambda: ArrayMedium(clip)), Pipeline(settings, no_progress))
+        except ModelError:
+            raise
+        except PrivkitError as error:
+            raise AssertionError(
+                f"On a {clip.kind} clip, the run crashes. {str(error).removesuffix('.')}. Note "
+                "that a person may have no sighting in a frame, and a sighting no face."
+            ) from error
     frames = outcome.saved.clip if outcome.saved else clip
     return np.stack([frame.pixels for frame in frames]), outcome.result
