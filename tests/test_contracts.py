@@ -190,6 +190,15 @@ def joints(x, y):
     return Landmarks(np.full((33, 3), (x, y, 0), np.float32), np.ones(33, np.float32))
 
 
+def test_an_outline_that_sticks_out_keeps_its_sure_part():
+    box = Box(-10, 20, 50, 110)
+    sure = Mask.filled(box.grown(-5)).within(box)
+    outline = privkit.Outline(box, np.ones_like(sure), sure, sure)
+    segmenter = get(privkit.PERSON_SEGMENTER, changed("segment", lambda _: [outline]))
+    (clipped,) = segmenter.segment(SCENE, BOXES[:1])
+    assert np.array_equal(clipped.sure, sure[:, 10:])
+
+
 def test_richer_results_pass_through_whole():
     @dataclass(frozen=True, eq=False)
     class Richer(Mask):

@@ -7,7 +7,7 @@ import numpy as np
 
 from privkit._types.clip import Pixels
 from privkit._types.contracts.values import ContractError, expect_floats, expect_number, shown
-from privkit._types.geometry import Box, Mask
+from privkit._types.geometry import Box, Mask, Outline
 from privkit._types.person import Landmarks
 
 # Fractions of the picture end up here, however they were rounded.
@@ -70,14 +70,16 @@ def mask_for(mask: object, box: Box, bounds: Box) -> Mask:
         raise ContractError("masks whose boxes are in whole pixels", _spelt(mask.box))
     box = Box.around(*box).intersection(bounds)
     if (inside := mask.box.intersection(bounds)) != mask.box:
-        mask = Mask(inside, mask.within(inside))
+        mask = _clipped(mask, inside)
     covered = _count_in(mask, box)
     if _is_in_its_crop(mask, box) or (
         covered < _ON_ITS_BOX * box.area and 2 * _count_in(mask, _near(box)) < mask.area
     ):
         found = f"one at {_spelt(mask.box)} for the box {_spelt(box)}"
         raise ContractError("masks that lie on their own boxes, in the picture's pixels", found)
-    return mask if covered >= max(1, _NEARLY_EMPTY * box.area) else Mask.filled(box)
+    if covered >= max(1, _NEARLY_EMPTY * box.area):
+        return mask
+    return Outline.unknown(box) if isinstance(mask, Outline) else Mask.filled(box)
 
 
 def face_points(points: Any, box: Box) -> tuple[tuple[float, float], ...]:
@@ -109,6 +111,13 @@ def body_joints(joints: object, box: Box) -> Landmarks:
         found = f"some around {_spelt((x.mean(), y.mean()))} for the box {_spelt(box)}"
         raise ContractError("joints on their person, in the picture's pixels", found)
     return joints
+
+
+def _clipped(mask: Mask, box: Box) -> Mask:
+    if not isinstance(mask, Outline):
+        return Mask(box, mask.within(box))
+    likely, sure = (Mask(mask.box, part).within(box) for part in (mask.likely, mask.sure))
+    return Outline(box, mask.within(box), likely, sure)
 
 
 def _is_in_corner(box: Box) -> bool:
