@@ -46,5 +46,5 @@ class Gait(Protector):
         from privkit_gait.method.targets import choose_target
 
         if task.clip.kind == Kind.VIDEO:
-            return draw_walks(task, self.options, self._target)
+            return draw_walks(task, Gait(self.options))
         return protect_sequence(task, self.options, choose_target(task, self.options, self._target))

@@ -1,16 +1,23 @@
 """Changes each person's walk, and draws it into the frames that they were removed from."""
 
 from collections.abc import Iterator
-from typing import Any, cast
 
 import cv2
 import numpy as np
 
-from privkit import Clip, Frame, Mask, Person, Pixels, PrivkitError, Task
+from privkit import (
+    Clip,
+    Frame,
+    Mask,
+    Person,
+    Pixels,
+    PrivkitError,
+    Progress,
+    Protector,
+    Task,
+    run_protector,
+)
 from privkit_gait.footage.window import Window, colour_of, pack, unpacked
-from privkit_gait.method.sequence import protect_sequence
-from privkit_gait.method.targets import choose_target
-from privkit_gait.options import GaitOptions
 from privkit_gait.recognition.similarity import similarity_to_source
 from privkit_gait.roles import AUDITOR
 from privkit_gait.silhouettes.alignment import Masks, masks_of
@@ -26,14 +33,15 @@ _MARGIN = 0.04
 _READ_BACK_FROM = 180
 
 
-def draw_walks(task: Task, options: GaitOptions, target: Clip | None) -> Iterator[Frame]:
+def draw_walks(task: Task, changer: Protector) -> Iterator[Frame]:
+    """`changer` is the protector that changes one person's silhouettes."""
     people = sorted(task.people, key=lambda person: person.number)
     walks = []
     for done, person in enumerate(people):
         window = Window(person)
         walk, reason = None, _obstacle(person, window)
         if not reason and person.number not in task.failed_before:
-            walk = _changed(_WalkTask(task, window.source(), done, len(people)), options, target)
+            walk = _changed(window.source(), changer, task, _share_of(task, done, len(people)))
         if walk:
             walks.append((colour_of(person), set(window.places), window.placed(walk)))
         else:
@@ -56,17 +64,21 @@ def _obstacle(person: Person, window: Window) -> str | None:
     return "two figures share the outline" if shows_two(masks_of(window.source())) else None
 
 
-def _changed(task: "_WalkTask", options: GaitOptions, target: Clip | None) -> Clip | None:
+def _share_of(task: Task, done: int, count: int) -> Progress:
+    return lambda text, fraction: task.progress(text, (done + (fraction or 0)) / count)
+
+
+def _changed(source: Clip, changer: Protector, task: Task, progress: Progress) -> Clip | None:
     """One walk that fails the audit would withhold everyone's, so each is tested here."""
-    auditor, walk_task = task.backends.get(AUDITOR), cast(Task, task)
+    auditor = task.backends.get(AUDITOR)
     if auditor.threshold is None:
         raise PrivkitError(f"'{task.backends.name(AUDITOR)}' has no threshold, which video needs.")
-    for task.attempt in range(_TRIES):
-        frames = protect_sequence(walk_task, options, choose_target(walk_task, options, target))
-        walk = unpacked([pack(frame.pixels[..., 0] > 127) for frame in frames], task.clip.box)
+    for attempt in range(_TRIES):
+        frames = run_protector(changer, source, task, attempt=attempt, progress=progress)
+        walk = unpacked([pack(frame.pixels[..., 0] > 127) for frame in frames], source.box)
         versions = (walk, unpacked([pack(_as_read_back(frame)) for frame in walk], walk.box))
-        worst = max(similarity_to_source(auditor, task.clip, each) for each in versions)
-        if worst <= auditor.threshold - task.margin:
+        worst = max(similarity_to_source(auditor, source, each) for each in versions)
+        if worst <= auditor.threshold - _MARGIN * 2**task.attempt:
             return walk
     return None
 
@@ -80,17 +92,3 @@ def _draw(canvas: Pixels, body: Mask, colour: tuple[int, int, int], frame: Frame
     box = body.box.intersection(frame.box)
     cover = cv2.GaussianBlur(body.within(box).astype(np.float32), (3, 3), 0.6)[..., None]
     canvas[box.slices] = (cover * colour + (1 - cover) * canvas[box.slices]).round()
-
-
-class _WalkTask:
-    """The video's task, as the method for silhouettes sees one person of it."""
-
-    def __init__(self, task: Task, clip: Clip, done: int, count: int) -> None:
-        self._task, self._done, self._count = task, done, count
-        self.clip, self.attempt, self.margin = clip, 0, _MARGIN * 2**task.attempt
-
-    def progress(self, text: str, fraction: float | None = None) -> None:
-        self._task.progress(text, (self._done + (fraction or 0)) / self._count)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._task, name)
