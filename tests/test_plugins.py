@@ -36,38 +36,37 @@ def run_with_plugins(sources, *arguments):
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ("import not_installed", "No module named 'not_installed'"),
-        ("raise SystemExit('no GPU')", "no GPU"),
-        ("def register_protectors(register): pass", "@privkit.hookimpl"),
-        ("import privkit\nprivkit.method_command(lambda device: None)", "privkit's own"),
-        (
-            HOOK.format(
-                "register_backends", "register(privkit.Backend('b', roles=['x'], load=id))"
-            ),
-            "not all privkit.Role",
-        ),
-        (HOOK.format("register_protector", "pass"), "unknown hook 'register_protector'"),
-        (HOOK.format("register_backends", "1 / 0"), "ZeroDivisionError"),
-        (HOOK.format("register_checks", "register(3)"), "not a privkit.Check"),
-        (HOOK.format("register_protectors", PROTECTOR.format("redact")), "taken by 'redact'"),
-        (HOOK.format("register_protectors", PROTECTOR.format("keep")), "already taken"),
-        (HOOK.format("register_protectors", PROTECTOR.format("a+b")), "is not made of"),
-        (HOOK.format("register_protectors", "register(privkit.Protector)"), "does not define"),
-        (HOOK.format("register_commands", "register('body redact', print)"), "already taken"),
-        (HOOK.format("register_commands", "register('body', print)"), "already taken"),
-        (HOOK.format("register_commands", "register('x', 3)"), "command that is left out"),
-    ],
-)
-def test_a_broken_plugin_gets_one_message_and_the_rest_work(photo, source, message):
-    sources = {"abroken": source, "good": GOOD}
+BROKEN = [
+    ("import not_installed", "No module named 'not_installed'"),
+    ("raise SystemExit('no GPU')", "no GPU"),
+    ("def register_protectors(register): pass", "@privkit.hookimpl"),
+    ("import privkit\nprivkit.method_command(lambda device: None)", "privkit's own"),
+    (
+        HOOK.format("register_backends", "register(privkit.Backend('b', roles=['x'], load=id))"),
+        "not all privkit.Role",
+    ),
+    (HOOK.format("register_protector", "pass"), "unknown hook 'register_protector'"),
+    (HOOK.format("register_backends", "1 / 0"), "ZeroDivisionError"),
+    (HOOK.format("register_checks", "register(3)"), "not a privkit.Check"),
+    (HOOK.format("register_protectors", PROTECTOR.format("redact")), "taken by 'redact'"),
+    (HOOK.format("register_protectors", PROTECTOR.format("keep")), "already taken"),
+    (HOOK.format("register_protectors", PROTECTOR.format("a+b")), "is not made of"),
+    (HOOK.format("register_protectors", "register(privkit.Protector)"), "does not define"),
+    (HOOK.format("register_commands", "register('body redact', print)"), "already taken"),
+    (HOOK.format("register_commands", "register('body', print)"), "already taken"),
+    (HOOK.format("register_commands", "register('x', 3)"), "command that is left out"),
+]
+
+
+def test_each_broken_plugin_gets_one_message_and_the_rest_work(photo):
+    broken = {f"broken{number}": each for number, each in enumerate(BROKEN)}
+    sources = {name: source for name, (source, _) in broken.items()} | {"good": GOOD}
     run = run_with_plugins(sources, "body", "redact", photo, "--quiet", *FAKE_FLAGS)
-    (line,) = run.stderr.splitlines()
-    assert line.startswith("Warning: Plugin 'abroken' (abroken 1.0)")
-    assert message in line
-    assert run.returncode == 0
+    lines = run.stderr.splitlines()
+    for name, (_, message) in broken.items():
+        (line,) = (s for s in lines if s.startswith(f"Warning: Plugin '{name}' ({name} 1.0)"))
+        assert message in line
+    assert (len(lines), run.returncode) == (len(broken), 0)
 
 
 def test_help_and_the_listing_survive_a_broken_plugin():
@@ -105,8 +104,8 @@ def test_a_plugin_can_add_a_command_with_the_shared_options(photo):
     assert privkit.Report.load("r.json").results[0].options["redact"]["colour"] == "navy"
 
 
-# The swap needs models, and is held to the contract beside them.
-@pytest.mark.parametrize("name", sorted(registry().protectors.keys() - {"swap"}))
+# The swap and gait are slow, and are held to the contract in their own files, in fewer steps.
+@pytest.mark.parametrize("name", sorted(registry().protectors.keys() - {"swap", "gait"}))
 def test_every_installed_protector_keeps_the_contract(name):
     check_protector(registry().protectors[name], use={"inpainter": "patchmatch"})
 
