@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import privkit
 from privkit import Box, Face, Landmarks, Mask, PrivkitError, Sighting, Status
 from privkit._plugins.near_misses import near_misses
 from privkit._plugins.registry import registry
 from privkit.testing import FakeModel, draw_face, draw_people, installed
-from tests.helpers import TWO_PEOPLE, backend, painter, protect, protect_array
+from tests.helpers import TWO_PEOPLE, Idle, backend, painter, protect, protect_array
 
 SCENE = draw_people(TWO_PEOPLE)
 PORTRAIT = draw_face(SCENE, (96, 20, 124, 52), 1)
@@ -105,8 +106,6 @@ FAULTS = [
 
 @pytest.mark.parametrize(("role", "method", "choice", "change", "expected"), FAULTS)
 def test_a_faulty_backend_is_named_and_nothing_is_published(role, method, choice, change, expected):
-    from PIL import Image
-
     Image.fromarray(PORTRAIT).save("photo.png")
     with installed(
         backend("theirs", changed(method, change), role),
@@ -119,6 +118,24 @@ def test_a_faulty_backend_is_named_and_nothing_is_published(role, method, choice
     assert f"{role.name.replace('-', ' ')} 'theirs' (privkit.testing)" in result.verdict.lower()
     assert expected in result.verdict
     assert [path.name for path in Path().iterdir()] == ["photo.png"]
+
+
+@pytest.mark.parametrize(
+    ("role", "method", "change"),
+    [
+        (privkit.PERSON_FINDER, "find", BOX_FAULTS["fractions"][0]),
+        (privkit.PERSON_FINDER, "sweep", BOX_FAULTS["fractions"][0]),
+        (privkit.PERSON_SEGMENTER, "segment", MASK_FAULTS["swapped"][0]),
+    ],
+)
+def test_a_fault_in_a_video_or_its_audit_is_no_different(role, method, change):
+    with (
+        installed(backend("theirs", changed(method, change), role)),
+        # It scrambles people and leaves them red, so that the audit's search sees them.
+        installed(type("Flip", (Idle,), {"protect_frame": lambda _, p, *rest: p[::-1]})),
+        pytest.raises(PrivkitError, match=f"'theirs' .* is faulty: its '{method}'"),
+    ):
+        protect_array(np.stack([SCENE] * 3), others="idle", use={role.name: "theirs"})
 
 
 @pytest.mark.parametrize(
@@ -156,10 +173,11 @@ UNTIDY = {
 @pytest.mark.parametrize(("method", "change"), UNTIDY.values(), ids=UNTIDY)
 def test_an_untidy_result_gives_the_same_output(method, change):
     roles = privkit.PERSON_FINDER, privkit.PERSON_SEGMENTER
-    with installed(backend("theirs", changed(method, change), *roles)):
-        output, result = protect_array(SCENE, use={role.name: "theirs" for role in roles})
+    use = {role.name: "theirs" for role in roles}
+    with installed(backend("theirs", changed(method, change), *roles), painter("paint", 0)):
+        output, result = protect_array(SCENE, others="paint", use=use)
+        assert np.array_equal(output, protect_array(SCENE, others="paint")[0])
     assert result.status == Status.PUBLISHED
-    assert np.array_equal(output, protect_array(SCENE)[0])
 
 
 @pytest.mark.parametrize("pixels", [0, 3])
