@@ -304,6 +304,18 @@ def test_declaring_a_role_again_does_not_shed_its_contract():
         get(privkit.Role("face-restorer", default="theirs"), model).restore(SCENE, None)
 
 
+def test_a_protector_that_edits_a_mask_is_judged_on_the_whole_one():
+    class Shrinking(Idle):
+        def protect_frame(self, pixels, people, task):
+            for seen in people:
+                seen.mask.pixels[10:] = False
+                pixels[seen.mask.box.slices][seen.mask.pixels] = 0
+            return pixels
+
+    with installed(Shrinking):
+        assert protect_array(SCENE, others="idle")[1].status == Status.WITHHELD
+
+
 @pytest.mark.parametrize(
     ("written", "meant"),
     [

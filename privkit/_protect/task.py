@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from privkit._protect.own_copies import own_copies
 from privkit._protect.spool import spool
 from privkit._types.backend import Backends
 from privkit._types.clip import Clip, Frame, Pixels
@@ -73,6 +74,7 @@ class EngineTask:
 
 def frames_from(protector: Protector, task: EngineTask) -> Clip:
     """What the protector makes of the task, with kept people's pixels put back."""
+    task.people, task.everyone = own_copies(task.people, task.everyone)
     with blamed_on(f"Protector '{protector.name}'"):
         return spool(_checked_frames(protector, task), task.original)
 
