@@ -1,6 +1,5 @@
 """The paper's gait models with made-up weights, in the published files' layout."""
 
-import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -8,11 +7,11 @@ from types import SimpleNamespace
 
 import diffusers
 import torch
-import transformers
 from safetensors.torch import save_file
 
 from privkit._plugins.registry import registry
 from privkit_gait.published.networks import DeepGaitV2, GaitBase, SwinGait
+from tests.tiny_models import save_text_model, tiny_vae
 from tests.walks import walk
 
 EXACT = SimpleNamespace(device=torch.device("cpu"), fast_dtype=torch.float32)
@@ -75,17 +74,12 @@ def save_video_prior(folder):
         set_alpha_to_one=False,
     ).save_pretrained(base / "scheduler")
     _save_vae(base / "vae")
-    _save_text_model(base)
+    save_text_model(base, in_16_bits=True, pad_token="!")
     return base
 
 
 def _save_vae(folder):
-    vae = diffusers.AutoencoderKL(
-        block_out_channels=(4,) * 4,
-        down_block_types=("DownEncoderBlock2D",) * 4,
-        up_block_types=("UpDecoderBlock2D",) * 4,
-        norm_num_groups=2,
-    )
+    vae = tiny_vae()
     _fit(vae)
     vae.save_config(folder)
     # Files of the published one's age name the attention's layers in this way.
@@ -106,30 +100,3 @@ def _fit(vae):
         optimizer.zero_grad()
         (vae(picture).sample - picture).square().mean().backward()
         optimizer.step()
-
-
-def _save_text_model(base):
-    words = ["!", "<|startoftext|>", "<|endoftext|>"]
-    config = transformers.CLIPTextConfig(
-        vocab_size=len(words),
-        hidden_size=8,
-        intermediate_size=8,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        bos_token_id=1,
-        eos_token_id=2,
-    )
-    config.save_pretrained(base / "text_encoder")
-    state = {
-        f"text_model.{key.removeprefix('text_model.')}": value.half()
-        for key, value in transformers.CLIPTextModel(config).state_dict().items()
-    }
-    save_file(state, base / "text_encoder/model.fp16.safetensors", {"format": "pt"})
-    (base / "tokenizer").mkdir()
-    for name, text in {
-        "vocab.json": json.dumps({word: index for index, word in enumerate(words)}),
-        "merges.txt": "#version: 0.2\n",
-        "special_tokens_map.json": json.dumps({"pad_token": "!"}),
-        "tokenizer_config.json": json.dumps({"model_max_length": 77}),
-    }.items():
-        (base / "tokenizer" / name).write_text(text)

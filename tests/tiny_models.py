@@ -32,6 +32,46 @@ def save_lama(folder, inputs=("image", "mask")):
     onnx.save(model, folder / "inpainting_lama_2025jan.onnx")
 
 
+def tiny_vae():
+    return diffusers.AutoencoderKL(
+        block_out_channels=(4,) * 4,
+        down_block_types=("DownEncoderBlock2D",) * 4,
+        up_block_types=("UpDecoderBlock2D",) * 4,
+        norm_num_groups=2,
+    )
+
+
+def save_text_model(base, *, in_16_bits=False, pad_token=None):
+    """A CLIP text encoder that is 8 wide, and a tokenizer that knows single letters."""
+    letters = [letter + end for letter in "abcdefghijklmnopqrstuvwxyz," for end in ("", "</w>")]
+    words = ["<|startoftext|>", "<|endoftext|>", *letters, *filter(None, [pad_token])]
+    config = transformers.CLIPTextConfig(
+        vocab_size=len(words),
+        hidden_size=8,
+        intermediate_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        bos_token_id=0,
+        eos_token_id=1,
+    )
+    config.save_pretrained(base / "text_encoder")
+    # The published files were written when this model had one more level.
+    state = {
+        f"text_model.{key.removeprefix('text_model.')}": value.half() if in_16_bits else value
+        for key, value in transformers.CLIPTextModel(config).state_dict().items()
+    }
+    name = "model.fp16.safetensors" if in_16_bits else "model.safetensors"
+    save_file(state, base / "text_encoder" / name, {"format": "pt"})
+    (base / "tokenizer").mkdir()
+    for name, text in {
+        "vocab.json": json.dumps({word: index for index, word in enumerate(words)}),
+        "merges.txt": "#version: 0.2\n",
+        "special_tokens_map.json": json.dumps({"pad_token": pad_token} if pad_token else {}),
+        "tokenizer_config.json": json.dumps({"model_max_length": 77}),
+    }.items():
+        (base / "tokenizer" / name).write_text(text)
+
+
 def save_control(unet, folder):
     control = diffusers.ControlNetModel.from_unet(
         unet, conditioning_embedding_out_channels=(4,) * 4
@@ -59,38 +99,7 @@ def save_controlnet(folder):
     )
     unet.save_pretrained(base / "unet")
     save_control(unet, folder / "controlnet-inpaint")
-    diffusers.AutoencoderKL(
-        block_out_channels=(4,) * 4,
-        down_block_types=("DownEncoderBlock2D",) * 4,
-        up_block_types=("UpDecoderBlock2D",) * 4,
-        norm_num_groups=2,
-    ).save_pretrained(folder / "sd-vae-ft-mse")
+    tiny_vae().save_pretrained(folder / "sd-vae-ft-mse")
     diffusers.DEISMultistepScheduler(steps_offset=1).save_pretrained(base / "scheduler")
-
-    letters = [letter + end for letter in "abcdefghijklmnopqrstuvwxyz," for end in ("", "</w>")]
-    words = ["<|startoftext|>", "<|endoftext|>", *letters]
-    config = transformers.CLIPTextConfig(
-        vocab_size=len(words),
-        hidden_size=8,
-        intermediate_size=8,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        bos_token_id=0,
-        eos_token_id=1,
-    )
-    config.save_pretrained(base / "text_encoder")
-    # The published file was written when this model had one more level.
-    state = {
-        f"text_model.{key.removeprefix('text_model.')}": value
-        for key, value in transformers.CLIPTextModel(config).state_dict().items()
-    }
-    save_file(state, base / "text_encoder/model.safetensors", {"format": "pt"})
-    (base / "tokenizer").mkdir()
-    for name, text in {
-        "vocab.json": json.dumps({word: index for index, word in enumerate(words)}),
-        "merges.txt": "#version: 0.2\n",
-        "special_tokens_map.json": "{}",
-        "tokenizer_config.json": json.dumps({"model_max_length": 77}),
-    }.items():
-        (base / "tokenizer" / name).write_text(text)
+    save_text_model(base)
     return unet
