@@ -76,6 +76,7 @@ def test_real_raw_frames_are_protected(cli, data):
 
 
 @pytest.mark.parametrize("strength", ["low", "high"])
+@pytest.mark.usefixtures("few_walkers")
 def test_strength_sets_the_iou(strength):
     source = walk(frames=13)
     output, _ = protect_walk(source, options={"strength": strength}, audit=False)
@@ -83,6 +84,7 @@ def test_strength_sets_the_iou(strength):
     assert wanted <= measures.mean_iou(source, output) < wanted + 0.01
 
 
+@pytest.mark.usefixtures("few_walkers")
 def test_every_frame_of_a_long_walk_changes_without_a_seam():
     source = walk(frames=140)
     output, _ = protect_walk(source, options={"iterations": 24}, audit=False)
@@ -111,6 +113,7 @@ def test_two_people_in_a_frame_are_refused():
         protect_walk(np.concatenate([raw_walk(0, frames=3), raw_walk(1, frames=3)], axis=2))
 
 
+@pytest.mark.usefixtures("few_walkers")
 def test_blank_frames_stay_in_place():
     source = raw_walk(frames=8)
     source[[0, 3, 7]] = False
@@ -120,6 +123,7 @@ def test_blank_frames_stay_in_place():
 
 @pytest.mark.parametrize("frames", [1, 2])
 @pytest.mark.parametrize("options", [{}, {"recipe": "paper"}, {"method": "contour"}])
+@pytest.mark.usefixtures("few_walkers")
 def test_very_short_walks_are_changed_and_audited(frames, options):
     source = walk(frames=frames)
     output, result = protect_walk(source, options={"iterations": 12} | options, keep_failed=True)
@@ -133,7 +137,8 @@ def test_very_short_walks_are_changed_and_audited(frames, options):
 )
 def test_each_variant_moves_away_from_the_source(cli, flags):
     shared = ["--set", "gait.iterations=15", "--report", "r.json", "--seed", 0]
-    cli("gait", "protect", save("walk.npy", walk(frames=13)), *flags, *shared)
+    run = cli("gait", "protect", save("walk.npy", walk(frames=13)), *flags, *shared)
+    assert run.exit_code == 0, run.stderr
     assert Report.load("r.json").results[0].checks[0].value < 0.95
 
 
@@ -159,6 +164,7 @@ def test_the_view_and_direction_are_found(azimuth):
 
 
 @pytest.mark.parametrize("is_shared", [False, True])
+@pytest.mark.usefixtures("few_walkers")
 def test_targets_are_fresh_unless_asked_otherwise(cli, chosen, is_shared):
     flags = ["--same-target-per-subject"] * is_shared + ["--no-audit", "--seed", 0, *QUICK_FLAGS]
     assert cli("gait", "protect", save_tree("data", 2, frames=4), *flags).exit_code == 0
@@ -175,6 +181,7 @@ def test_a_failed_audit_gets_one_more_target(chosen, second_matches, status):
     assert chosen[0] != chosen[1]
 
 
+@pytest.mark.usefixtures("few_walkers")
 def test_a_labelled_tree_sets_its_own_limit():
     tree = save_tree("data", 5, ("a", "b"), frames=14)
     options = {"gait": {"iterations": 1, "method": "contour"}}
