@@ -116,3 +116,24 @@ def own_swap_models(swap_models, tmp_path_factory, monkeypatch):
     folder = shutil.copytree(swap_models, tmp_path_factory.mktemp("own") / "models")
     monkeypatch.setenv("PRIVKIT_MODELS", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def face_models(tmp_path_factory):
+    from tests.tiny_face_models import save_face_models
+
+    folder = tmp_path_factory.mktemp("face-models")
+    save_face_models(folder)
+    return folder
+
+
+@pytest.fixture
+def with_face_models(face_models, monkeypatch):
+    monkeypatch.setenv("PRIVKIT_MODELS", str(face_models))
+
+
+@pytest.fixture
+def own_face_models(face_models, with_face_models, tmp_path, monkeypatch):
+    """Backends stay loaded for each model folder, so with this one they load afresh."""
+    monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path / "models"))
+    return shutil.copytree(face_models, tmp_path / "models")

@@ -1,13 +1,7 @@
-import hashlib
-import io
-import os
-import shutil
+"""The published face models' inputs and outputs, on tiny stand-ins."""
+
 import subprocess
 import sys
-import threading
-import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 from types import SimpleNamespace
 
 import cv2
@@ -17,16 +11,17 @@ import pytest
 import torch
 
 import privkit
-from privkit import FACE_FINDER, SAMPLE_FACE, Box, Face, Model, ModelError, ModelFile
-from privkit._models.store import Store
-from privkit.testing import installed
-from privkit_face.published.catalogue import BACKENDS, BUFFALO_L, GFPGAN, INSWAPPER, SFACE
+from privkit import FACE_FINDER, SAMPLE_FACE, Box, Face
+from privkit_face.published.catalogue import BUFFALO_L, INSWAPPER, SFACE
 from privkit_face.published.embedders import SFace
 from privkit_face.published.paste import paste_back
 from privkit_face.published.scrfd import Scrfd
-from privkit_face.roles import FACE_RESTORER, Identity
+from privkit_face.roles import Identity
 from tests import tiny_face_models as tiny
-from tests.helpers import ROOT, SAMPLE, read
+from tests.face_rig import PHOTO, ROLES, SYNTHETIC_FACES, YUNET, backends, load, shared_folder
+from tests.helpers import SAMPLE, read
+
+pytestmark = pytest.mark.usefixtures("with_face_models")
 
 # Written out again, so that a slip in the product's copy shows.
 TEMPLATE = np.array(
@@ -42,46 +37,6 @@ INNER_FACE = np.array([(18, 36), (94, 36), (94, 90), (70, 116), (42, 116), (18, 
 """From the brows to the chin, on the template."""
 CPU = SimpleNamespace(device=torch.device("cpu"))
 RED = (255, 0, 0)
-PHOTO = read(SAMPLE)
-YUNET = Path("models/face_detection_yunet_2023mar.onnx")
-SYNTHETIC_FACES = Path("data/synthetic-faces")
-ROLES = {backend.name: backend.roles[0] for backend in BACKENDS}
-FILES = {
-    "sface": (SFACE, 0),
-    "scrfd": (BUFFALO_L, 0),
-    "arcface": (BUFFALO_L, 1),
-    "inswapper": (INSWAPPER, 0),
-    "gfpgan": (GFPGAN, 0),
-}
-
-
-@pytest.fixture(scope="module")
-def stand_ins(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("face-models")
-    tiny.save_face_models(folder)
-    return folder
-
-
-@pytest.fixture(autouse=True)
-def _installed(stand_ins, monkeypatch):
-    monkeypatch.setenv("PRIVKIT_MODELS", str(stand_ins))
-    with installed(*BACKENDS):
-        yield
-
-
-@pytest.fixture
-def own_folder(stand_ins, tmp_path, monkeypatch):
-    """Backends stay loaded for each model folder, so with this one they load afresh."""
-    monkeypatch.setenv("PRIVKIT_MODELS", str(tmp_path / "models"))
-    return shutil.copytree(stand_ins, tmp_path / "models")
-
-
-def backends(**settings):
-    return privkit.load_backends(**{"offline": True, "accept_licence": True, **settings})
-
-
-def load(name):
-    return backends(use={ROLES[name].name: name}, device="cpu").get(ROLES[name])
 
 
 def placed(points, zoom=1.0, degrees=0.0, at=(0, 0)):
@@ -125,20 +80,16 @@ def test_listing_the_backends_imports_nothing_heavy():
     assert run.stdout.split() == ["6"], run.stderr
 
 
-@pytest.mark.parametrize("name", ["scrfd", "arcface", "inswapper", "gfpgan"])
-def test_non_commercial_weights_wait_for_acceptance(own_folder, name):
-    with pytest.raises(ModelError, match=r"non-commercial.*--accept-licence"):
-        backends(use={ROLES[name].name: name}, accept_licence=False).get(ROLES[name])
-
-
 @pytest.mark.filterwarnings("error")
-def test_insightface_prints_nothing_and_leaves_no_files(own_folder, tmp_path, monkeypatch, capfd):
+def test_insightface_prints_nothing_and_leaves_no_files(
+    own_face_models, tmp_path, monkeypatch, capfd
+):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     load("scrfd").find_faces(filled(RED, 50, 70))
     for name in ("arcface", "inswapper"):
         ROLES[name].probe(load(name), PHOTO)
     assert tuple(capfd.readouterr()) == ("", "")
-    assert list(tmp_path.iterdir()) == [own_folder]
+    assert list(tmp_path.iterdir()) == [own_face_models]
 
 
 @pytest.mark.parametrize(("name", "size", "spread"), [("sface", 128, 128), ("arcface", 512, 127.5)])
@@ -152,8 +103,8 @@ def test_an_embedder_sees_the_aligned_rgb_crop_in_its_range(name, size, spread):
     assert embedding == pytest.approx(embedding_of((crop - 127.5) / spread, size), abs=1e-5)
 
 
-def test_sface_agrees_with_opencvs_own_recognizer(stand_ins):
-    theirs = cv2.FaceRecognizerSF.create(str(tiny.weights_path(stand_ins, SFACE)), "")
+def test_sface_agrees_with_opencvs_own_recognizer(face_models):
+    theirs = cv2.FaceRecognizerSF.create(str(tiny.weights_path(face_models, SFACE)), "")
     row = np.array([0, 0, 1, 1, *np.ravel(SAMPLE_FACE.landmarks), 1], np.float32)
     expected = theirs.feature(theirs.alignCrop(np.ascontiguousarray(PHOTO[..., ::-1]), row))
     assert load("sface").embed_face(PHOTO, SAMPLE_FACE) @ unit(expected.ravel()) > 0.999
@@ -173,18 +124,9 @@ def test_a_covered_place_is_embedded_and_not_the_face_beside_it(name):
     assert before @ after < embedder.threshold < embedder.sure_threshold
 
 
-@pytest.mark.parametrize("value", [0, np.nan])
-def test_an_embedding_without_a_direction_is_an_error_and_not_a_stranger(own_folder, value):
-    offset, projection = value * tiny.embedding_offset(512), value * tiny.projection(512)
-    path = tiny.weights_path(own_folder, BUFFALO_L, 1)
-    tiny.save_arcface(path, offset=offset, projection=projection)
-    with pytest.raises(ModelError, match=r"w600k_r50\.onnx is not ArcFace: .* of length"):
-        load("arcface").embed_face(PHOTO, SAMPLE_FACE)
-
-
 @pytest.fixture
-def look(stand_ins):
-    return Scrfd(tiny.weights_path(stand_ins, BUFFALO_L), CPU).look
+def look(face_models):
+    return Scrfd(tiny.weights_path(face_models, BUFFALO_L), CPU).look
 
 
 @pytest.mark.parametrize("size", [(131, 197), (160, 2016), (700, 193)])
@@ -251,12 +193,12 @@ def test_inswappers_template_is_moved_8_pixels_right_and_not_scaled(zoom, degree
     assert spot == pytest.approx(placed(np.subtract(tiny.SWAP_MARK, (8, 0)), **pose), abs=0.5)
 
 
-def test_inswapper_agrees_with_insightfaces_own_call(stand_ins, recwarn):
+def test_inswapper_agrees_with_insightfaces_own_call(face_models, recwarn):
     from insightface.model_zoo import ArcFaceONNX
     from insightface.model_zoo.inswapper import INSwapper
 
     def theirs(kind, *file):
-        path = str(tiny.weights_path(stand_ins, *file))
+        path = str(tiny.weights_path(face_models, *file))
         return kind(path, onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"]))
 
     bgr, mirrored = (np.ascontiguousarray(each) for each in (PHOTO[..., ::-1], PHOTO[:, ::-1]))
@@ -324,98 +266,11 @@ def test_gfpgan_gets_rgb_in_minus_1_to_1_on_its_template_and_is_repeatable():
     assert np.abs(np.diff(down_through_the_rim)).max() < 10 < np.ptp(down_through_the_rim)
 
 
-def test_without_gfpgan_faces_stay_unrestored_with_a_notice(own_folder):
-    tiny.weights_path(own_folder, GFPGAN).unlink()
-    chosen = backends()
-    result = chosen.get(FACE_RESTORER).restore(PHOTO, SAMPLE_FACE)
-    assert np.array_equal(result, PHOTO)
-    assert not np.shares_memory(result, PHOTO)
-    (notice,) = chosen.notices
-    assert "unrestored stood in" in notice
-    assert "GFPGANv1.4.pth" in notice
-
-
-def refusal(name, folder):
-    with pytest.raises(ModelError) as error:
-        load(name)
-    assert str(error.value).startswith(str(tiny.weights_path(folder, *FILES[name])))
-    assert "\n" not in str(error.value)
-    return str(error.value)
-
-
-@pytest.mark.parametrize("name", ["scrfd", "arcface", "inswapper", "gfpgan"])
-def test_a_missing_extra_is_named(own_folder, monkeypatch, name):
-    for module in {"insightface", "spandrel", *sys.modules}:
-        if module.partition(".")[0] in ("insightface", "spandrel"):
-            monkeypatch.setitem(sys.modules, module, None)
-    assert refusal(name, own_folder).endswith("pip install '.[paper]'")
-    assert load("sface").embed_face(PHOTO, SAMPLE_FACE).shape == (128,)
-
-
-@pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize("share", [0, 0.5])
-def test_a_truncated_file_is_refused(own_folder, capfd, name, share):
-    path = tiny.weights_path(own_folder, *FILES[name])
-    os.truncate(path, int(path.stat().st_size * share))
-    message = refusal(name, own_folder)
-    assert "cut short" in message
-    assert "Replace it" in message
-    assert tuple(capfd.readouterr()) == ("", "")
-
-
-@pytest.mark.parametrize(
-    ("name", "other", "cause"),
-    [
-        ("sface", "arcface", "is not SFace: it gives 1x512, not 1x128"),
-        ("arcface", "sface", "is not ArcFace: it gives 1x128, not 1x512"),
-        ("arcface", "scrfd", "is not ArcFace: it does not run"),
-        ("scrfd", "sface", "is not SCRFD: it takes 1x3x112x112"),
-        ("inswapper", "scrfd", "it takes 1x3x?x?, not 1x3x128x128 + 1x512"),
-        ("gfpgan", "sface", "not a PyTorch file"),
-    ],
-)
-def test_another_models_file_is_refused(own_folder, name, other, cause):
-    shutil.copy(*(tiny.weights_path(own_folder, *FILES[each]) for each in (other, name)))
-    assert cause in refusal(name, own_folder)
-
-
-def test_inswapper_without_its_emap_is_refused(own_folder):
-    tiny.save_inswapper(tiny.weights_path(own_folder, INSWAPPER), emap=tiny.EMAP[0])
-    assert "emap" in refusal("inswapper", own_folder)
-
-
-class MakesAFolder:
-    def __reduce__(self):
-        return os.mkdir, ("ran",)
-
-
-@pytest.mark.parametrize(
-    ("checkpoint", "cause"),
-    [
-        (torch.zeros(1), "no weights under 'params_ema'"),
-        ({"params_ema": torch.nn.Linear(2, 2).state_dict()}, "another architecture"),
-        (
-            {
-                "params_ema": dict.fromkeys(
-                    ["toRGB.0.weight", "stylegan_decoder.style_mlp.1.weight"], torch.zeros(1)
-                )
-            },
-            "another version",
-        ),
-        ({"params_ema": MakesAFolder()}, "holds only weights"),
-    ],
-)
-def test_another_checkpoint_is_refused_and_runs_no_code(own_folder, checkpoint, cause):
-    torch.save(checkpoint, tiny.weights_path(own_folder, GFPGAN))
-    assert cause in refusal("gfpgan", own_folder)
-    assert not Path("ran").exists()
-
-
 @pytest.mark.parametrize(
     ("offered", "device", "gpu"),
     [("CUDA", "cuda:1", 1), ("CUDA", "cpu", None), ("CoreML", "cuda", None)],
 )
-def test_cuda_is_used_only_if_offered_and_chosen(stand_ins, monkeypatch, offered, device, gpu):
+def test_cuda_is_used_only_if_offered_and_chosen(face_models, monkeypatch, offered, device, gpu):
     asked, real = [], onnxruntime.InferenceSession
     cpu = "CPUExecutionProvider"
 
@@ -426,31 +281,19 @@ def test_cuda_is_used_only_if_offered_and_chosen(stand_ins, monkeypatch, offered
     available = [f"{offered}ExecutionProvider", cpu]
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: available)
     monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
-    SFace(tiny.weights_path(stand_ins, SFACE), SimpleNamespace(device=torch.device(device)))
+    SFace(tiny.weights_path(face_models, SFACE), SimpleNamespace(device=torch.device(device)))
     assert asked[-1] == cpu
     gpus = [(name, options["device_id"]) for name, options in asked[:-1]]
     assert gpus == ([] if gpu is None else [("CUDAExecutionProvider", gpu)])
 
 
-@pytest.fixture
-def shared():
-    folder = ROOT.parent / "shared"
-    if not all((folder / inside).exists() for inside in (YUNET, SYNTHETIC_FACES)):
-        pytest.skip(f"needs {YUNET} and {SYNTHETIC_FACES} in ../shared")
-    return folder
-
-
-def test_yunet_under_inswappers_name_is_refused(own_folder, shared):
-    shutil.copy(shared / YUNET, tiny.weights_path(own_folder, INSWAPPER))
-    assert "is not InSwapper-128: it takes 1x3x640x640" in refusal("inswapper", own_folder)
-
-
-def test_face_remove_swaps_restores_and_audits(cli, stand_ins, shared):
-    (stand_ins / YUNET.name).symlink_to(shared / YUNET)
-    (stand_ins / "synthetic-faces").mkdir()
+def test_face_remove_swaps_restores_and_audits(cli, face_models, data):
+    shared = shared_folder(data)
+    (face_models / YUNET.name).symlink_to(shared / YUNET)
+    (face_models / "synthetic-faces").mkdir()
     # Just enough for a manifold, which takes a while to build.
     for face in sorted((shared / SYNTHETIC_FACES).glob("*.jpg"))[:70]:
-        (stand_ins / "synthetic-faces" / face.name).symlink_to(face)
+        (face_models / "synthetic-faces" / face.name).symlink_to(face)
     run = cli(
         *("face", "remove", SAMPLE, "-o", "out.png", "--report", "report.json", "--seed=1"),
         *("--use=face-swapper=inswapper", "--use=face-embedder=sface"),
@@ -473,77 +316,3 @@ def test_face_remove_swaps_restores_and_audits(cli, stand_ins, shared):
     # The restorer's spots.
     spots = white_spots(saved[SAMPLE_FACE.box.slices]) + SAMPLE_FACE.box[:2]
     assert all(np.linalg.norm(spots - point, axis=1).min() < 8 for point in SAMPLE_FACE.landmarks)
-
-
-MEMBERS = {"first.onnx": b"first" * 1000, "second.onnx": b"second" * 1000}
-
-
-def zipped(members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, member in members.items():
-            archive.writestr(name, member)
-    return content.getvalue()
-
-
-@pytest.fixture
-def server():
-    """Answers every request with `body`. Its `model` is two files in that archive."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            httpd.requests += 1
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(httpd.body)))
-            self.end_headers()
-            self.wfile.write(httpd.body)
-
-        def log_message(self, *arguments):
-            pass
-
-    httpd = HTTPServer(("127.0.0.1", 0), Handler)
-    url = f"http://127.0.0.1:{httpd.server_port}/pack.zip"
-    files = (
-        ModelFile(name, hashlib.sha256(member).hexdigest(), url=url, zipped=True)
-        for name, member in MEMBERS.items()
-    )
-    httpd.requests, httpd.model = 0, Model("pack", tuple(files), licence="MIT")
-    threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
-    yield httpd
-    httpd.shutdown()
-    httpd.server_close()
-
-
-def cached():
-    paths = Path(os.environ["PRIVKIT_HOME"]).rglob("*")
-    return {path.name: path.read_bytes() for path in paths if path.is_file()}
-
-
-@pytest.mark.parametrize("inside", ["", "pack/", "../"])
-def test_an_archive_is_downloaded_once_and_only_the_models_files_stay(server, inside):
-    members = {**MEMBERS, "unwanted.onnx": b"third"}
-    server.body = zipped({inside + name: member for name, member in members.items()})
-    stored = Store().fetch(server.model)
-    assert stored.published
-    assert Store().fetch(server.model) == stored
-    assert cached() == MEMBERS
-    assert server.requests == 1
-
-
-@pytest.mark.parametrize(
-    ("body", "cause"),
-    [
-        (zipped({**MEMBERS, "second.onnx": b"other"}), r"second\.onnx .* its published hash"),
-        (zipped({"first.onnx": MEMBERS["first.onnx"]}), r"second\.onnx .* holds no file"),
-        (zipped(MEMBERS)[:100], r"first\.onnx .* not a zip file"),
-    ],
-    ids=["wrong hash", "missing member", "cut short"],
-)
-def test_a_bad_archive_caches_nothing_and_can_be_tried_again(server, stand_ins, body, cause):
-    server.body = body
-    with pytest.raises(ModelError, match=cause) as error:
-        Store().fetch(server.model)
-    assert str(stand_ins / "pack") in str(error.value)
-    assert cached() == {}
-    server.body = zipped(MEMBERS)
-    assert Store().fetch(server.model).published

@@ -1,33 +1,28 @@
 """`--report report.html`."""
 
-import base64
-import io
 import os
 import shutil
 import tracemalloc
-from dataclasses import dataclass, field, replace
-from html.parser import HTMLParser
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image
 
-import privkit
 from privkit import Kind, PrivkitError, Report, UsageError
-from privkit._report.page import plots, thumbnails
+from privkit._report.page import plots
 from privkit._report.page.measures import Measure
 from privkit._report.save import save_report
 from privkit._types.report import CheckRecord
 from privkit._types.settings import no_progress
 from privkit.testing import FakeModel, draw_face, draw_people, installed
 from tests import rig, videos, walks
-from tests.helpers import TWO_PEOPLE, USE, Idle, backend, painter, protect
+from tests.helpers import TWO_PEOPLE, backend, painter, protect
+from tests.page_reader import COVER, is_covered, page, page_of
 
 SCENE = draw_people(TWO_PEOPLE)
-COVER, MIDDLE_OF_A_PERSON = 0x60, (30, 65)
 ODD_NAMES = {
     "<img src=x onerror=alert(1)>.png": "<img src=x onerror=alert(1)>.png",
     "\"><script>a&amp;'.png": "\"><script>a&amp;'.png",
@@ -35,68 +30,6 @@ ODD_NAMES = {
     "line\nbreak\u202egnp.png": r"line\nbreak\u202egnp.png",
     os.fsdecode(b"caf\xe9.png"): r"caf\udce9.png",
 }
-
-
-@dataclass
-class Element:
-    tag: str
-    attributes: dict
-    children: list = field(default_factory=list)
-
-    @property
-    def text(self):
-        parts = (each if isinstance(each, str) else each.text for each in self.children)
-        return " ".join(" ".join(parts).split())
-
-    def all(self, tag=None):
-        inner = [each for each in self.children if isinstance(each, Element)]
-        found = [each for child in inner for each in (child, *child.all())]
-        return [each for each in found if tag in (None, each.tag)]
-
-    def section(self, name):
-        (found,) = (each for each in self.all("section") if each.attributes["id"] == name)
-        return found
-
-    def rows(self):
-        return [[cell.text for cell in row.all("td")] for row in self.all("tr") if row.all("td")]
-
-    def pictures(self):
-        addresses = (each.attributes["src"] for each in self.all("img"))
-        return [Image.open(io.BytesIO(base64.b64decode(a.partition(",")[2]))) for a in addresses]
-
-
-class _Parser(HTMLParser):
-    def __init__(self):
-        super().__init__()
-        self.open = [Element("", {})]
-
-    def handle_starttag(self, tag, attributes):
-        self.open[-1].children.append(element := Element(tag, dict(attributes)))
-        if tag not in ("meta", "img"):
-            self.open.append(element)
-
-    def handle_endtag(self, tag):
-        assert self.open.pop().tag == tag
-
-    def handle_data(self, text):
-        self.open[-1].children.append(text)
-
-
-def page(path="r.html"):
-    parser = _Parser()
-    parser.feed(Path(path).read_text(encoding="utf-8"))
-    (root,) = parser.open
-    return root
-
-
-def page_of(report):
-    save_report(report, Path("r.html"), no_progress, force=False)
-    return page()
-
-
-def is_covered(picture, at=MIDDLE_OF_A_PERSON):
-    patch = np.asarray(picture.convert("RGB").crop((at[0] - 4, at[1] - 4, at[0] + 4, at[1] + 4)))
-    return np.abs(patch.astype(int) - COVER).max() < 12
 
 
 def check(value, limit=0.5, **changes):
@@ -193,44 +126,6 @@ def test_warnings_and_unchecked_outputs_lead_the_published(photo):
     assert "1 published without checks 1 published with a warning" in shown.text
 
 
-def test_a_thumbnail_is_upright_srgb_without_metadata():
-    exif = Image.Exif()
-    exif[0x0112], exif[0x010E] = 6, "At home"
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    turned = Image.fromarray(SCENE).rotate(90, expand=True)
-    turned.save("photo.jpg", exif=exif, icc_profile=profile, quality=98, subsampling=0)
-    protect("photo.jpg", report="r.html")
-    (picture,) = page().pictures()
-    assert picture.size == (160, 120)
-    assert is_covered(picture)
-    assert [name for name in picture.info if not name.startswith("jfif")] == []
-
-
-def test_a_thumbnail_does_not_bring_out_what_transparency_hides():
-    picture = Image.fromarray(SCENE).convert("RGBA")
-    picture.paste((0, 0, 0, 0), (140, 0, 160, 120))
-    picture.save("photo.png")
-    protect("photo.png", report="r.html")
-    assert np.asarray(page().pictures()[0])[:, 148:].min() > 245
-
-
-def test_the_thumbnail_of_a_cloak_says_that_it_is_not_cloaked(photo):
-    protect(photo, others="cloak", report="r.html")
-    assert "A detector may find the people in this thumbnail" in page().text
-
-
-@pytest.mark.parametrize("suffix", [".mp4", ".webm", ".avi", ".mkv", ".gif"])
-def test_a_video_is_shown_at_four_moments(suffix):
-    videos.write("clip.mp4", [videos.scene({1: 20 + 2 * step}) for step in range(16)])
-    with installed(backend("eyes", videos.Eyes())):
-        protect("clip.mp4", f"out{suffix}", use={"finder": "eyes"}, report="r.html")
-    (sheet,) = page().pictures()
-    assert sheet.size == (402, 242)
-    assert videos.shown(np.asarray(sheet)) == 0
-    assert all(is_covered(sheet, (x, y)) for x, y in [(36, 55), (246, 55), (52, 177), (262, 177)])
-    assert page().all("figcaption")[0].text.count(",") == 3
-
-
 def test_videos_of_any_length_share_their_rows_and_caveats_with_photos():
     scene = draw_face(draw_people([]), (48, 20, 112, 100), 0)
     Path("in").mkdir()
@@ -244,17 +139,6 @@ def test_videos_of_any_length_share_their_rows_and_caveats_with_photos():
     assert row[1].endswith("3 of 3 passed")
     assert len({text for each in report.results for text in each.caveats if "Hair" in text}) == 2
     assert page().section("caveats").text.count("Hair") == 1
-
-
-def test_pages_and_deep_pixels_are_shown():
-    Path("in").mkdir()
-    Image.fromarray(SCENE).save("in/a.tif", save_all=True, append_images=[Image.fromarray(SCENE)])
-    Image.fromarray(np.full((40, 50), COVER * 257, np.uint16)).save("in/b.png")
-    protect("in", allow_empty=True, report="r.html")
-    pages, deep = page().pictures()
-    assert page().all("figcaption")[0].text == "Pages 1, 2"
-    assert is_covered(pages, (192, 65))
-    assert is_covered(deep, (20, 20))
 
 
 def test_a_run_on_silhouettes_gets_plots_strips_and_licences():
@@ -294,43 +178,6 @@ def test_a_plot_puts_each_value_on_its_side_of_the_limit(pairs, shares_limit):
     assert sum(pile.count for pile in plot.piles) == len(checks)
 
 
-@pytest.mark.parametrize("choice", ["redact", "idle"])
-def test_the_audit_pictures_only_a_file_that_passed(photo, cli, choice):
-    with installed(Idle):
-        protect(photo, "edited.png", others=choice, audit=False)
-    run = cli("audit", photo, "edited.png", "--report", "r.html")
-    passed = choice == "redact"
-    assert run.exit_code == (0 if passed else 3)
-    assert list(map(is_covered, page().pictures())) == [True] * passed
-    assert ("did not pass" in page().all("h1")[0].text) != passed
-    assert "not known if it took part" in page().text
-    assert "published" not in page().all("header")[0].text.lower()
-
-
-def test_the_original_is_not_pictured_even_if_it_passes(photo):
-    assert privkit.audit(photo, photo, others="keep", use=USE, report="r.html").exit_code == 0
-    assert page().pictures() == []
-
-
-@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: shutil.copy("photo.png", path)])
-def test_an_output_that_was_replaced_meanwhile_is_not_pictured(photo, spoil):
-    protect(photo, on_result=lambda result: spoil(Path(result.output)), report="r.html")
-    assert page().pictures() == []
-    assert "has changed since it was published" in page().text
-
-
-def test_a_thumbnail_that_cannot_be_made_costs_only_itself(monkeypatch):
-    def of_pictures(path, side, real=thumbnails.glimpses.of_pictures):
-        if path.name == "0.png":
-            raise MemoryError
-        return real(path, side)
-
-    monkeypatch.setattr(thumbnails.glimpses, "of_pictures", of_pictures)
-    assert protect(rig.album(2), report="r.html").exit_code == 0
-    assert [picture.width for picture in page().pictures()] == [161]
-    assert "No thumbnail. MemoryError." in page().text
-
-
 def test_odd_names_stay_text():
     Path("in").mkdir()
     for name in ODD_NAMES:
@@ -367,13 +214,6 @@ def test_a_long_page_is_written_piece_by_piece():
         tracemalloc.stop()
     assert Path("r.html").read_text().count("<img") == 120
     assert peak < Path("r.html").stat().st_size / 3
-
-
-def test_thumbnails_stop_when_the_page_is_full(monkeypatch):
-    monkeypatch.setattr(thumbnails, "MOST_BYTES", 1)
-    protect(rig.album(3), report="r.html")
-    assert len(page().pictures()) == 1
-    assert page().text.count("no room for more") == 2
 
 
 @pytest.mark.parametrize("name", ["album/r.html", "out/R.HTM"])
