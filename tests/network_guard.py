@@ -35,7 +35,7 @@ def attempts(*words):
     (guard / "sitecustomize.py").write_text(GUARD.format(log=str(log)))
     kept = ("PATH", "HOME", "HF_HOME", "XDG_CACHE_HOME", "PRIVKIT_HOME", "PRIVKIT_MODELS")
     environment = {
-        name: os.environ[name] for name in (*kept, "OMP_NUM_THREADS") if name in os.environ
+        name: value for name, value in os.environ.items() if name in kept or "_THREADS" in name
     }
     command = [*IN_NAMESPACE * HAS_NAMESPACES, sys.executable, *words]
     done = subprocess.run(

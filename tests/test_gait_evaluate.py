@@ -31,6 +31,8 @@ from tests.stand_in_gait import (
 )
 from tests.walks import save, save_tree, walk
 
+pytestmark = pytest.mark.usefixtures("few_walkers")
+
 
 @pytest.fixture
 def tree():

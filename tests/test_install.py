@@ -2,13 +2,14 @@
 
 import os
 import shutil
-import site
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from tests import walks
 from tests.helpers import ROOT, SAMPLE, read
 
 
@@ -24,7 +25,7 @@ def environment(tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", "env")
     (packages,) = Path("env").glob("lib/*/site-packages")
     # A folder named in a .pth file has its own .pth files ignored, the editable install's too.
-    (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
+    (packages / "borrowed.pth").write_text(str(Path(np.__file__).parents[1]))
     return tmp_path / "env" / "bin"
 
 
@@ -38,7 +39,8 @@ def assert_works_outside_the_checkout(environment):
     places = run(environment / "python", "-c", program).split()
     assert all(place.startswith(os.fspath(environment.parent)) for place in places)
     assert "Warning" not in run(environment / "privkit", "plugins")
-    walk = [ROOT / "examples/walk", "-o", "walk", "--offline", "--seed", 0]
+    short = walks.save_frames("short", walks.bodies(ROOT / "examples/walk")[:6])
+    walk = [short, "-o", "walk", "--offline", "--seed", 0]
     assert "Saved walk" in run(environment / "privkit", "gait", "protect", *walk)
 
 

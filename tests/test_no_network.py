@@ -14,9 +14,11 @@ from benchmarks.faces import dlib_weights
 from privkit import BODY_EMBEDDER, DETECTOR, PERSON_FINDER, PERSON_SEGMENTER
 from privkit._models import store
 from privkit_face.catalogue import YUNET
+from privkit_face.published.catalogue import SFACE
 from tests import videos, walks
 from tests.helpers import SAMPLE, write_plugins
 from tests.network_guard import HAS_NAMESPACES, attempts, run_commands
+from tests.tiny_face_models import save_sface, weights_path
 
 DOWNLOADED = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, BODY_EMBEDDER)
 CALLER = """
@@ -25,6 +27,21 @@ import socket, privkit
 @privkit.hookimpl
 def register_commands(register):
     register("call", lambda: socket.socket().connect(("127.0.0.1", 9)))
+"""
+PLACED = """
+import privkit
+
+class Placed:
+    def find(self, pixels):
+        return [privkit.Sighting(privkit.Box(20, 10, 200, 120))]
+
+    def segment(self, pixels, boxes):
+        return [privkit.Mask.filled(box) for box in boxes]
+
+@privkit.hookimpl
+def register_backends(register):
+    roles = privkit.PERSON_FINDER, privkit.PERSON_SEGMENTER
+    register(privkit.Backend("placed", roles=roles, load=lambda setup: Placed()))
 """
 
 
@@ -50,12 +67,13 @@ def test_an_attempt_is_laid_to_the_command_that_made_it():
 
 @pytest.fixture(scope="module")
 def models(swap_models, tmp_path_factory):
-    """Published weights where they can be had, and tiny ones for the swap."""
+    """Published weights where they can be had, and tiny ones for the swap and SFace."""
     faces = sorted(Path(os.environ.get("PRIVKIT_TEST_DATA", ""), "synthetic-faces").glob("*.jpg"))
     if not (store.find(YUNET) and faces):
         pytest.skip("needs YuNet in PRIVKIT_MODELS, and synthetic-faces in PRIVKIT_TEST_DATA")
     privkit.load_backends().fetch(*DOWNLOADED)
     folder = shutil.copytree(swap_models, tmp_path_factory.mktemp("all") / "models")
+    save_sface(weights_path(folder, SFACE))
     (folder / "dlib").symlink_to(dlib_weights())
     (folder / "synthetic-faces").mkdir()
     for face in faces[::3]:
@@ -67,6 +85,8 @@ def models(swap_models, tmp_path_factory):
 
 
 DLIB = "--use=face-embedder=dlib"
+# The default finder and segmenter are slow, and an earlier command has run them.
+NO_SEARCH = "--use=finder=placed --use=segmenter=placed"
 QUICK_SWAP = "--set=swap.steps=1 --accept-licence --no-audit"
 COMMANDS = [
     "--help",
@@ -75,15 +95,15 @@ COMMANDS = [
     "models pull detr",
     "models check yunet dinov2",
     "manifold show",
-    f"manifold build faces {DLIB} -o faces.manifold",
+    "manifold build faces -o faces.manifold",
     "manifold build bodies photos -o bodies.manifold --accept-licence",
     "people photos/a.jpg --plan plan.json --preview preview.jpg",
     "body redact photos/a.jpg --report report.json",
-    "body remove photos/a.jpg --use=inpainter=patchmatch",
-    "body remove photos/a.jpg --mode=adversarial --set=cloak.steps=1",
-    f"body swap photos/a.jpg {QUICK_SWAP} {DLIB}",
+    f"body remove strip.jpg --use=inpainter=patchmatch {NO_SEARCH}",
+    f"body remove strip.jpg --mode=adversarial --set=cloak.steps=1 {NO_SEARCH}",
+    f"body swap photos/a.jpg {QUICK_SWAP} {DLIB} {NO_SEARCH}",
     "face redact photos clip.mp4 -o out --jobs=2",
-    f"face remove photos/a.jpg {DLIB}",
+    "face remove photos/a.jpg",
     f"apply photos/a.jpg --like=photos/a.jpg=keep --others=redact-face {DLIB}",
     f"audit photos/a.jpg photos/a.jpg --others=face {DLIB}",
     "gait extract clip.mp4",
@@ -103,8 +123,11 @@ def ran(models, tmp_path_factory):
         small = Image.open(SAMPLE).crop((100, 10, 356, 330))
         small.save("inputs/photos/a.jpg")
         Image.open(SAMPLE).save("inputs/photos/b.jpg")
+        # A detector scales a photo to a fixed length, so a thin one is quick.
+        small.resize((1280, 128)).save("inputs/strip.jpg")
         videos.write("inputs/clip.mp4", [np.asarray(small)])
         walks.save_tree("inputs/walks", 2, ("nm-01", "nm-05"), frames=14)
+        write_plugins({"placed": PLACED}).rename("guard")
         return run_commands(COMMANDS, "inputs")
 
 

@@ -33,27 +33,32 @@ def test_our_quick_detr_gives_the_stock_models_answers(detr):
     logits, boxes = detr.candidates(to_tensor(pixels).requires_grad_(), 1)
     last_layer = boxes[-100:][logits[-100:].sigmoid() > 0.8] * torch.tensor([512, 256] * 2)
     assert len(stock) == 2
+    quick_finds = detr.find(pixels)
     for find in stock:
-        assert max(find.box.iou(quick.box) for quick in detr.find(pixels)) > 0.97
+        assert max(find.box.iou(quick.box) for quick in quick_finds) > 0.97
         assert (last_layer - torch.tensor(find.box)).abs().amax(1).min() < 3
 
 
 def test_the_cloak_hides_a_real_photo_from_stock_detr(cli):
-    arguments = ["body", "remove", SAMPLE, "--mode", "adversarial", "-o", "o.jpg", "--seed", 0]
+    # A detector scales a photo to a fixed length, so each step on a thin one is quick.
+    portrait = np.asarray(Image.open(SAMPLE).resize((200, 200)))
+    photo = np.hstack([portrait, *[portrait[:, 146:]] * 20])
+    Image.fromarray(photo).save("strip.png")
+    arguments = ["body", "remove", "strip.png", "--mode", "adversarial", "-o", "o.jpg", "--seed", 0]
     run = cli(*arguments, fakes=False)
     assert run.exit_code == 0, run.stderr
     assert "not against people" in run.stderr
     assert "Loading sam" not in run.stderr
-    assert stock_detr().detect(read(SAMPLE), 0.9)
+    assert stock_detr().detect(photo, 0.9)
     assert not stock_detr().detect(read("o.jpg"), 0.3)
-    assert cv2.PSNR(read(SAMPLE), read("o.jpg")) > 31
+    assert cv2.PSNR(photo, read("o.jpg")) > 31
 
 
 @pytest.mark.parametrize("name", ["pennfudan/FudanPed00003.jpg", "coco/000000173057.jpg"])
 def test_redaction_covers_labelled_people(data, name):
     photo = data / "people" / name
-    # The first search alone. In the crowd, the second keeps finding one more and withholds.
-    output, _ = privkit.protect_array(read(photo), audit=False)
+    output, result = privkit.protect_array(read(photo))
+    assert (result.status, result.audited) == ("published", True), result.verdict
     covered, (people, background) = (output == 0x60).all(axis=2), labels(photo)
     assert covered[people > 0].mean() > 0.97
     assert covered[background].mean() < 0.15

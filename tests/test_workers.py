@@ -106,7 +106,7 @@ def test_a_run_that_is_stopped_leaves_no_process_and_resumes(monkeypatch, jobs, 
     with start() as process:
         process.communicate()
     assert 0 < len(noted("work")) < 8
-    run("local", options=SLOWLY)
+    run("local")
     assert (tree("out"), tree("album"), tree(temporary)) == (tree("local"), inputs, {})
 
 

@@ -71,6 +71,7 @@ def test_the_differentiable_path_agrees_with_stock_prediction(architecture, name
 def test_the_papers_preset_attacks_yolov3(photo):
     save_random("yolov3-tiny", "yolov3u")
     settings = {"use": {"finder": "fake"}, "others": "cloak", "preset": "paper", "offline": True}
+    settings["options"] = {"cloak": {"steps": 1}}
     assert "--accept-licence" in privkit.protect(photo, **settings).results[0].verdict
     (result,) = privkit.protect(photo, accept_licence=True, keep_failed=True, **settings).results
     assert {check.backend for check in result.checks if check.person} == {"yolov3u"}
