@@ -50,7 +50,7 @@ def _judge(promise: Promise, treated: Treatment, saved: Saved, context: Context)
 
 def _evidence(promise: Promise, treated: Treatment, saved: Saved, context: Context) -> Evidence:
     scene, protector = treated.scene, promise.protector
-    people = scene.restricted(promise.parts, exact=protector.needs_exact_masks)
+    people = treated.people_of(protector, promise.parts)
     return Evidence(
         original=scene.clip,
         saved=promise.left_as[0] if promise.left_as else saved.clip,

@@ -12,6 +12,7 @@ from privkit._people import faces
 from privkit._people.assign import choice_for_missed
 from privkit._people.context import Context
 from privkit._people.following import as_heads
+from privkit._people.grades import best_guess
 from privkit._people.scene import FoundBy, Scene
 from privkit._types.backend import Role
 from privkit._types.check import Measurement
@@ -95,7 +96,7 @@ def _for_bodies(finder: PersonFinder, scene: Scene, *, is_ours: bool) -> _Search
         known = sightings_in([*scene.people.values(), *scene.dismissed], frame.index)
         # A kept person whose mask is only their box might have anyone else inside it.
         kept = sightings_in(scene.kept, frame.index)
-        claims = [s.region for s in kept if s.basis != "assumed" and not s.region.pixels.all()]
+        claims = [shape for s in kept if s.basis != "assumed" and (shape := best_guess(s.region))]
         hidden = sightings_in(scene.hidden, frame.index)
         # No check judges an assumed place, so another tool's has to show by its paint.
         unjudged = [seen for seen in hidden if seen.basis == "assumed" and not is_ours]

@@ -1,6 +1,6 @@
 """A photo: one frame, in which each find is a person."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cache
 from typing import Any
 
@@ -62,6 +62,9 @@ class PhotoHandler(KindHandler):
 
     def from_entry(self, entry: PlannedInput, clip: Clip, context: Context) -> Found:
         return photo_entries.from_entry(entry, clip, context.choices.planned)
+
+    def outlined_exactly(self, scene: Scene, numbers: Set[int], context: Context) -> Scene:
+        return outlined(scene, context)
 
     def for_plan(self, found: Found, context: Context) -> Found:
         return outlined(found, context)

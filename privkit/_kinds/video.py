@@ -13,13 +13,20 @@ from privkit._people.doubts import pass_on_hiding
 from privkit._people.following import follow_bodies, follow_faces, follow_strays
 from privkit._people.found_faces import FoundFaces, TrackedFaces
 from privkit._people.kind_handler import Frames, KindHandler, Searches
+from privkit._people.outline import outlined_exactly
 from privkit._people.scene import Found, Scene
 from privkit._plans import video_entries
 from privkit._types.backend import Role
 from privkit._types.clip import Clip
 from privkit._types.person import Person, Sighting, finds_of
 from privkit._types.plan import PlannedInput
-from privkit._types.roles import FACE_FINDER, SECOND_FINDER, FaceFinder
+from privkit._types.roles import (
+    FACE_FINDER,
+    SECOND_FINDER,
+    VIDEO_SEGMENTER,
+    FaceFinder,
+    PersonSegmenter,
+)
 
 
 class VideoHandler(KindHandler):
@@ -45,6 +52,17 @@ class VideoHandler(KindHandler):
         self, finds: Mapping[int, Sequence[Sighting]], found: Found, context: Context
     ) -> list[Person]:
         return follow_strays(found.clip, finds, found.next_number, context.progress)
+
+    def segmenter(self, context: Context) -> PersonSegmenter | None:
+        return context.backends.optional(VIDEO_SEGMENTER)
+
+    def outlined_exactly(self, scene: Scene, numbers: Set[int], context: Context) -> Scene:
+        return outlined_exactly(scene, numbers, context)
+
+    def check_crossings(self, scene: Scene, context: Context) -> Scene:
+        from privkit._people.crossings import check_crossings
+
+        return check_crossings(scene, context.progress)
 
     def from_entry(self, entry: PlannedInput, clip: Clip, context: Context) -> Found:
         return video_entries.from_entry(entry, clip, context.choices.planned)

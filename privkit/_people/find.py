@@ -1,6 +1,7 @@
 """The step that finds who is in a clip, by a search or from a plan."""
 
 from privkit._people.context import Context
+from privkit._people.found_faces import FoundFaces
 from privkit._people.lone_faces import with_faces
 from privkit._people.outline import outlined
 from privkit._people.scene import Found
@@ -26,5 +27,16 @@ def find(clip: Clip, context: Context) -> Found:
     is_chosen_among = planned or context.references or choices.need_outlines
     if is_chosen_among or kind.numbers_need_outlines(found, faces):
         # A stranger who looks over someone's shoulder lies in that person's box.
-        found = outlined(found, context)
+        found = outlined(found, context, _with_a_face_in_their_box(found, faces))
     return with_faces(found, faces)
+
+
+def _with_a_face_in_their_box(found: Found, faces: FoundFaces) -> dict[int, set[int]]:
+    return {
+        number: {
+            index
+            for index, seen in person.sightings.items()
+            if any(face.box.intersection(seen.box).area for face in faces.all.get(index, ()))
+        }
+        for number, person in found.people.items()
+    }

@@ -13,7 +13,7 @@ from privkit._types.backend import Role
 from privkit._types.clip import Clip
 from privkit._types.person import Person, Sighting
 from privkit._types.plan import PlannedInput
-from privkit._types.roles import FaceFinder
+from privkit._types.roles import PERSON_SEGMENTER, FaceFinder, PersonSegmenter
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -54,6 +54,20 @@ class KindHandler(ABC):
     def numbers_need_outlines(self, found: Found, faces: FoundFaces) -> bool:
         """Whether some face would get another number than in `privkit people` without them."""
         return False
+
+    # Outlining
+
+    def segmenter(self, context: Context) -> PersonSegmenter | None:
+        """None where boxes have to stand in for outlines."""
+        return context.backends.get(PERSON_SEGMENTER)
+
+    def outlined_exactly(self, scene: Scene, numbers: Set[int], context: Context) -> Scene:
+        """For a protector that needs exact masks of these people."""
+        return scene
+
+    def check_crossings(self, scene: Scene, context: Context) -> Scene:
+        """With what other frames tell about a kept person's outline."""
+        return scene
 
     # Plans
 

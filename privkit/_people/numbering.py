@@ -48,5 +48,5 @@ def left_to_right(sightings: Sequence[Sighting], frame: Frame) -> list[Sighting]
 def usable_mask(mask: Mask, box: Box, bounds: Box) -> Mask:
     """An empty mask would hide nothing and pass every check."""
     inside = mask.box.intersection(bounds)
-    clipped = Mask(inside, mask.within(inside))
+    clipped = mask if inside == mask.box else Mask(inside, mask.within(inside))
     return clipped if clipped.area else Mask.filled(box)

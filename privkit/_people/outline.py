@@ -1,99 +1,133 @@
-"""Gives sightings their masks."""
+"""Gives sightings their masks and landmarks. Both are costly, so they wait until needed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
-from functools import partial
-from statistics import median
 from typing import TypeVar
 
 from privkit._people.context import Context
-from privkit._people.numbering import usable_mask
-from privkit._people.parts import as_one_mask, prompts
-from privkit._people.scene import Found
-from privkit._tracking.packed import PackedMask
-from privkit._types.clip import Clip, Kind, Pixels
-from privkit._types.errors import blamed_on
-from privkit._types.geometry import Box, Mask
+from privkit._people.corrections import drop_odd_outlines, widen_doubtful_outlines
+from privkit._people.grades import best_guess
+from privkit._people.scene import Found, Scene
+from privkit._people.segmenting import Wanted, segment
+from privkit._tracking.packed import packed
+from privkit._types.clip import Frame
+from privkit._types.geometry import Mask, Outline, PaintedMask
 from privkit._types.person import Person, Sighting
-from privkit._types.roles import PERSON_SEGMENTER
+from privkit._types.roles import LANDMARKER, PERSON_SEGMENTER
 
-_NEIGHBOURS = 4
-_ODD_RATIO = 1.35
-
-Tracks = Mapping[int, dict[int, Sighting]]
-"""Each person's sightings, by number. They are changed in place."""
-
+# How far a limb or a mask may reach beyond a person's box, as a share of their height.
+_NEAR = 0.1
 
 F = TypeVar("F", bound=Found)
+Parts = Mapping[int, Set[int]]
+"""Frames, by a person's number."""
+_Tracks = dict[int, dict[int, Sighting]]
 
 
-def outlined(found: F, context: Context) -> F:
-    """With masks for everyone. They are costly, so this waits until something needs them.
-
-    The segmenter outlines the finds, and optical flow carries those to the other frames.
-    """
+def outlined(
+    found: F, context: Context, only: Parts | None = None, *, posed: Parts | None = None
+) -> F:
+    """With masks for everyone, or for `only`, and with landmarks for `posed`."""
+    # One look at a photo serves all who are in it.
+    if only is None or (len(found.clip) == 1 and any(only.values())):
+        only = {number: person.sightings.keys() for number, person in found.people.items()}
     tracks = {number: dict(person.sightings) for number, person in found.people.items()}
-    _segment(found.clip, tracks, lambda seen: not seen.mask and seen.basis == "found", context)
-    if bare := [each for each in tracks.values() if not all(s.mask for s in each.values())]:
-        from privkit._tracking.outlines import carry_masks
+    bare = _those(tracks, only, lambda seen: not seen.mask and seen.basis != "assumed")
+    unposed = _those(tracks, posed or {}, lambda s: not s.landmarks and s.basis != "assumed")
+    segmenter = context.kind.segmenter(context) if bare else None
+    indices = unposed.keys() | (bare.keys() if segmenter else set())
+    frames = _reading_poses(_frames(found, indices, context), unposed, tracks, context)
+    if segmenter:
+        _give(tracks, segment(frames, bare, segmenter, is_video=len(found.clip) > 1))
+    else:
+        _exhaust(frames)
+    _give(tracks, _boxes(_those(tracks, only, lambda seen: not seen.mask)))
+    if segmenter and len(found.clip) > 1:
+        _give(tracks, widen_doubtful_outlines(tracks, bare, found.key_frames))
+    return replace(found, people=_people(tracks))
 
-        carry_masks(found.clip, bare, partial(context.progress, "Following outlines"))
-    return replace(found, people={number: Person(number, each) for number, each in tracks.items()})
+
+def outlined_around_kept(scene: Scene, context: Context) -> Scene:
+    """With masks for the kept, and for the hidden wherever they come near one of those."""
+    parts, hidden = defaultdict[int, set[int]](set), scene.hidden
+    for kept in scene.kept:
+        for index, seen in kept.sightings.items():
+            near = seen.box.grown(round(_NEAR * seen.box.height))
+            for person in (kept, *hidden):
+                if (other := person.sightings.get(index)) and other.box.intersection(near).area:
+                    parts[person.number].add(index)
+    return context.kind.check_crossings(outlined(scene, context, parts), context)
 
 
 def outlined_exactly(found: F, numbers: Set[int], context: Context) -> F:
-    """By the segmenter, in every frame of a video. These masks are no cautious ones."""
-    if found.clip.kind != Kind.VIDEO:
-        return found
+    """With the likeliest outlines of these people in a video, and not cautious ones."""
     tracks = {n: dict(found.people[n].sightings) for n in sorted(numbers - found.exact.keys())}
-    _segment(found.clip, tracks, lambda seen: seen.basis != "assumed", context, exact=True)
+    whole = {number: track.keys() for number, track in tracks.items()}
+    if wanted := _those(tracks, whole, _lacks_best_guess):
+        segmenter = context.kind.segmenter(context) or context.backends.get(PERSON_SEGMENTER)
+        frames = _frames(found, wanted.keys(), context)
+        _give(tracks, segment(frames, wanted, segmenter, is_video=True, exact=True))
     for track in tracks.values():
+        for index, seen in track.items():
+            if not isinstance(seen.mask, PaintedMask):
+                exact = best_guess(seen.region) or Mask.filled(seen.box)
+                track[index] = replace(seen, mask=packed(exact))
         drop_odd_outlines(track)
-    return replace(found, exact={**found.exact, **{n: Person(n, t) for n, t in tracks.items()}})
+    return replace(found, exact={**found.exact, **_people(tracks)})
 
 
-def drop_odd_outlines(track: dict[int, Sighting]) -> None:
-    """One far larger or smaller than its neighbours took in something else, and becomes a box."""
-    areas = {at: s.region.area for at, s in track.items() if s.mask and s.basis != "assumed"}
-    for index, area in areas.items():
-        near = range(index - _NEIGHBOURS, index + _NEIGHBOURS + 1)
-        usual = median(areas[at] for at in near if at in areas)
-        if not usual / _ODD_RATIO <= area <= usual * _ODD_RATIO:
-            box = track[index].box
-            track[index] = replace(track[index], mask=PackedMask(box, Mask.filled(box).pixels))
+def _lacks_best_guess(seen: Sighting) -> bool:
+    return seen.basis != "assumed" and not isinstance(seen.mask, Outline | PaintedMask)
 
 
-def _segment(
-    clip: Clip,
-    tracks: Tracks,
-    is_wanted: Callable[[Sighting], bool],
-    context: Context,
-    *,
-    exact: bool = False,
-) -> None:
-    wanted: dict[int, list[dict[int, Sighting]]] = {}
-    for track in tracks.values():
-        for index in (at for at, seen in track.items() if is_wanted(seen)):
-            wanted.setdefault(index, []).append(track)
-    if not wanted:
-        return
-    boxes = {at: [box for each in wanted[at] for box in prompts(each[at])] for at in sorted(wanted)}
+def _those(tracks: _Tracks, parts: Parts, is_wanted: Callable[[Sighting], bool]) -> Wanted:
+    wanted = defaultdict[int, dict[int, Sighting]](dict)
+    for number, indices in sorted(parts.items()):
+        for index in indices:
+            if is_wanted(seen := tracks[number][index]):
+                wanted[index][number] = seen
+    return dict(wanted)
 
-    def frames() -> Iterator[tuple[Pixels, Sequence[Box]]]:
-        for frame in clip:
-            if frame.index in boxes:
-                context.progress("Outlining people", frame.index / len(clip))
-                yield frame.pixels, boxes[frame.index]
 
-    segmenter, is_video = context.backends.get(PERSON_SEGMENTER), clip.kind == Kind.VIDEO
-    with blamed_on("The segmenter"):
-        if is_video and hasattr(segmenter, "segment_frames"):
-            results = segmenter.segment_frames(frames(), exact=exact)
-        else:
-            results = (segmenter.segment(*prompt) for prompt in frames())
-        for index, masks in zip(boxes, results, strict=True):
-            left = (usable_mask(*pair, clip.box) for pair in zip(masks, boxes[index], strict=True))
-            for track in wanted[index]:
-                usable = as_one_mask([next(left) for _ in prompts(track[index])])
-                kept = PackedMask(usable.box, usable.pixels) if is_video else usable
-                track[index] = replace(track[index], mask=kept)
+def _frames(found: Found, indices: Set[int], context: Context) -> Iterator[Frame]:
+    last = max(indices, default=None)
+    for frame in found.clip if indices else ():
+        if frame.index in indices:
+            context.progress("Outlining people", frame.index / len(found.clip))
+            yield frame
+        if frame.index == last:
+            return
+
+
+def _reading_poses(
+    frames: Iterable[Frame], wanted: Wanted, tracks: _Tracks, context: Context
+) -> Iterator[Frame]:
+    """Just before each frame is outlined, so that a model which does both can run once."""
+    for frame in frames:
+        if people := wanted.get(frame.index):
+            boxes = [seen.box for seen in people.values()]
+            poses = context.backends.get(LANDMARKER).find_landmarks(frame.pixels, boxes)
+            for number, pose in zip(people, poses, strict=True):
+                tracks[number][frame.index] = replace(tracks[number][frame.index], landmarks=pose)
+        yield frame
+
+
+def _exhaust(frames: Iterable[Frame]) -> None:
+    for _ in frames:
+        pass
+
+
+def _boxes(wanted: Wanted) -> Iterator[tuple[int, int, Mask]]:
+    for index, people in wanted.items():
+        for number, seen in people.items():
+            yield number, index, Mask.filled(seen.box)
+
+
+def _give(tracks: _Tracks, masks: Iterable[tuple[int, int, Mask]]) -> None:
+    for number, index, mask in masks:
+        tracks[number][index] = replace(tracks[number][index], mask=packed(mask))
+
+
+def _people(tracks: _Tracks) -> dict[int, Person]:
+    return {number: Person(number, track) for number, track in tracks.items()}

@@ -1,55 +1,198 @@
-"""Whose pixels are whose, where a kept person meets a hidden one."""
+"""Whose pixel is whose, where people overlap. In doubt, the one who is hidden more gets it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from privkit._people.choices import Choices
+from privkit._people.depth import Depth, depth_of
+from privkit._people.grades import (
+    LIKELY,
+    NONE,
+    PAINTED,
+    POSSIBLE,
+    SURE,
+    Grades,
+    best_guess,
+    grades_of,
+    outline_of,
+)
 from privkit._people.scene import Scene
-from privkit._types.geometry import Box, Mask, union_within
-from privkit._types.person import Person, finds_of, sightings_in
+from privkit._tracking.packed import packed
+from privkit._types.geometry import Box, Mask, Outline, PaintedMask, union_within
+from privkit._types.person import Person, Sighting, finds_of
 
-# How far a mask that optical flow carried may be off, as a share of the person's size.
-_CARRIED_SLACK = 0.05
-# With less than this left of a kept person, the scraps flicker and may be someone else's.
+# With less than this left of someone, the scraps would flicker and may be someone else's.
 _SCRAPS_BELOW = 0.3
 
+Pixelwise = NDArray[np.bool_]
 
-def kept_pixels(scene: Scene, index: int) -> NDArray[np.bool_]:
-    """Kept people's masks, except where those meet a hidden person's mask or face."""
-    shown = [seen for seen in sightings_in(scene.kept, index) if seen.basis != "assumed"]
-    claims = _claims(scene.hidden, index, scene.clip.box) if shown else []
-    boxes = [Mask.filled(seen.box) for seen in sightings_in(scene.hidden, index) if shown]
-    kept = []
-    for seen in shown:
-        region, core = seen.region, union_within(filter(None, [seen.core]), seen.region.box)
-        # Between key frames, a limb of someone hidden may be anywhere in their box.
-        left = region.pixels & (core | ~union_within(boxes, region.box))
-        left &= ~union_within(claims, region.box)
-        if len(scene.clip) == 1 or left.sum() >= _SCRAPS_BELOW * max(1, core.sum()):
-            kept.append(Mask(region.box, left))
-    return union_within(kept, scene.clip.box)
+
+@dataclass(frozen=True)
+class _Claim:
+    """One person in one frame."""
+
+    number: int
+    seen: Sighting
+    mask: Mask
+
+    @cached_property
+    def has_shape(self) -> bool:
+        return best_guess(self.mask) is not None
+
+    @cached_property
+    def reach(self) -> Box:
+        whole = self.mask.box.union(self.seen.box)
+        return whole.union(self.seen.face.box) if self.seen.face else whole
+
+    def grades(self, box: Box) -> Grades:
+        """A box that stands in for an outline makes the weakest claim."""
+        grades = grades_of(self.mask, box)
+        return grades if self.has_shape else np.minimum(grades, POSSIBLE)
+
+
+def kept_pixels(scene: Scene, index: int) -> Pixelwise:
+    """Where kept people show, whatever the protectors paint there."""
+    hidden, shown = _claims(scene, scene.hidden, index), []
+    for kept in _claims(scene, scene.kept, index):
+        if kept.seen.basis == "assumed":
+            continue
+        own = grades_of(kept.mask, kept.mask.box) >= LIKELY
+        left = own.copy()
+        for other in _meeting(kept, hidden):
+            left &= ~_yielded(kept, other, scene)
+        is_steady = len(scene.clip) == 1 or isinstance(kept.mask, PaintedMask)
+        if is_steady or left.sum() >= _SCRAPS_BELOW * own.sum():
+            shown.append(Mask(kept.mask.box, left))
+    return union_within(shown, scene.clip.box)
+
+
+def visible_part(scene: Scene, number: int, index: int) -> Mask | None:
+    """What the source shows of someone: their outline, less those who are clearly in front."""
+    claims = _claims(scene, scene.numbered(scene.people), index)
+    own = next((claim for claim in claims if claim.number == number), None)
+    if own is None or own.seen.basis == "assumed":
+        return None
+    shape = scene.checked.get((number, index)) or best_guess(own.mask)
+    if shape is None:
+        return None
+    pixels, grades = shape.pixels.copy(), own.grades(shape.box)
+    for other in _meeting(own, claims):
+        if _depth(own, other, scene) == Depth.BEHIND:
+            pixels &= other.grades(shape.box) < np.maximum(grades, LIKELY)
+    return Mask(shape.box, pixels) if pixels.any() else None
 
 
 def overlaps(scene: Scene, kept: Person) -> dict[int, float]:
     """The hidden people who took some of this person's pixels, each with the mean share."""
-    finds, shares = finds_of(kept), defaultdict[int, float](float)
-    for other in scene.hidden:
-        for index in finds.keys() & other.sightings.keys():
-            claims = _claims([other], index, scene.clip.box)
-            shares[other.number] += _share_taken(finds[index].region, claims) / len(finds)
+    finds, shares, hidden = finds_of(kept), defaultdict[int, float](float), scene.hidden
+    for index in finds:
+        (own,) = _claims(scene, [kept], index)
+        for other in _meeting(own, _claims(scene, hidden, index)):
+            shape = best_guess(own.mask) or own.mask
+            taken = _yielded(own, other, scene) & shape.pixels
+            shares[other.number] += int(taken.sum()) / max(1, shape.area) / len(finds)
     return {number: share for number, share in shares.items() if share}
 
 
-def _claims(people: Sequence[Person], index: int, bounds: Box) -> list[Mask]:
-    claims = []
-    for seen in sightings_in(people, index):
-        slack = round(_CARRIED_SLACK * max(seen.box.width, seen.box.height))
-        claims.append(seen.region if seen.basis == "found" else seen.region.widened(slack, bounds))
-        claims += [Mask.filled(seen.face.box)] if seen.face else []
-    return claims
+def owned(scene: Scene, people: Sequence[Person], choices: Choices) -> list[Person]:
+    """These hidden people, with their masks less the pixels that are someone else's.
+
+    Boxes and painted masks stay whole.
+    """
+    hidden = scene.hidden
+    repainted = {n for n, choice in scene.choices.items() if choices.repaints_bodies(choice)}
+
+    def trimmed(number: int, index: int, seen: Sighting) -> Sighting:
+        own = _Claim(number, seen, seen.region)
+        if not seen.mask or isinstance(seen.mask, PaintedMask) or not own.has_shape:
+            return seen
+        box, left = own.mask.box, own.mask.pixels.copy()
+        if _meeting(own, _claims(scene, scene.kept, index)):
+            left &= ~kept_pixels(scene, index)[box.slices]
+        for other in _meeting(own, _claims(scene, hidden, index)):
+            if other.has_shape and other.seen.basis != "assumed":
+                left &= ~_lost_among_hidden(own, other, repainted, scene)
+        # Protectors and checks need something to work on, and more hiding does no harm.
+        if left.sum() == own.mask.area or left.sum() < _SCRAPS_BELOW * own.mask.area:
+            return seen
+        is_graded = isinstance(own.mask, Outline)
+        mask = outline_of(own.grades(box) * left, box) if is_graded else Mask(box, left)
+        return replace(seen, mask=packed(mask))
+
+    return [
+        Person(each.number, {at: trimmed(each.number, at, s) for at, s in each.sightings.items()})
+        for each in people
+    ]
 
 
-def _share_taken(region: Mask, claims: Sequence[Mask]) -> float:
-    return float(union_within(claims, region.box)[region.pixels].mean())
+def _claims(scene: Scene, people: Sequence[Person], index: int) -> list[_Claim]:
+    """A kept person's outline counts as it was checked at a crossing."""
+    return [
+        _Claim(number, seen, checked if checked and not scene.choices[number] else seen.region)
+        for person in people
+        if (seen := person.sightings.get(index))
+        for number, checked in [(person.number, scene.checked.get((person.number, index)))]
+    ]
+
+
+def _meeting(own: _Claim, others: Sequence[_Claim]) -> list[_Claim]:
+    return [o for o in others if o.number != own.number and o.reach.intersection(own.reach).area]
+
+
+def _depth(one: _Claim, other: _Claim, scene: Scene) -> Depth:
+    is_said_front = (one.number, other.number) in scene.in_front
+    is_said_behind = (other.number, one.number) in scene.in_front
+    return Depth(is_said_front - is_said_behind or depth_of(one.seen, other.seen, scene.clip.box))
+
+
+def _yielded(shown: _Claim, hidden: _Claim, scene: Scene, box: Box | None = None) -> Pixelwise:
+    """The pixels of `box` that someone who is hidden more takes from someone who shows more."""
+    box = box or shown.mask.box
+    ours, theirs, depth = shown.grades(box), hidden.grades(box), _depth(shown, hidden, scene)
+    is_found = hidden.seen.basis == "found"
+    if (shown.number, hidden.number) in scene.in_front:
+        holds = (ours >= LIKELY) & ((theirs < PAINTED) | (ours == PAINTED))
+    elif depth == Depth.IN_FRONT:
+        # Asked about someone who is out of sight, a model outlines whoever stands before them.
+        rival = theirs if is_found else np.where(theirs == PAINTED, PAINTED, POSSIBLE)
+        holds = (ours > np.maximum(rival, POSSIBLE)) | ((ours == SURE) & (theirs == SURE))
+    elif not hidden.has_shape:
+        holds = ours >= (PAINTED if depth == Depth.BEHIND and is_found else SURE)
+    elif depth == Depth.UNCLEAR:
+        holds = ours > np.maximum(theirs, POSSIBLE)
+    else:
+        holds = (ours > theirs) & (ours >= LIKELY) & ((theirs < LIKELY) | (ours == PAINTED))
+    taken: Pixelwise = (theirs > NONE) & ~holds
+    return taken | _guarded_face(hidden, ours >= SURE, depth, box)
+
+
+def _guarded_face(hidden: _Claim, is_sure: Pixelwise, depth: Depth, box: Box) -> Pixelwise:
+    """A face's box holds some of the neighbour in its corners. A guessed place holds more."""
+    seen = hidden.seen
+    if not (seen.face or (seen.basis == "found" and not hidden.has_shape)):
+        return np.zeros_like(is_sure)
+    guarded = seen.head.within(box) & ~is_sure
+    if seen.face and (seen.basis == "found" or depth != Depth.IN_FRONT):
+        guarded |= oval(seen.face.box).within(box)
+    return guarded
+
+
+def _lost_among_hidden(own: _Claim, other: _Claim, repainted: Set[int], scene: Scene) -> Pixelwise:
+    box = own.mask.box
+    ours, theirs = own.grades(box), other.grades(box)
+    if other.number in repainted and own.number not in repainted:
+        return _yielded(own, other, scene) & (theirs > NONE)
+    if own.number in repainted and other.number not in repainted:
+        return ~_yielded(other, own, scene, box) & (theirs > NONE)
+    wins_ties = (_depth(own, other, scene) or other.number - own.number) > 0
+    return theirs > ours if wins_ties else theirs >= ours
+
+
+def oval(box: Box) -> Mask:
+    down, across = np.ogrid[-1 : 1 : 1j * box.height, -1 : 1 : 1j * box.width]
+    return Mask(box, across**2 + down**2 <= 1.1)

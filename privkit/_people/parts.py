@@ -11,7 +11,8 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit._types.geometry import Box, Mask, Outline, union_within
+from privkit._people.grades import united
+from privkit._types.geometry import Box
 from privkit._types.person import Landmarks, Sighting
 
 Poses = Callable[[Box], Landmarks | None]
@@ -46,24 +47,6 @@ def joined(finds: Sequence[Sighting], poses: Poses) -> list[Sighting]:
     return [_as_one(group) for group in groups]
 
 
-def prompts(seen: Sighting) -> Sequence[Box]:
-    """Each part is outlined by itself, so that joining them uncovers no pixel."""
-    return seen.parts or [seen.box]
-
-
-def as_one_mask(masks: Sequence[Mask]) -> Mask:
-    if len(masks) == 1:
-        return masks[0]
-    box = reduce(Box.union, (mask.box for mask in masks))
-    whole = union_within(masks, box)
-    outlines = [mask for mask in masks if isinstance(mask, Outline)]
-    if not outlines:
-        return Mask(box, whole)
-    likely = union_within((Mask(each.box, each.likely) for each in outlines), box)
-    sure = union_within((Mask(each.box, each.sure) for each in outlines), box)
-    return Outline(box, whole, likely, sure)
-
-
 def _as_one(group: Sequence[Sighting]) -> Sighting:
     if len(group) == 1:
         return group[0]
@@ -72,7 +55,7 @@ def _as_one(group: Sequence[Sighting]) -> Sighting:
         group[0],
         box=reduce(Box.union, (each.box for each in group)),
         score=max(each.score for each in group),
-        mask=as_one_mask([each.region for each in group]) if has_masks else None,
+        mask=united([each.region for each in group]) if has_masks else None,
         carried=tuple(thing for each in group for thing in each.carried),
         parts=tuple(each.box for each in group),
     )

@@ -7,6 +7,7 @@ from typing import Self
 
 from privkit._people.choices import Choice
 from privkit._types.clip import Clip
+from privkit._types.geometry import Mask
 from privkit._types.person import Person
 
 
@@ -42,6 +43,8 @@ class Found:
     """What a plan says: pairs of someone's number and that of a person behind them."""
     exact: Mapping[int, Person] = field(default_factory=dict)
     """Some of the people again, with their likeliest outlines and not cautious ones."""
+    checked: Mapping[tuple[int, int], Mask] = field(default_factory=dict)
+    """By number and frame, what was recognized of a kept person where others came close."""
 
     @property
     def next_number(self) -> int:

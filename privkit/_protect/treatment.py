@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from privkit._people.context import Context
-from privkit._people.outline import outlined, outlined_exactly
-from privkit._people.ownership import kept_pixels
+from privkit._people.outline import outlined, outlined_around_kept
+from privkit._people.ownership import kept_pixels, owned
 from privkit._people.protectors import require_kind
 from privkit._people.scene import Scene
 from privkit._plugins.registry import registry
@@ -18,6 +18,7 @@ from privkit._protect.attempt import Attempt
 from privkit._protect.task import EngineTask, frames_from
 from privkit._types.clip import Clip
 from privkit._types.errors import PrivkitError
+from privkit._types.person import Person
 from privkit._types.protector import Protector, Stage
 
 Parts = Mapping[int, Set[int]]
@@ -52,7 +53,7 @@ class Treatment:
     def __init__(self, scene: Scene, attempt: Attempt, context: Context) -> None:
         # A kept person's box would keep, and account for, a stranger who stands right behind them.
         is_shared = scene.kept and (scene.hidden or context.choices.others)
-        self.scene = outlined(scene, context) if is_shared else scene
+        self.scene = outlined_around_kept(scene, context) if is_shared else scene
         """As it was given, with the outlines that turned out to be needed."""
         self.attempt = attempt
         self.clip = scene.clip
@@ -111,10 +112,19 @@ class Treatment:
             self._drawn_over[number, first] = name
 
     def _outline_for(self, protector: Protector, parts: Parts) -> None:
-        if protector.needs_masks or protector.needs_exact_masks:
-            self.scene = outlined(self.scene, self._context)
+        context, posed = self._context, parts if protector.needs_landmarks else {}
+        self.scene = outlined(
+            self.scene, context, None if protector.needs_masks else {}, posed=posed
+        )
         if protector.needs_exact_masks:
-            self.scene = outlined_exactly(self.scene, parts.keys(), self._context)
+            self.scene = context.kind.outlined_exactly(self.scene, parts.keys(), context)
+
+    def people_of(self, protector: Protector, parts: Parts) -> list[Person]:
+        """As the protector and its checks get them."""
+        people = self.scene.restricted(parts, exact=protector.needs_exact_masks)
+        if protector.needs_masks and protector.needs_bodies and not protector.needs_exact_masks:
+            return owned(self.scene, people, self._choices)
+        return people
 
     def _run(self, protector: Protector, parts: Parts) -> None:
         name = protector.name
@@ -148,7 +158,7 @@ class Treatment:
         return EngineTask(
             clip=self.clip,
             original=scene.clip,
-            people=scene.restricted(parts, exact=protector.needs_exact_masks),
+            people=self.people_of(protector, parts),
             everyone=scene.numbered(scene.people),
             backends=context.backends,
             # With the people in it, a second call for someone handed on draws afresh.

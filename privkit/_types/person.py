@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit._types.geometry import Box, Mask
+from privkit._types.geometry import Box, Mask, Outline
 
 Basis = Literal["found", "followed", "assumed"]
 BASES: tuple[Basis, ...] = get_args(Basis)
@@ -46,7 +46,10 @@ class Sighting:
     box: Box
     score: float = 1.0
     mask: Mask | None = None
-    """The tight outline, which protectors widen. None until a protector needs masks."""
+    """All that may be this person, which protectors widen. None until a protector needs masks.
+
+    An `Outline` holds what they carry too, and says which of its pixels are sure.
+    """
     face: Face | None = None
     """None if they show none, or if no face finder could be had."""
     carried: tuple[Box, ...] = ()
@@ -57,8 +60,7 @@ class Sighting:
     Before the first find and after the last they are assumed, and the place may well be empty.
     """
     agreed: Mask | None = None
-    """Between two finds: what both their masks became. `mask` is all that either did, and optical
-    flow smears that over whatever the person passes."""
+    """The sure part of a plain `mask`, in a frame where they were not found. It gives `core`."""
     landmarks: Landmarks | None = None
     """None until a protector needs them, and where no pose could be read."""
     parts: tuple[Box, ...] = ()
@@ -67,6 +69,8 @@ class Sighting:
     @property
     def core(self) -> Mask | None:
         """What is surely this person and nobody else, if anything is."""
+        if isinstance(self.mask, Outline):
+            return Mask(self.mask.box, self.mask.sure) if self.mask.sure.any() else None
         return self.region if self.basis == "found" else self.agreed
 
     @property

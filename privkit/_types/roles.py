@@ -37,11 +37,15 @@ class PersonSegmenter(Protocol):
     """For video it may also have `segment_frames(frames, *, exact)`, to work in batches.
 
     That takes pairs of pixels and boxes, and yields the masks of each. If `exact`, a mask is the
-    likeliest outline and not a cautious one.
+    likeliest outline and not a cautious one. With `outlines_things = True` it is also asked for the
+    boxes of what people carry.
     """
 
     def segment(self, pixels: Pixels, boxes: Sequence[Box]) -> Sequence[Mask]:
-        """A mask for the person in each box, placed in the whole picture. In doubt, cover more."""
+        """A mask for the person in each box, placed in the whole picture.
+
+        In doubt, cover more, or give an `Outline`.
+        """
 
 
 class Landmarker(Protocol):
@@ -228,7 +232,7 @@ SECOND_FINDER: Role[PersonFinder] = Role(
 VIDEO_SEGMENTER: Role[PersonSegmenter] = Role(
     "video-segmenter",
     default="blazepose",
-    without="People in the video got boxes and not outlines",
+    without="Boxes stood in for the video's outlines, unless exact ones were needed",
     follows=PERSON_SEGMENTER,
     contract=finding.SEGMENTER_CONTRACT,
     probe=_probe_segmenter,
