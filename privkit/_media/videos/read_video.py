@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -19,6 +19,7 @@ from privkit._media.sorts import is_animation
 from privkit._media.videos.animation import Animation, read_animation
 from privkit._media.videos.damage import Damage, RoughStart, intact_frames
 from privkit._media.videos.formats import DEMUXERS
+from privkit._media.videos.passes import Passes
 from privkit._types.clip import Clip, Frame, Kind, Pixels
 from privkit._types.errors import PrivkitError
 from privkit._types.settings import Progress, no_progress
@@ -156,22 +157,15 @@ def _probed(opener: Opener, progress: Progress, *, as_played: bool, strict: bool
     if first.format.name != "pal8" and upright.is_see_through(first):
         notices.append("Transparency was dropped.")
 
-    # Passes often run side by side, and converting a frame costs more than decoding it.
-    latest: list[Frame] = []
-
-    def frames() -> Iterator[Frame]:
+    def decode(start: int) -> Iterator[Frame]:
         with opened(opener) as container:
             container.streams[index].codec_context.thread_type = "AUTO"
-            converter, count = VideoReformatter(), 0
-            for time, decoded in zip(times, container.decode(index), strict=False):
+            converter = VideoReformatter()
+            for at, decoded in islice(enumerate(container.decode(index)), start, len(times)):
                 assert isinstance(decoded, av.VideoFrame)
-                if not latest or latest[0].index != count:
-                    latest[:] = [Frame(upright.pixels(decoded, converter), count, time)]
-                yield latest[0]
-                count += 1
-        if count != len(times):
-            raise PrivkitError("The file changed while it was being read.")
+                yield Frame(upright.pixels(decoded, converter), at, times[at])
 
+    frames = Passes(decode, len(times)).__iter__
     width, height = upright.size
     clip = Clip(frames, kind=Kind.VIDEO, width=width, height=height, length=len(times), times=times)
     if aspect and upright.swaps_sides:
