@@ -61,6 +61,7 @@ from ._types.plan import Plan as Plan
 from ._types.plan import PlannedInput as PlannedInput
 from ._types.plan import PlannedPerson as PlannedPerson
 from ._types.plan import Track as Track
+from ._types.plan import Waypoint as Waypoint
 from ._types.protector import FrameProtector as FrameProtector
 from ._types.protector import Options as Options
 from ._types.protector import Protector as Protector

@@ -159,5 +159,5 @@ def test_pulling_the_defaults_only_warns_of_one_that_has_a_stand_in(cli, monkeyp
     "asked", [{"use": {**USE_FAKES, "inpainter": "lama"}}, {"use": USE_FAKES, "preset": "paper"}]
 )
 def test_nothing_stands_in_for_an_inpainter_that_was_asked_for(no_models, asked):
-    with pytest.raises(ModelError, match="cannot be had"):
+    with pytest.raises(ModelError, match="is not available"):
         privkit.protect_array(SCENE, others="remove", offline=True, **asked)

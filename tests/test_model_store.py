@@ -151,7 +151,7 @@ def test_a_model_that_cannot_be_had_exits_1_and_is_tried_once(cli, server, photo
     with installed(toy_backend(model_at(server, "missing"))):
         run = cli("body", "redact", photo, "two.png", "--use", "finder=toy", fakes=False)
     assert run.exit_code == 1
-    assert run.stderr.count(".png: Model 'toy' cannot be had") == 2
+    assert run.stderr.count(".png: Model 'toy' is not available") == 2
     assert len(server.requests) == 1
 
 

@@ -122,7 +122,7 @@ def test_hiding_wins_where_a_kept_person_meets_a_mask_or_a_face():
     assert not output[hidden.slices].any()
     assert not output[face.slices].any()
     assert np.array_equal(output[30:100, 10:60], scene[30:100, 10:60])
-    assert "Overlaps person 2" in result.people[0].notes[0]
+    assert result.verdict.startswith("Person 1 was to be kept, but")
 
 
 def test_a_protector_that_needs_only_boxes_does_not_load_the_segmenter():

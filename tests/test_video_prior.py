@@ -163,7 +163,7 @@ def test_until_the_licences_are_accepted_the_preset_says_that_it_runs_the_shippe
     run = cli(*command)
     assert run.exit_code == 0
     assert "not the paper's gait-prior" in run.stdout + run.stderr
-    assert "cannot be had" in cli(*command, "--accept-licence").stderr
+    assert "is not available" in cli(*command, "--accept-licence").stderr
 
 
 def test_without_the_papers_models_the_error_leads_to_the_shipped_ones():

@@ -117,7 +117,7 @@ def _people(entry: PlannedInput) -> Iterator[View]:
             "isDrawn": box != found.get(number),
             "isDropped": not line,
             "isDoubtful": scores.get(number, 1) < _DOUBTFUL_BELOW,
-            "mightBe": track.might_be if track else [],
+            "mightBe": track.probably if track else [],
         }
 
 
@@ -129,6 +129,7 @@ def _result(result: Result) -> View:
     return {
         "status": result.status,
         "verdict": printable(result.verdict),
+        "coversSomeoneKept": bool(result.kept_but_covered),
         "people": [
             {
                 "number": each.number,

@@ -6,10 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Unpack
 
-from privkit._api.arguments import StrPath
 from privkit._audit.pairs import confirm_lined_up, read_pair
 from privkit._media.medium import Saved
-from privkit._output.paths import kind_of, refuse_clashes
+from privkit._output.paths import StrPath, kind_of, refuse_clashes
 from privkit._output.receipts import require_state_folder
 from privkit._people.assign import assign
 from privkit._people.context import Context
@@ -21,7 +20,7 @@ from privkit._pipeline.pipeline import Pipeline
 from privkit._plans.match_plan import match_inputs
 from privkit._plans.opening import open_plan, plan_file
 from privkit._report.save import refuse_bad_report, save_report
-from privkit._report.verdict import how_many_found, what_failed
+from privkit._report.verdict import how_many_found, what_failed, with_verdict
 from privkit._types.clip import Frame
 from privkit._types.dataset import Origin
 from privkit._types.errors import UsageError
@@ -117,4 +116,5 @@ def _judge(scene: Scene, saved: Saved, context: Context) -> Result:
         found += f": {len(scene.hidden)} compared, {len(scene.kept)} kept"
     else:
         found += " and compared"
-    return replace(result, status=Status.PASSED, verdict=f"{found}; every required check passed.")
+    passed = replace(result, status=Status.PASSED)
+    return with_verdict(passed, f"{found}; every required check passed.")

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Unpack
 
-from privkit._api.arguments import StrPath, as_paths
 from privkit._media.sequences.array_pickle import dump_array
 from privkit._media.sorts import is_video
-from privkit._output.paths import Destination, refuse_clashes
+from privkit._output.paths import Destination, StrPath, as_paths, refuse_clashes
 from privkit._output.publish import publish, require_aid_writable
 from privkit._output.sequence_paths import for_video
 from privkit._pipeline.pipeline import Pipeline

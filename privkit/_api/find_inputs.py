@@ -4,8 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from privkit._api.arguments import StrPath, as_paths
-from privkit._output.paths import plan_photos, refuse_clashes
+from privkit._output.paths import StrPath, as_paths, pair_media, refuse_clashes
 from privkit._output.receipts import is_aid
 from privkit._types.errors import UsageError
 
@@ -15,7 +14,7 @@ def find_inputs(
 ) -> dict[Path, Path]:
     """Each photo and video that `protect` would take with a plan, and the name of its output."""
     output = None if output is None else os.fspath(output)
-    destinations, _ = plan_photos(as_paths(inputs, output), output)
+    destinations, _ = pair_media(as_paths(inputs, output), output)
     taken = [each for each in destinations if not is_aid(each.source)]
     if not taken:
         raise UsageError("That is a preview. Give the photo itself.")

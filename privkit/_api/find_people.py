@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from privkit._api.arguments import StrPath, as_paths
 from privkit._media.photos.formats import WRITTEN
 from privkit._media.read_clip import read_clip
-from privkit._output.paths import Destination, marked, plan_photos, refuse_clashes
+from privkit._output.paths import Destination, StrPath, as_paths, marked, pair_media, refuse_clashes
 from privkit._output.publish import publish, require_aid_writable
 from privkit._output.receipts import is_aid
 from privkit._people.find import find
@@ -38,7 +37,7 @@ def find_people(
     """
     pipeline = Pipeline(Settings(**settings), progress)
     preview = None if preview is None else os.fspath(preview)
-    destinations, _ = plan_photos(as_paths(inputs, preview), preview, as_pictures=True)
+    destinations, _ = pair_media(as_paths(inputs, preview), preview, as_pictures=True)
     # In a folder they would otherwise have the very names of the protected photos.
     destinations = [
         each
@@ -77,7 +76,7 @@ def find_people(
 def _survey(place: Destination, pipeline: Pipeline, *, draws: bool, force: bool) -> PlannedInput:
     clip = read_clip(place.source, pipeline.progress)
     context = pipeline.context_for(clip, place.origin)
-    found = context.kind.for_plan(find(clip, context), context)
+    found = context.kind.with_lasting_masks(find(clip, context), context)
     for notice in context.backends.notices:
         pipeline.progress(notice.removesuffix("."), None)
     if draws:

@@ -1,11 +1,10 @@
 """`protect`: files in, files out. Every protecting command is this with different choices."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from privkit._api.arguments import StrPath, as_paths
 from privkit._batch.executors import Executors
 from privkit._batch.outputs import unaccounted
 from privkit._batch.progress import RunProgress
@@ -14,15 +13,17 @@ from privkit._media.sorts import is_video
 from privkit._output.paths import (
     Destination,
     NothingToTakeError,
+    StrPath,
+    as_paths,
     kind_of,
-    plan_photos,
+    pair_media,
     real,
     refuse_clashes,
     sibling,
 )
 from privkit._output.publish import require_writable
 from privkit._output.receipts import is_aid, require_state_folder
-from privkit._output.sequence_paths import plan_sequences
+from privkit._output.sequence_paths import pair_sequences
 from privkit._people.choices import Choices
 from privkit._pipeline.pipeline import Pipeline
 from privkit._plans.match_plan import match_inputs
@@ -41,6 +42,7 @@ def protect(
     *,
     others: str | None = None,
     people: Mapping[int, str] | None = None,
+    same: Sequence[Collection[int]] = (),
     like: Mapping[str, str] | Mapping[Path, str] | None = None,
     options: Mapping[str, Mapping[str, object]] | None = None,
     use: Mapping[str, str | Sequence[str]] | None = None,
@@ -75,6 +77,7 @@ def protect(
     settings = Settings(
         others=others,
         people=people or {},
+        same=same,
         like=like or {},
         options=options or {},
         use=use or {},
@@ -114,7 +117,7 @@ def protect(
     sources = [each.source for each in destinations]
     planned = match_inputs(opened, sources) if opened else {}
     for entry in planned.values():
-        pipeline.choices.assign_planned(entry)
+        pipeline.choices.with_plan(entry)
     require_state_folder()
 
     batch = Batch(
@@ -141,16 +144,16 @@ def _destinations(
     paths: Sequence[Path], output: str | None, kind: Kind | None, choices: Choices
 ) -> tuple[list[Destination], dict[str, str]]:
     if kind == Kind.SILHOUETTES:
-        if choices.numbered and any(map(is_video, paths)):
+        if choices.goes_by_numbers and any(map(is_video, paths)):
             raise UsageError("Every walk in a video gets the same choice, so name no people.")
         choices.require_kind(kind)
-        return plan_sequences(paths, output)
+        return pair_sequences(paths, output)
     wanted = [kind] if kind else [Kind.PHOTO, Kind.VIDEO]
     taken = [each for each in wanted if choices.take(each)]
     for each in [kind_of(path) for path in paths if not path.is_dir()] + wanted[:1] * (not taken):
         choices.require_kind(each)
     try:
-        return plan_photos(paths, output, taken)
+        return pair_media(paths, output, taken)
     except NothingToTakeError:
         for each in wanted:
             choices.require_kind(each)
@@ -176,7 +179,7 @@ def _refuse_bad_files(
     force: bool,
 ) -> None:
     settings = pipeline.settings
-    if settings.people and len(destinations) > 1:
+    if pipeline.choices.goes_by_numbers and len(destinations) > 1:
         raise UsageError(
             "People's numbers belong to one photo or video. Give a single input, or use a plan."
         )

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
-from privkit._media.photos.formats import has_photo_suffix
 from privkit._media.photos.read_photo import read_photo
+from privkit._media.sorts import has_photo_suffix
 from privkit._output.paths import walk
 from privkit._types.clip import Pixels
 from privkit._types.errors import PrivkitError

@@ -56,7 +56,7 @@ def _evidence(promise: Promise, treated: Treatment, saved: Saved, context: Conte
         saved=promise.left_as[0] if promise.left_as else saved.clip,
         visible=None if promise.left_as else treated.visible,
         people=people,
-        sample=context.kind.sample(scene, people),
+        sample=context.kind.sample(scene, people, context),
         everyone=scene.numbered(scene.people),
         treated_by=treated.treated_by,
         options=protector.options,

@@ -1,7 +1,7 @@
 """What the audit measured, with a video's many frames brought down to the worst."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from privkit._types.check import Measurement
@@ -14,6 +14,8 @@ class Finding:
     failed_frames: list[int] = field(default_factory=list)
     frames_searched: int | None = None
     """For a search that leaves out some frames, how many it looked at."""
+    caused_by: Sequence[int] = ()
+    """The people whose treatment made it fail, if that is known, the worst first."""
 
 
 def findings_of(check: str, measurements: Iterable[Measurement]) -> list[Finding]:

@@ -13,6 +13,7 @@ def audit(
     original: Annotated[Path, typer.Argument(metavar="ORIGINAL", readable=False)],
     protected: Annotated[Path, typer.Argument(metavar="PROTECTED", readable=False)],
     person: flags.PersonChoices = None,
+    same: flags.Same = None,
     like: flags.LikeChoices = None,
     others: Annotated[
         str | None,
@@ -49,6 +50,7 @@ def audit(
             progress=progress,
             others=others,
             people=parsing.people(person or []),
+            same=parsing.same(same or []),
             like=parsing.likenesses(like or []),
             use=parsing.parse_use(use),
             options=parsing.parse_set(set_),

@@ -21,6 +21,10 @@ PersonChoices = Annotated[
     list[str] | None,
     valued("--person", "N=CHOICE", "One person's choice. 'privkit people' gives the numbers."),
 ]
+Same = Annotated[
+    list[str] | None,
+    valued("--same", "N,N", "These numbers are one person, and share one choice."),
+]
 LikeChoices = Annotated[
     list[str] | None,
     valued("--like", "PHOTO=CHOICE", "The choice of the person whose face is in this photo."),

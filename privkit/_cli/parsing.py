@@ -21,6 +21,15 @@ def people(arguments: Iterable[str]) -> dict[int, str]:
     return choices
 
 
+def same(arguments: Iterable[str]) -> list[list[int]]:
+    groups = []
+    for argument in arguments:
+        if not re.fullmatch(r"\s*\d{1,9}(\s*,\s*\d{1,9})+\s*", argument):
+            raise UsageError(f"--same takes numbers with commas, such as 3,7, not '{argument}'.")
+        groups.append([int(number) for number in argument.split(",")])
+    return groups
+
+
 def likenesses(arguments: Iterable[str]) -> dict[str, str]:
     choices: dict[str, str] = {}
     for argument in arguments:

@@ -96,6 +96,6 @@ def _row(find: Find | Track) -> list[str]:
     when, remarks = [], ["doubtful"] * (find.score < _DOUBTFUL_BELOW)
     if isinstance(find, Track):
         when = ["-".join(map(clock, find.seconds))]
-        remarks += [f"may be {' or '.join(map(str, find.might_be))}"] * bool(find.might_be)
+        remarks += [f"may be {' or '.join(map(str, find.probably))}"] * bool(find.probably)
     place = "x {0}-{2}, y {1}-{3}".format(*find.box)
     return [f"person {find.number}", place, *when, f"score {find.score:.2f}", ", ".join(remarks)]

@@ -17,7 +17,7 @@ from privkit._types.settings import KEEP
 # Kept free, so that making one of them a shared option breaks no plugin's command.
 _RESERVED = {"except_like", "like", "others", "person", "plan"}
 # Never reserved, so a plugin's option of this name takes the shared one's place.
-_YIELDED = {"look_every", "redo"}
+_YIELDED = {"look_every", "redo", "same"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ def _run(
             "Default: NAME.protected.EXT beside the input.",
         ),
     ] = None,
+    same: flags.Same = None,
     use: flags.Use = None,
     set_: flags.Set = None,
     preset: flags.Preset = None,
@@ -100,6 +101,7 @@ def _run(
             on_result=summary.show_result,
             others=request.others,
             people=request.people,
+            same=parsing.same(same or []),
             like=request.like,
             use=parsing.parse_use(use),
             options=parsing.parse_set(set_, request.options),

@@ -26,7 +26,8 @@ class Summary:
             raise
 
     def show_result(self, result: Result) -> None:
-        if result.resumed and not result.exit_code:
+        is_as_asked = not (result.exit_code or result.kept_but_covered)
+        if result.resumed and is_as_asked:
             self._caveats |= dict.fromkeys(result.caveats)
             return
         is_compared = result.status in (Status.PASSED, Status.NOT_PASSED)
@@ -35,9 +36,9 @@ class Summary:
             say_error(headline)
             return
         is_good = not result.exit_code
-        if is_good and self._quiet:
+        if is_as_asked and self._quiet:
             return
-        say(headline, "bold" if is_good else "bold yellow")
+        say(headline, "bold" if is_as_asked else "bold yellow")
         if not self._quiet:
             for line in _details(result):
                 say(f"  {line}")

@@ -10,7 +10,7 @@ from privkit._media.previews.numbered import numbered_page
 from privkit._people import parts
 from privkit._people.context import Context
 from privkit._people.found_faces import FoundFaces
-from privkit._people.kind_handler import KindHandler, Searches
+from privkit._people.kind_handler import F, KindHandler, Searches
 from privkit._people.numbering import numbered
 from privkit._people.outline import outlined
 from privkit._people.scene import Found, FoundBy, Scene
@@ -66,7 +66,7 @@ class PhotoHandler(KindHandler):
     def outlined_exactly(self, scene: Scene, numbers: Set[int], context: Context) -> Scene:
         return outlined(scene, context)
 
-    def for_plan(self, found: Found, context: Context) -> Found:
+    def with_lasting_masks(self, found: F, context: Context) -> F:
         return outlined(found, context)
 
     def to_entry(self, blank: PlannedInput, found: Found) -> PlannedInput:

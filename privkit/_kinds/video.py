@@ -23,6 +23,7 @@ from privkit._types.plan import PlannedInput
 from privkit._types.roles import (
     FACE_FINDER,
     SECOND_FINDER,
+    VIDEO_FINDER,
     VIDEO_SEGMENTER,
     FaceFinder,
     PersonSegmenter,
@@ -91,21 +92,25 @@ class VideoHandler(KindHandler):
         """Anyone hidden may slip out from under their cover, so every choice counts."""
         choices = context.choices
         treated = [choices.others, *scene.choices.values()]
-        roles: list[Role[Any]] = [SECOND_FINDER] if choices.need_bodies(treated) else []
+        roles: list[Role[Any]] = [VIDEO_FINDER] if choices.need_bodies(treated) else []
         face_finder = context.judges.optional(FACE_FINDER) if roles else None
         if face_finder or choices.need_faces(treated):
             roles.append(FACE_FINDER)
-        frames = sampling.swept_frames(scene)
+        frames = sampling.swept_frames(scene, context)
         if roles and not is_ours:
             frames |= sampling.unchanged_guesses(scene, output)
-        return dict.fromkeys(roles, frames)
+        searches = dict.fromkeys(roles, frames)
+        name = context.judges.name
+        if VIDEO_FINDER in roles and name(SECOND_FINDER) != name(VIDEO_FINDER):
+            searches[SECOND_FINDER] = sampling.second_opinion_frames(output)
+        return searches
 
     def hidden_with_any_face(self, scene: Scene, context: Context) -> list[Person]:
         need_faces = context.choices.need_faces
         return [each for each in scene.hidden if not need_faces([scene.choices[each.number]])]
 
-    def sample(self, scene: Scene, people: Iterable[Person]) -> Frames | None:
-        return sampling.sample(scene, people)
+    def sample(self, scene: Scene, people: Iterable[Person], context: Context) -> Frames | None:
+        return sampling.sample(scene, people, context)
 
     def seconds(self, clip: Clip, first: int, last: int) -> list[float]:
         return [round(clip.times[at], 3) for at in (first, last)]

@@ -3,6 +3,7 @@
 import io
 import os
 import tempfile
+import threading
 import weakref
 from typing import IO, Any
 
@@ -10,10 +11,11 @@ from typing import IO, Any
 class Scratch:
     def __init__(self) -> None:
         self.file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        self._reading = threading.Lock()
         weakref.finalize(self, self.file.close)
 
     def reader(self) -> io.BufferedReader:
-        """From the start. Several can be under way at once."""
+        """From the start. Several can be under way at once, in any threads."""
         return io.BufferedReader(_Reader(self))
 
 
@@ -29,13 +31,15 @@ class _Reader(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._scratch.file.seek(self._position)
-        self._position = self._scratch.file.seek(offset, whence)
+        with self._scratch._reading:
+            self._scratch.file.seek(self._position)
+            self._position = self._scratch.file.seek(offset, whence)
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        self._scratch.file.seek(self._position)
-        data = self._scratch.file.read(len(buffer))
+        with self._scratch._reading:
+            self._scratch.file.seek(self._position)
+            data = self._scratch.file.read(len(buffer))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)

@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 import filetype
 from PIL import Image
 
-from privkit._media.photos.formats import ANIMATED, has_photo_suffix
-from privkit._media.videos.formats import has_video_suffix
+from privkit._media.photos.formats import ANIMATED, PHOTO_SUFFIXES
+from privkit._media.videos.formats import VIDEO_SUFFIXES
 
 _Sort: TypeAlias = Literal["photo", "animation", "video"]
 
@@ -36,14 +36,21 @@ def is_animation(path: Path) -> bool:
 
 
 def has_media_suffix(path: Path) -> bool:
-    return has_video_suffix(path) or has_photo_suffix(path)
+    return _by_name(path) is not None
+
+
+def has_photo_suffix(path: Path) -> bool:
+    return _by_name(path) == "photo"
+
+
+def _by_name(path: Path) -> _Sort | None:
+    # Such as the ._photo.jpg that macOS leaves beside photo.jpg.
+    suffix = None if path.name.startswith("._") else path.suffix.lower()
+    return "video" if suffix in VIDEO_SUFFIXES else "photo" if suffix in PHOTO_SUFFIXES else None
 
 
 def _sort_of(path: Path) -> _Sort | None:
-    by_name: _Sort | None = (
-        "video" if has_video_suffix(path) else "photo" if has_photo_suffix(path) else None
-    )
-    # Such as the ._photo.jpg that macOS leaves beside photo.jpg.
+    by_name = _by_name(path)
     if path.name.startswith("._") or path.suffix.lower() in _SOUND_SUFFIXES:
         return None
     with suppress(OSError):

@@ -129,7 +129,7 @@ class Loader:
             except ModelError as error:
                 self.stand_ins[role.name] = PassedOver(
                     [role.default],
-                    f"{role.fallback} stood in as the {role.name}, and may look worse. {error}",
+                    f"{role.fallback} stood in as the {role.name}, and may do worse. {error}",
                 )
                 return role.fallback
         return role.default

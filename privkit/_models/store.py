@@ -148,5 +148,5 @@ def _unavailable(model: Model, cause: str, remedy: str) -> ModelError:
     names = ", ".join(file.name for file in model.files)
     folder = (folders.user_models() or Path("$PRIVKIT_MODELS")) / model.name
     return ModelAbsentError(
-        f"Model '{model.name}' cannot be had: {cause}. {remedy} {names} in {folder}."
+        f"Model '{model.name}' is not available: {cause}. {remedy} {names} in {folder}."
     )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from privkit._media.photos.formats import ANIMATION_SUFFIXES, WRITTEN, output_suffix
 from privkit._media.sorts import has_media_suffix, is_animation, is_media, is_video
@@ -13,6 +14,8 @@ from privkit._output.receipts import is_ours
 from privkit._types.clip import Kind
 from privkit._types.dataset import Origin
 from privkit._types.errors import PrivkitError, UsageError, describe
+
+StrPath: TypeAlias = str | os.PathLike[str]
 
 
 class NothingToTakeError(PrivkitError):
@@ -27,7 +30,15 @@ class Destination:
     failed_output: Path
 
 
-def plan_photos(
+def as_paths(inputs: StrPath | Sequence[StrPath], output: str | None) -> list[Path]:
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    paths = list(dict.fromkeys(map(Path, given)))
+    if not paths or output == "":
+        raise UsageError("The output's name is empty." if paths else "No input was given.")
+    return paths
+
+
+def pair_media(
     inputs: Sequence[Path],
     output: str | None,
     kinds: Collection[Kind] = (Kind.PHOTO, Kind.VIDEO),
@@ -41,7 +52,7 @@ def plan_photos(
 
     def suffix_for(source: Path) -> str:
         if not is_video(source):
-            return output_suffix(source)
+            return output_suffix(source.suffix)
         if as_pictures:
             return ".jpg"
         nearest = ".png" if is_animation(source) else ".mp4"

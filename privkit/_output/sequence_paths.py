@@ -16,7 +16,7 @@ from privkit._types.errors import PrivkitError, UsageError
 _NOT_WRITTEN = (*FRAME_SUFFIXES, ".npz", ".mp4", ".avi", ".mov")
 
 
-def plan_sequences(
+def pair_sequences(
     inputs: Sequence[Path], output: str | None
 ) -> tuple[list[Destination], dict[str, str]]:
     """Also returns the files that are not taken as inputs, each with the reason."""

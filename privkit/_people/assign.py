@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from privkit._people.choices import Choice
 from privkit._people.context import Context
+from privkit._people.joining import joined
 from privkit._people.likeness import choose_by_likeness
 from privkit._people.lone_faces import ONLY_A_FACE, settle_faces
 from privkit._people.scene import Found, FoundBy, Scene
@@ -18,7 +19,10 @@ def assign(found: Found, context: Context) -> Scene:
         **fields_of(found),
         choices=choices.assign(list(found.people)),
         notes={number: [ONLY_A_FACE] for number in found.lone_faces},
+        # With a plan, faces are searched for anew, and it has no lines for them.
+        choosable=set(choices.planned or found.people),
     )
+    scene = joined(scene, context)
     scene, matched = choose_by_likeness(scene, context.references, choices, context.backends)
     scene = context.kind.settle_doubts(scene, choices.chosen | matched, context)
     return settle_faces(scene, choices)

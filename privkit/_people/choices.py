@@ -1,6 +1,6 @@
 """From what the user typed to choices. Every mistake is caught before any work."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from itertools import pairwise, permutations
 from pathlib import Path
@@ -37,9 +37,13 @@ class Choices:
         others = default.name if default else DEFAULT_CHOICE
         self.others = self._parse(others if settings.others is None else settings.others)
         self.numbered = {number: self._parse(text) for number, text in settings.people.items()}
-        for number in self.numbered:
+        for number in (*self.numbered, *(each for group in settings.same for each in group)):
             if not isinstance(number, int) or number < 1:
                 raise UsageError(f"People are numbered from 1, so {number!r} names nobody.")
+        self.same = _merged(settings.same)
+        """Groups of numbers that are each one person."""
+        self.numbered = _for_whole_groups(self.numbered, self.same)
+        self.goes_by_numbers = bool(self.numbered or self.same)
         self.like = {Path(photo): self._parse(text) for photo, text in settings.like.items()}
         self.given = [self.others, *self.numbered.values(), *self.like.values()]
         self.chosen = set(self.numbered)
@@ -48,13 +52,21 @@ class Choices:
 
     def for_input(self, kind: Kind, entry: PlannedInput | None = None) -> "Choices":
         """With an input's own protectors, prepared for such a clip, and its plan's choices."""
-        own = copy(self)
+        own = self.with_plan(entry) if entry else copy(self)
         own._protectors = self._protectors.for_input(kind)
-        if entry:
-            own.planned = own.assign_planned(entry)
-            lines = entry.numbered().items()
-            own.chosen = self.chosen | {number for number, line in lines if line.choice.strip()}
-            own.given = [*self.given, *own.planned.values()]
+        return own
+
+    def with_plan(self, entry: PlannedInput) -> "Choices":
+        own = copy(self)
+        lines = entry.numbered()
+        own.same = _merged([*self.same, *({n, p.same_as or n} for n, p in lines.items())])
+        own.numbered = _for_whole_groups(self.numbered, own.same)
+        # A choice given by number outranks the plan's.
+        asked = {n: c for n, c in own._planned(entry).items() if n not in own.numbered}
+        own.planned = _for_whole_groups(asked, own.same)
+        own.chosen = own.planned.keys() | own.numbered.keys()
+        own.planned = own.assign(list(lines))
+        own.given = [*self.given, *own.planned.values()]
         return own
 
     def fetch_models(self, choices: Iterable[Choice], backends: Backends) -> None:
@@ -69,12 +81,12 @@ class Choices:
     def searches_bodies(self) -> bool:
         """Numbers are those of `privkit people`, which goes by bodies."""
         is_faces_only = self.need_faces(self.given) and not self.need_bodies(self.given)
-        return bool(self.numbered) or not is_faces_only
+        return self.goes_by_numbers or not is_faces_only
 
     @property
     def need_outlines(self) -> bool:
         needs_masks = any(each.needs_masks for each in self.protectors(*self.given))
-        return needs_masks or bool(self.numbered) or () in self.given
+        return needs_masks or self.goes_by_numbers or () in self.given
 
     def need_bodies(self, choices: Iterable[Choice]) -> bool:
         return any(each.needs_bodies for each in self.protectors(*choices))
@@ -98,15 +110,14 @@ class Choices:
         return [self.protector(name) for name in sorted(set().union(*choices))]
 
     def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
-        if absent := sorted(self.numbered.keys() - set(numbers)):
+        if absent := sorted(set(self.numbered).union(*self.same) - set(numbers)):
             raise UsageError(f"There is no person {absent[0]}. {_valid_numbers(numbers)}.")
         named = self.planned | self.numbered
         return {number: named.get(number, self.others) for number in numbers}
 
-    def assign_planned(self, entry: PlannedInput) -> dict[int, Choice]:
-        """A choice given by number outranks the plan's."""
-        people, planned = entry.numbered(), {}
-        for number, person in people.items():
+    def _planned(self, entry: PlannedInput) -> dict[int, Choice]:
+        planned = {}
+        for number, person in entry.numbered().items():
             try:
                 if person.choice.strip():
                     planned[number] = self._parse(person.choice)
@@ -114,7 +125,7 @@ class Choices:
                 raise UsageError(
                     f"In the plan, person {number} of {entry.file}: {error}"
                 ) from error
-        return self.assign(list(people)) | planned | self.numbered
+        return planned
 
     def take(self, kind: Kind) -> bool:
         return all(kind in each.kinds for each in self.protectors(*self.given))
@@ -163,6 +174,28 @@ class Choices:
                     "Choose one of them."
                 )
         return tuple(name for _, name in order)
+
+
+def _merged(groups: Iterable[Collection[int]]) -> list[set[int]]:
+    merged: list[set[int]] = []
+    for group in map(set, groups):
+        touching = [each for each in merged if each & group]
+        merged = [*(each for each in merged if not each & group), group.union(*touching)]
+    return sorted((group for group in merged if len(group) > 1), key=min)
+
+
+def _for_whole_groups(given: Mapping[int, Choice], groups: list[set[int]]) -> dict[int, Choice]:
+    choices = dict(given)
+    for group in groups:
+        named = sorted(group & given.keys())
+        for first, second in pairwise(named):
+            if given[first] != given[second]:
+                raise UsageError(
+                    f"The numbers {first} and {second} are one person, but have different "
+                    f"choices: '{spell(given[first])}' and '{spell(given[second])}'."
+                )
+        choices |= {number: given[named[0]] for number in group if named}
+    return choices
 
 
 def _is_visible(protector: Protector) -> bool:

@@ -100,7 +100,9 @@ def _is_whole(seen: Sighting) -> bool:
 def _is_apart(seen: Sighting, others: Iterable[Sighting]) -> bool:
     own = best_guess(seen.region) or Mask.filled(seen.box)
     for other in others:
-        is_known = other.basis != "assumed" and (_is_whole(other) or not isinstance(other.mask, Outline))
+        is_known = other.basis != "assumed" and (
+            _is_whole(other) or not isinstance(other.mask, Outline)
+        )
         theirs = (best_guess(other.region) if is_known else None) or Mask.filled(other.box)
         if (theirs.within(own.box) & own.pixels).sum() >= _APART_BELOW * own.area:
             return False

@@ -45,10 +45,13 @@ def _warnings(
     first, last = min(finds), max(finds)
     after = [each for each in sorted(next_ones) if scene.choices[each]]
     if not scene.choices[number] and after and last < len(times) - 1:
-        yield (
-            f"Person {number} is kept until {clock(times[last])}, and may go on as person "
-            f"{' or '.join(map(str, after))}. Keep that number too if it is them."
+        likely = " or ".join(str(each) for each in after if number in scene.likely.get(each, ()))
+        advice = (
+            f"They probably go on as person {likely}. Keep that number too if it is them."
+            if likely
+            else "If they show after that, they have another number there, and are hidden."
         )
+        yield f"Person {number} is kept until {clock(times[last])}. {advice}"
     if scene.choices[number] and not choices.others and (first, last) != (0, len(times) - 1):
         yield (
             f"Person {number} was followed from {clock(times[first])} to {clock(times[last])}. If "

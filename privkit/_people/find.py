@@ -1,12 +1,15 @@
 """The step that finds who is in a clip, by a search or from a plan."""
 
+from dataclasses import replace
+
 from privkit._people.context import Context
 from privkit._people.found_faces import FoundFaces
 from privkit._people.lone_faces import with_faces
 from privkit._people.outline import outlined
 from privkit._people.scene import Found
 from privkit._types.clip import Clip
-from privkit._types.errors import UsageError
+from privkit._types.errors import ModelError, UsageError
+from privkit._types.roles import LANDMARKER, PERSON_FINDER, VIDEO_FINDER
 
 
 def find(clip: Clip, context: Context) -> Found:
@@ -14,11 +17,14 @@ def find(clip: Clip, context: Context) -> Found:
     if planned:
         if planned.size != (clip.width, clip.height):
             raise UsageError(f"The plan has the wrong size: it is [{clip.width}, {clip.height}].")
-        found = kind.from_entry(planned, clip, context)
+        lines = planned.numbered().items()
+        pairs = {(number, other) for number, line in lines for other in line.in_front_of}
+        found = replace(kind.from_entry(planned, clip, context), in_front=pairs)
     elif not choices.searches_bodies and (finder := kind.face_finder(context)):
         return kind.find_faces(clip, finder, context).as_found()
     else:
         found = kind.find_bodies(clip, context)
+        _require_the_usual_numbers(context)
 
     finder = kind.face_finder(context)
     faces = finder and kind.find_faces(clip, finder, context)
@@ -40,3 +46,15 @@ def _with_a_face_in_their_box(found: Found, faces: FoundFaces) -> dict[int, set[
         }
         for number, person in found.people.items()
     }
+
+
+def _require_the_usual_numbers(context: Context) -> None:
+    """Another model gives other numbers, and `keep` would go to the wrong person."""
+    for role in (PERSON_FINDER, VIDEO_FINDER, LANDMARKER):
+        passed_over = context.backends.passed_over.get(role.name)
+        if passed_over and context.choices.goes_by_numbers:
+            raise ModelError(
+                "You named people by number, and the numbers depend on a model that is not "
+                "available. Use a plan, or add --use finder=detr both here and to "
+                f"'privkit people'. {passed_over.notice}"
+            )

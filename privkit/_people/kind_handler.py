@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from privkit._people.choices import Choice
 from privkit._people.found_faces import FoundFaces
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from privkit._people.context import Context
 
+F = TypeVar("F", bound=Found)
 Frames = Set[int]
 Searches = Mapping[Role[Any], Frames]
 """By the role of a finder of people or of faces, the frames that it searches."""
@@ -81,8 +82,8 @@ class KindHandler(ABC):
     def preview(self, found: Found) -> Image.Image:
         """A picture of who has which number."""
 
-    def for_plan(self, found: Found, context: Context) -> Found:
-        """With whatever else an entry holds."""
+    def with_lasting_masks(self, found: F, context: Context) -> F:
+        """With the masks that go into a plan, or into a person who is joined from parts."""
         return found
 
     # Assigning
@@ -106,7 +107,7 @@ class KindHandler(ABC):
         """Those whose faces were not looked for, so that any face on them counts as theirs."""
         return []
 
-    def sample(self, scene: Scene, people: Iterable[Person]) -> Frames | None:
+    def sample(self, scene: Scene, people: Iterable[Person], context: Context) -> Frames | None:
         """The frames for checks that are too slow for all of them. None for all."""
         return None
 

@@ -1,6 +1,5 @@
 """Whose pixel is whose, where people overlap. In doubt, the one who is hidden more gets it."""
 
-from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,7 +23,7 @@ from privkit._people.grades import (
 from privkit._people.scene import Scene
 from privkit._tracking.packed import packed
 from privkit._types.geometry import Box, Mask, Outline, PaintedMask, union_within
-from privkit._types.person import Person, Sighting, finds_of
+from privkit._types.person import Person, Sighting
 
 # With less than this left of someone, the scraps would flicker and may be someone else's.
 _SCRAPS_BELOW = 0.3
@@ -77,26 +76,12 @@ def visible_part(scene: Scene, number: int, index: int) -> Mask | None:
     own = next((claim for claim in claims if claim.number == number), None)
     if own is None or own.seen.basis == "assumed":
         return None
-    shape = scene.checked.get((number, index)) or best_guess(own.mask)
-    if shape is None:
-        return None
+    shape = scene.checked.get((number, index)) or best_guess(own.mask) or own.mask
     pixels, grades = shape.pixels.copy(), own.grades(shape.box)
     for other in _meeting(own, claims):
         if _depth(own, other, scene) == Depth.BEHIND:
             pixels &= other.grades(shape.box) < np.maximum(grades, LIKELY)
     return Mask(shape.box, pixels) if pixels.any() else None
-
-
-def overlaps(scene: Scene, kept: Person) -> dict[int, float]:
-    """The hidden people who took some of this person's pixels, each with the mean share."""
-    finds, shares, hidden = finds_of(kept), defaultdict[int, float](float), scene.hidden
-    for index in finds:
-        (own,) = _claims(scene, [kept], index)
-        for other in _meeting(own, _claims(scene, hidden, index)):
-            shape = best_guess(own.mask) or own.mask
-            taken = _yielded(own, other, scene) & shape.pixels
-            shares[other.number] += int(taken.sum()) / max(1, shape.area) / len(finds)
-    return {number: share for number, share in shares.items() if share}
 
 
 def owned(scene: Scene, people: Sequence[Person], choices: Choices) -> list[Person]:

@@ -72,7 +72,11 @@ def recognized(now: Snapshot, references: Sequence[Snapshot], bounds: Box) -> Ou
     moves = moves.reshape(2, -1).T
     # Each reference finds its own place, but near the one on which they all agree.
     shared = costs.mean(axis=0) + _COST_OF_MOVING * ((moves / _SEARCHED) ** 2).sum(axis=1)
-    votes, reach, alike = np.zeros(now.shape.shape), np.zeros_like(now.shape), np.zeros_like(now.shape)
+    votes, reach, alike = (
+        np.zeros(now.shape.shape),
+        np.zeros_like(now.shape),
+        np.zeros_like(now.shape),
+    )
     for (pixels, shape), cost in zip(placed, costs, strict=True):
         move = moves[np.argmin(cost + 2 * shared)]
         moved, inside = np.roll(pixels, move, (0, 1)), np.roll(shape, move, (0, 1))
@@ -82,7 +86,9 @@ def recognized(now: Snapshot, references: Sequence[Snapshot], bounds: Box) -> Ou
     possible = (now.shape & reach) | (votes >= _MOST_FRAMES)
     sure = _tidied(possible & alike) & possible
     box, size = now.window.intersection(bounds), (now.window.width, now.window.height)
-    parts = (Mask(now.window, _resized(part, size)).within(box) for part in (possible & now.shape, sure))
+    parts = (
+        Mask(now.window, _resized(part, size)).within(box) for part in (possible & now.shape, sure)
+    )
     return outline_of(np.maximum(next(parts) * POSSIBLE, next(parts) * SURE).astype(np.uint8), box)
 
 
@@ -90,7 +96,9 @@ def _placed(reference: Snapshot, now: Snapshot, stature: float) -> tuple[Pixels,
     """The reference at the size that the person should have by now, in the middle of their box."""
     extent = extent_of(reference.shape)
     trunk = reference.shape[: extent.top + extent.height // 2]
-    centre = np.array([np.nonzero(trunk)[1].mean() if trunk.any() else 0, (extent.top + extent.bottom) / 2])
+    centre = np.array(
+        [np.nonzero(trunk)[1].mean() if trunk.any() else 0, (extent.top + extent.bottom) / 2]
+    )
     zoom = stature * now.scale / max(1, extent.height)
     size = now.shape.shape[::-1]
     matrix = np.column_stack([np.eye(2) * zoom, np.divide(size, 2) - centre * zoom])
@@ -131,4 +139,6 @@ def _morphed(shape: Shape, operation: int, side: int) -> Shape:
 
 def _resized(shape: Shape, size: tuple[int, int]) -> Shape:
     method = cv2.INTER_AREA if size[1] < len(shape) else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(shape.view(np.uint8) * np.uint8(255), size, interpolation=method) > 127)
+    return np.asarray(
+        cv2.resize(shape.view(np.uint8) * np.uint8(255), size, interpolation=method) > 127
+    )

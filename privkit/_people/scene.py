@@ -74,6 +74,8 @@ class Scene(Found):
     """Everyone in a clip, and what is to happen to each."""
 
     choices: Mapping[int, Choice]
+    choosable: Set[int] = frozenset()
+    """Those whom the user can name by number, unlike anyone who is found later."""
     notes: Mapping[int, Sequence[str]] = field(default_factory=dict)
     notices: Sequence[str] = ()
 

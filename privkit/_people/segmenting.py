@@ -44,7 +44,11 @@ def segment(
         for number, seen in wanted[index].items():
             body = list(islice(masks, len(_body_of(seen))))
             things = list(islice(masks, len(things_of(seen))))
-            yield number, index, _with_things(united(body), things or [*map(Mask.filled, seen.carried)])
+            yield (
+                number,
+                index,
+                _with_things(united(body), things or [*map(Mask.filled, seen.carried)]),
+            )
 
 
 def _body_of(seen: Sighting) -> Sequence[Box]:

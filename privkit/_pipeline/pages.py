@@ -10,13 +10,13 @@ from privkit._output.paths import Destination
 from privkit._pipeline.outcome import Input, Outcome, ResumeInfo, publish
 from privkit._pipeline.pipeline import Pipeline
 from privkit._pipeline.run import run
-from privkit._report.verdict import what_failed
+from privkit._report.verdict import what_failed, with_verdict
 from privkit._types.errors import UsageError
 from privkit._types.report import Result, Status
 
 
 def run_pages(pages: Pages, destination: Destination, pipeline: Pipeline) -> Outcome:
-    if pipeline.choices.numbered:
+    if pipeline.choices.goes_by_numbers:
         raise UsageError(
             f"It has {len(pages)} pages, and people's numbers belong to one photo. "
             "Choose by photo, or save each page as a file of its own."
@@ -69,4 +69,4 @@ def _joined(results: Sequence[Result]) -> Result:
         return replace(joined, status=Status.NOBODY_FOUND, verdict=verdict)
     found, kept = len(joined.people), sum(not person.treated_by for person in joined.people)
     verdict = f"{len(results)} pages, {found} found: {found - kept} treated, {kept} kept."
-    return replace(joined, verdict=verdict + " Not audited." * (not joined.audited))
+    return with_verdict(joined, verdict + " Not audited." * (not joined.audited))

@@ -15,7 +15,7 @@ def open_plan(
     if plan is None:
         return None, settings
     opened = (
-        checked_plan(plan.model_dump(warnings=False), "The plan")
+        checked_plan(plan.model_dump(warnings=False), "The plan", Path())
         if isinstance(plan, Plan)
         else Plan.load(plan)
     )

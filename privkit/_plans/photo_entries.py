@@ -8,7 +8,8 @@ from privkit._people.numbering import usable_mask
 from privkit._people.scene import Found, FoundBy
 from privkit._plans.masks import decode_mask, encode_mask
 from privkit._types.clip import Clip
-from privkit._types.geometry import Box, Mask
+from privkit._types.errors import UsageError
+from privkit._types.geometry import Box, Mask, PaintedMask
 from privkit._types.person import Face, Person, Sighting
 from privkit._types.plan import Find, PlannedInput, PlannedPerson
 
@@ -25,22 +26,33 @@ def from_entry(entry: PlannedInput, clip: Clip, choices: Mapping[int, Choice]) -
         find = finds.pop(number, None)
         if find and find.box == Box.around(*line.box):
             sighting, found_by = _as_sighting(find, clip.box), FoundBy.SEARCH
+            sighting = replace(sighting, mask=_painted(number, line) or sighting.mask)
         else:
             carried = tuple(Box(*each) for each in find.carried) if find else ()
-            sighting = replace(drawn_box(line, is_kept=not choices[number]), carried=carried)
+            sighting = drawn_box(number, line, is_kept=not choices[number])
+            sighting = replace(sighting, carried=carried)
             found_by = FoundBy.PLAN
         found = found.with_people([Person(number, {0: sighting})], found_by)
     dismissed = [Person(n, {0: _as_sighting(find, clip.box)}) for n, find in finds.items()]
     return replace(found, dismissed=dismissed)
 
 
-def drawn_box(line: PlannedPerson, *, is_kept: bool) -> Sighting:
+def drawn_box(number: int, line: PlannedPerson, *, is_kept: bool) -> Sighting:
     """Hidden whole, since a segmenter might outline a neighbour and not the one who was missed."""
     box = Box.around(*line.box)
-    if is_kept or line.outline:
-        return Sighting(box)
+    if (mask := _painted(number, line)) or is_kept or line.outline:
+        return Sighting(box, mask=mask)
     # As its own face, so that a face method covers all of it too.
     return Sighting(box, mask=Mask.filled(box), face=Face(box))
+
+
+def _painted(number: int, line: PlannedPerson) -> PaintedMask | None:
+    if not line.mask:
+        return None
+    mask = decode_mask(line.mask, Box.around(*(line.mask_box or line.box)), number)
+    if not mask.area:
+        raise UsageError(f"The plan's mask for person {number} is empty. Paint it, or delete it.")
+    return PaintedMask(mask.box, mask.pixels)
 
 
 def _as_find(number: int, sighting: Sighting) -> Find:

@@ -86,6 +86,7 @@ def _checked_frames(protector: Protector, task: EngineTask) -> Iterator[tuple[Fr
         if frame.box != original.box:
             raise ValueError("it changed the size of a frame")
         pixels = frame.pixels
-        if task.kept:
-            pixels = np.where(task.kept(frame.index)[..., None], original.pixels, pixels)
+        if task.kept and (kept := np.flatnonzero(task.kept(frame.index))).size:
+            pixels = pixels.copy()
+            pixels.reshape(-1, 3)[kept] = original.pixels.reshape(-1, 3)[kept]
         yield original, pixels

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from privkit._audit.findings import Finding, stretches
 from privkit._media.medium import Saved
 from privkit._models.backend_session import BackendSession
-from privkit._people import ownership
 from privkit._people.choices import spell
 from privkit._people.context import Context
 from privkit._people.faces import is_only_a_face
@@ -16,9 +15,7 @@ from privkit._types.person import Person, finds_of
 from privkit._types.protector import Stage
 from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
 
-Overlaps = dict[int, dict[int, float]]
-"""For each kept person's number, `ownership.overlaps`."""
-
+_OTHERS_NAMED = 3
 _OWN_NUMBERS = (
     "These numbers count faces. For --only, --except or --person, take those of 'privkit people'."
 )
@@ -39,8 +36,8 @@ def result_of(
             notices=[*notices, *_dismissals(scene)],
             backends=backends,
         )
-    overlaps = {person.number: ownership.overlaps(scene, person) for person in scene.kept}
-    notices += [*scene.notices, *treated.notices, *_dismissals(scene), *_lost(overlaps)]
+    notices += [*scene.notices, *treated.notices, *_dismissals(scene)]
+    notices += [_advice(each, scene) for each in findings or () if each.caused_by]
     notices += [
         f"The files of model '{model.name}' are not the published ones."
         for backend in backends
@@ -51,19 +48,20 @@ def result_of(
         notices.append(f"This is attempt {number + 1}, after a failed audit.")
     protectors = [promise.protector for promise in treated.promises]
     goes_by_faces = FoundBy.FACE_SEARCH in scene.found_by.values() and len(scene.people) > 1
-    return Result(
+    result = Result(
         status=Status.WITHHELD if failed else Status.PUBLISHED,
-        verdict=f"Withheld: {verdict.what_failed(checks)}."
-        if failed
-        else verdict.what_was_done(scene, context.kind, audited=audited),
+        verdict=f"Withheld: {verdict.what_failed(checks)}." if failed else "",
         audited=audited,
-        people=[_person(person, treated, overlaps, context) for person in scene.people.values()],
+        people=[_person(person, treated, context) for person in scene.people.values()],
         checks=checks,
         options={each.name: each.options.model_dump(mode="json") for each in protectors},
         backends=backends,
         caveats=_caveats(treated) + ([_OWN_NUMBERS] if goes_by_faces else []),
         notices=list(dict.fromkeys([*notices, *saved.notices])),
     )
+    if failed:
+        return result
+    return verdict.with_verdict(result, verdict.what_was_done(scene, context.kind, audited=audited))
 
 
 def _caveats(treated: Treatment) -> list[str]:
@@ -93,27 +91,27 @@ def _score(person: Person) -> float:
     return float(max(seen.score for seen in person.sightings.values()))
 
 
-def _lost(overlaps: Overlaps) -> list[str]:
-    return [
-        f"Most of person {number}, who is kept, is treated as part of person {other}. "
-        "If they are one person, give both numbers the same choice."
-        for number, shares in overlaps.items()
-        for other, share in shares.items()
-        if share >= 0.5
-    ]
+def _advice(finding: Finding, scene: Scene) -> str:
+    """It names only those whom the user can choose for."""
+    number = finding.measured.person
+    others = [other for other in finding.caused_by if other in scene.choosable][:_OTHERS_NAMED]
+    if not others:
+        return (
+            f"Part of person {number} is hidden as someone who has no number to choose by. If it "
+            f"is really theirs, paint their mask in a plan."
+        )
+    return (
+        f"Part of person {number} is hidden as person {' or '.join(map(str, others))}. If that is "
+        f"the same person, add --same {number},{others[0]}. If {number} stands in front, say so in "
+        f'a plan, with "in_front_of": {others}.'
+    )
 
 
-def _person(
-    person: Person, treated: Treatment, overlaps: Overlaps, context: Context
-) -> PersonRecord:
+def _person(person: Person, treated: Treatment, context: Context) -> PersonRecord:
     scene, number, finds = treated.scene, person.number, finds_of(person)
     first = min(finds)
     notes = [*scene.notes.get(number, ()), *treated.notes[number]]
     if not scene.choices[number]:
-        notes += [
-            f"Overlaps person {other}; the shared {max(share, 0.01):.0%} is treated, not kept."
-            for other, share in overlaps[number].items()
-        ]
         bodies = [seen for seen in finds.values() if not is_only_a_face(seen, scene.clip.box)]
         if boxed := sum(bool(seen.mask and seen.mask.pixels.all()) for seen in bodies):
             some = f" in {boxed} of {len(finds)} frames" * (len(finds) > 1)

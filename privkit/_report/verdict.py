@@ -1,9 +1,11 @@
 """The sentence that says what became of one input."""
 
+from dataclasses import replace
+
 from privkit._media.videos.formats import clock
 from privkit._people.kind_handler import KindHandler
 from privkit._people.scene import Scene
-from privkit._types.report import CheckRecord
+from privkit._types.report import KEPT_FACE, CheckRecord, Result
 
 _TIMES_NAMED = 8
 
@@ -30,6 +32,21 @@ def what_was_done(scene: Scene, kind: KindHandler, *, audited: bool) -> str:
     else:
         verdict = f"{found} and treated."
     return verdict if audited else f"{verdict} Not audited."
+
+
+def with_verdict(result: Result, sentence: str) -> Result:
+    """Whoever did not get what they chose comes first."""
+    lost = result.kept_but_covered
+    sentences = []
+    for number in sorted({check.person or 0 for check in lost}):
+        parts = [
+            f"{'up to ' * bool(c.failed_at)}{c.value:.0%} of "
+            f"{'their face' if c.check == KEPT_FACE else 'them'} is covered{_when([c])}"
+            for c in lost
+            if c.person == number
+        ]
+        sentences.append(f"Person {number} was to be kept, but {', and '.join(parts)}.")
+    return replace(result, verdict=" ".join([*sentences, sentence]))
 
 
 def what_failed(checks: list[CheckRecord]) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections import Counter
 from os import PathLike
 from pathlib import Path
@@ -11,13 +9,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from privkit._types.errors import PrivkitError, UsageError, describe
+from privkit._types.errors import UsageError
 from privkit._types.geometry import Box
+from privkit._types.plan_text import lay_out, read_json
 from privkit._types.settings import DEFAULT_CHOICE
 
 FORMAT = "privkit-plan"
-# A plan without a video is written as version 1, which older releases read.
-VERSIONS = (1, 2)
+# A plan is written in the oldest version that holds it, so that older releases read it.
+VERSIONS = (1, 2, 3)
+_NEW_IN_3 = ("same_as", "in_front_of", "then", "mask", "mask_box", "mask_file")
 
 _HELP = [
     "Edit 'others' and the lines under 'people'. Leave 'found' as it is.",
@@ -30,8 +30,6 @@ _VIDEO_HELP = [
     "In a video, leave 'tracks' as it is too, and the box and seconds of whoever was found.",
     "A box that you add stays in one place, from the first of its seconds to the second.",
 ]
-# Deleting a list's last line leaves one. Strings are matched so that their commas stay.
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(\s*+[\]}])')
 
 _SMALLEST_BOX = 2
 _Number = Annotated[int, Field(ge=1, le=10**6)]
@@ -43,6 +41,12 @@ class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+class Waypoint(_Part):
+    at: Annotated[float, Field(ge=0)]
+    """In seconds."""
+    box: tuple[float, float, float, float]
+
+
 class PlannedPerson(_Part):
     number: _Number | None = None
     """Someone added without one gets the next that is free."""
@@ -52,6 +56,18 @@ class PlannedPerson(_Part):
     """For a box that was added or changed: hide the person in it, not all of it."""
     seconds: tuple[float, float] | None = None
     """In a video, from when to when. None for all of it."""
+    same_as: _Number | None = None
+    """Another number of the same person."""
+    in_front_of: list[_Number] = []
+    """Where they overlap one of these people, the pixels are this person's."""
+    then: list[Waypoint] = []
+    """For a box added to a video: where the person is later on. privkit follows them there."""
+    mask: str | None = None
+    """Their outline as the user painted it: a one-bit PNG in base64, the size of `mask_box`."""
+    mask_box: _Corners | None = None
+    """None for the same as `box`."""
+    mask_file: str | None = None
+    """A picture from which `mask` and `mask_box` are read whenever the plan is opened."""
 
 
 class Find(_Part):
@@ -74,7 +90,9 @@ class Track(_Part):
     seconds: tuple[float, float]
     score: float
     might_be: list[_Number] = []
-    """Earlier tracks that this one may continue."""
+    """Earlier tracks that this one may continue. Whatever hides them hides this one too."""
+    probably: list[_Number] = []
+    """Those of them that it very likely does continue."""
     path: list[
         tuple[
             int, Annotated[int, Field(ge=0, le=2)], Annotated[list[_Corners], Field(min_length=1)]
@@ -99,7 +117,8 @@ class PlannedInput(_Part):
         numbers = Counter(person.number for person in self.people if person.number)
         for number in (number for number, count in numbers.items() if count > 1):
             raise ValueError(f"two people have the number {number}; leave it out of a new line")
-        boxes = [person.box for person in self.people]
+        boxes = [place.box for person in self.people for place in (person, *person.then)]
+        boxes += [person.mask_box for person in self.people if person.mask_box]
         boxes += [box for find in self.found for box in (find.box, find.mask_box, *find.carried)]
         boxes += [box for track in self.tracks for *_, places in track.path for box in places]
         width, height = self.size
@@ -111,7 +130,8 @@ class PlannedInput(_Part):
                     f"{width} and 0 <= top < bottom <= {height}"
                 )
         found = {find.box for find in self._finds}
-        for box in (person.box for person in self.people if person.box not in found):
+        drawn = (place.box for person in self.people for place in (person, *person.then))
+        for box in (each for each in drawn if each not in found):
             if min(box[2] - box[0], box[3] - box[1]) < _SMALLEST_BOX:
                 raise ValueError(
                     f"the box {list(box)} is under {_SMALLEST_BOX} pixels across. "
@@ -131,15 +151,41 @@ class PlannedInput(_Part):
             if person.seconds and not 0 <= person.seconds[0] <= person.seconds[1]:
                 raise ValueError(f"the seconds {list(person.seconds)} are not [from, to]")
             track = tracks.get(person.number or 0)
-            if track and (person.box, person.seconds or track.seconds) != (
-                track.box,
-                track.seconds,
+            times = [person.seconds[0] if person.seconds else 0, *(each.at for each in person.then)]
+            if person.then and (self.frames is None or person.mask or person.mask_file):
+                raise ValueError("'then' is for a box in a video, without a mask")
+            if times != sorted(set(times)):
+                raise ValueError("each time in 'then' has to be later than the one before it")
+            if person.then and person.seconds and person.seconds[1] < times[-1]:
+                raise ValueError(f"the seconds {list(person.seconds)} end before 'then' does")
+            if track and (
+                (person.box, person.seconds or track.seconds) != (track.box, track.seconds)
+                or any([person.then, person.mask, person.mask_file])
             ):
                 raise ValueError(
-                    f"person {track.number} is followed through the video, so their box and "
-                    "seconds cannot change. To cover more, add a line without a number"
+                    f"person {track.number} is followed through the video, so their box, mask "
+                    "and seconds cannot change. To cover more, add a line without a number"
                 )
         return self
+
+    @model_validator(mode="after")
+    def _names_its_own_people(self) -> Self:
+        lines = self.numbered()
+        for number, line in lines.items():
+            for other in filter(None, [line.same_as, *line.in_front_of]):
+                if other == number or other not in lines:
+                    raise ValueError(f"person {number} names {other}, which no other line has")
+                if other in line.in_front_of and number in lines[other].in_front_of:
+                    raise ValueError(f"{number} and {other} cannot each be in front of the other")
+        return self
+
+    def _import_masks(self, folder: Path) -> None:
+        """Reads each `mask_file` that has not been read. Its path starts from `folder`."""
+        for line in (each for each in self.people if each.mask_file and not each.mask):
+            from privkit._types.mask_file import import_mask
+
+            path = folder / str(line.mask_file)
+            line.mask_box, line.mask = import_mask(path, self.size, Box.around(*line.box))
 
     @property
     def _finds(self) -> list[Find | Track]:
@@ -167,22 +213,32 @@ class Plan(_Part):
     def to_json(self) -> str:
         """In ASCII, which survives whatever encoding an editor saves it in."""
         fields = self.model_dump(mode="json", exclude=None if self.failed else {"failed"})
+        is_version_3 = False
         for planned, written in zip(self.inputs, fields["inputs"], strict=True):
             for person, line in zip(planned.people, written["people"], strict=True):
                 line["box"] = Box.around(*person.box)
-                if not person.outline:
-                    del line["outline"]
-                if not person.seconds:
-                    del line["seconds"]
+                if person.mask_file:
+                    line["mask"] = line["mask_box"] = None
+                for name in ("outline", "seconds", *_NEW_IN_3):
+                    if not line[name]:
+                        del line[name]
+                is_version_3 |= not line.keys().isdisjoint(_NEW_IN_3)
+            for track in written["tracks"]:
+                is_version_3 |= bool(track["probably"])
+                if not track["probably"]:
+                    del track["probably"]
             for name in ("found",) if planned.frames else ("frames", "key_frames", "tracks"):
                 del written[name]
         has_video = any(each.frames for each in self.inputs)
-        head = {"version": VERSIONS[has_video], "help": _HELP + _VIDEO_HELP * has_video}
-        return _lay_out({"format": FORMAT, **head, **fields}) + "\n"
+        head = {
+            "version": 3 if is_version_3 else 1 + has_video,
+            "help": _HELP + _VIDEO_HELP * has_video,
+        }
+        return lay_out({"format": FORMAT, **head, **fields}) + "\n"
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Plan:
-        document = _read_json(Path(path))
+        document = read_json(Path(path))
         if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
             raise UsageError(f"{path} is not a plan. 'privkit people --plan' writes one.")
         if (version := document.pop("version", None)) not in VERSIONS:
@@ -191,7 +247,7 @@ class Plan(_Part):
                 f"up to version {VERSIONS[-1]}. Upgrade privkit."
             )
         document.pop("help", None)
-        return checked_plan(document, str(path))
+        return checked_plan(document, str(path), Path(path).parent)
 
 
 _LISTS: dict[str, type[_Part]] = {
@@ -199,12 +255,14 @@ _LISTS: dict[str, type[_Part]] = {
     "people": PlannedPerson,
     "found": Find,
     "tracks": Track,
+    "then": Waypoint,
 }
 
 
-def checked_plan(document: dict[str, Any], name: str) -> Plan:
+def checked_plan(document: dict[str, Any], name: str, folder: Path) -> Plan:
+    """`folder` is where the paths of masks start from."""
     try:
-        return Plan.model_validate(document)
+        plan = Plan.model_validate(document)
     except ValidationError as error:
         problems = error.errors()
         # A misspelt name also shows as a missing one, which is the less helpful half.
@@ -223,43 +281,6 @@ def checked_plan(document: dict[str, Any], name: str) -> Plan:
             steps = steps[: steps.index("box") + 1]
             message = "a box is four numbers, as in [left, top, right, bottom]"
         raise UsageError(f"{name}, at {' > '.join(steps)}: {message}.") from error
-
-
-def _read_json(path: Path) -> object:
-    try:
-        data = path.read_bytes()
-        text = _TRAILING_COMMA.sub(r"\1\2", data.decode(json.detect_encoding(data)))
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except OSError as error:
-        raise PrivkitError(f"Cannot read the plan {path}: {describe(error)}.") from error
-    except json.JSONDecodeError as error:
-        raise UsageError(
-            f"{path}, line {error.lineno}: not valid JSON at {text[error.pos :][:20]!r} "
-            f"({error.msg}). Lines need a comma between them, and text needs straight quotes."
-        ) from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not a plan in UTF-8 or UTF-16 text.") from error
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} cannot be a plan: {error}.") from error
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """Letting the last one win could turn someone's choice into `keep`."""
-    for name, count in Counter(name for name, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"'{name}' is given twice in one entry")
-    return dict(pairs)
-
-
-def _lay_out(value: Any, indent: str = "") -> str:
-    """Indented JSON with each person on one line, so that a person is easy to delete or copy."""
-    inner = indent + "  "
-    if isinstance(value, dict) and value and "box" not in value:
-        lines = [f"{json.dumps(key)}: {_lay_out(each, inner)}" for key, each in value.items()]
-        start, end = "{}"
-    elif isinstance(value, list) and value and not isinstance(value[0], int):
-        lines = [_lay_out(each, inner) for each in value]
-        start, end = "[]"
-    else:
-        return json.dumps(value)
-    return f"{start}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{end}"
+    for entry in plan.inputs:
+        entry._import_masks(folder)
+    return plan

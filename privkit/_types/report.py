@@ -18,6 +18,8 @@ from privkit._types.json_text import fields_of, pieces
 FORMAT = "privkit-report"
 VERSION = 1
 
+KEPT_BODY, KEPT_FACE = "kept-body", "kept-face"
+
 
 class Status(StrEnum):
     PUBLISHED = "published"
@@ -112,6 +114,11 @@ class Result:
     @property
     def exit_code(self) -> int:
         return _EXIT_CODES[self.status]
+
+    @property
+    def kept_but_covered(self) -> list[CheckRecord]:
+        """The checks that found a kept person's face, or over a tenth of their body, hidden."""
+        return [c for c in self.checks if c.check in (KEPT_BODY, KEPT_FACE) and not c.passed]
 
 
 @dataclass(kw_only=True)

@@ -1,6 +1,6 @@
 """Everything that a user can ask for, as plain data."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -37,6 +37,8 @@ class Settings:
     others: str | None = None
     """None for the default: a plan's, or else `redact`."""
     people: Mapping[int, str] = field(default_factory=dict)
+    same: Sequence[Collection[int]] = ()
+    """Groups of numbers that are each one person."""
     like: Mapping[Any, str] = field(default_factory=dict)
     """Choices by the path of a photo of someone's face."""
     use: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
@@ -68,6 +70,7 @@ class ModelKeywords(TypedDict, total=False):
 class ChoiceKeywords(ModelKeywords, total=False):
     others: str | None
     people: Mapping[int, str]
+    same: Sequence[Collection[int]]
     like: Mapping[str, str] | Mapping[Path, str]
     options: Mapping[str, Mapping[str, object]]
 

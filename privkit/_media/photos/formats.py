@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -47,13 +46,9 @@ ANIMATED = ("PNG", "WEBP", "AVIF")
 ANIMATION_SUFFIXES = (".png", ".webp", ".avif")
 
 
-def has_photo_suffix(path: Path) -> bool:
-    """Not the ._photo.jpg that macOS leaves beside photo.jpg."""
-    is_sidecar = path.name.startswith("._")
-    return not is_sidecar and path.suffix.lower() in WRITTEN.keys() | _CONVERTED.keys()
+PHOTO_SUFFIXES = WRITTEN.keys() | _CONVERTED.keys()
 
 
-def output_suffix(source: Path) -> str:
+def output_suffix(suffix: str) -> str:
     """The input's own suffix where we can write that, otherwise the nearest."""
-    suffix = source.suffix.lower()
-    return source.suffix if suffix in WRITTEN else _CONVERTED.get(suffix, ".png")
+    return suffix if suffix.lower() in WRITTEN else _CONVERTED.get(suffix.lower(), ".png")

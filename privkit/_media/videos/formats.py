@@ -1,7 +1,6 @@
 """The video formats that privkit reads and writes."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -32,10 +31,8 @@ _CONVERTED = (".mpg", ".mpeg", ".mts", ".m2ts", ".3gp")
 DEMUXERS = "mov,matroska,avi,gif,mpeg,mpegts"
 
 
-def has_video_suffix(path: Path) -> bool:
-    """Not .gif, which may be a photo."""
-    suffix = path.suffix.lower()
-    return suffix != ".gif" and (suffix in VIDEO_WRITTEN or suffix in _CONVERTED)
+# A GIF may be a photo.
+VIDEO_SUFFIXES = {*VIDEO_WRITTEN, *_CONVERTED} - {".gif"}
 
 
 def clock(seconds: float) -> str:

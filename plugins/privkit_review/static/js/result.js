@@ -37,7 +37,7 @@ function verdict({ result, stage, published, output, index }) {
     published && element("p", {}, "Saved as ", link),
     ...wayOn(result),
   );
-  card.dataset.tone = stage === "outdated" ? "warn" : tone;
+  card.dataset.tone = stage === "outdated" || (tone === "good" && result.coversSomeoneKept) ? "warn" : tone;
   return card;
 }
 
