@@ -71,6 +71,7 @@ def test_every_backend_is_on_the_page_of_models():
         ("gait", "gait.md"),
         ("face", "faces.md"),
         ("redact-face", "faces.md"),
+        ("redact-head", "faces.md"),
         ("swap", "swap.md"),
     ],
 )

@@ -254,6 +254,7 @@ def test_every_usable_protector_is_offered_in_plain_words(photo, caplog):
         "Mask my face",
         "No action",
     ]
+    assert for_photos["redact-head"]["label"] == "Cover my face and hair"
     assert for_videos["remove"]["label"] == "Delete me from this video"
     assert for_videos.keys() - for_photos.keys() == {"gait"}
     assert for_photos["grey-paint"]["label"] == "Grey paint"

@@ -1,4 +1,4 @@
-"""Covering people or faces with a solid colour, a blur or large pixels."""
+"""Covering people, heads or faces with a solid colour, a blur or large pixels."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ import privkit
 
 @privkit.hookimpl
 def register_protectors(register: Callable[[type[privkit.Protector]], None]) -> None:
-    from privkit_redact.protector import Redact, RedactFace
+    from privkit_redact.protector import Redact, RedactFace, RedactHead
 
     register(Redact)
     register(RedactFace)
+    register(RedactHead)
 
 
 @privkit.hookimpl

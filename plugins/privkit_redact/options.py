@@ -9,6 +9,7 @@ from PIL import ImageColor
 from pydantic import Field, field_validator
 
 from privkit import Box, Mask, Options, Person, Sighting, steady_boxes
+from privkit_redact.head import head_box, head_mask
 from privkit_redact.shapes import Edges, Shape, box_around, outline_around
 
 # Limbs can stick out of a mask that optical flow carried. As a share of the person's size.
@@ -118,7 +119,7 @@ class RedactFaceOptions(CoverOptions):
         return sighting.head
 
     def fitted_shape(self, sighting: Sighting, bounds: Box) -> Shape:
-        head = sighting.head
+        head = self.hidden(sighting)
         return outline_around(head, round(self._margin(head.box)), bounds)
 
     def steadied(self, person: Person, fps: float) -> dict[int, Edges]:
@@ -131,3 +132,21 @@ class RedactFaceOptions(CoverOptions):
     def _margin(self, edges: Edges) -> float:
         left, top, right, bottom = edges
         return 1 + self.margin * math.sqrt((right - left) * (bottom - top))
+
+
+class RedactHeadOptions(RedactFaceOptions):
+    cells = 6
+
+    margin: float = Field(default=0.04, ge=0, le=1)
+    """How far to cover beyond a head of the usual shape, as a share of its size, plus 1 pixel."""
+
+    def hidden(self, sighting: Sighting) -> Mask:
+        return head_mask(sighting.face) if sighting.face else sighting.head
+
+    def steadied(self, person: Person, fps: float) -> dict[int, Edges]:
+        sightings = person.sightings.items()
+        heads = {at: head_box(seen.face) if seen.face else seen.head.box for at, seen in sightings}
+        return steady_boxes(heads, fps, seconds=0.4, least_width=0)
+
+    def steady_shape(self, edges: Edges, bounds: Box) -> Shape:
+        return box_around(edges, self._margin(edges), bounds, rounded=True)

@@ -1,13 +1,17 @@
-"""The protectors `redact` and `redact-face`."""
+"""The protectors `redact`, `redact-face` and `redact-head`."""
 
 from collections.abc import Iterator, Sequence
 
 from privkit import Frame, Kind, Protector, Stage, Task
 from privkit_redact.cover import Covers
-from privkit_redact.options import CoverOptions, RedactFaceOptions, RedactOptions
+from privkit_redact.options import CoverOptions, RedactFaceOptions, RedactHeadOptions, RedactOptions
 
 _CONTEXT = "Setting, companions and anyone who was not found remain visible."
 _FACE_CONTEXT = "Hair, body, clothes, setting and any face that was not found remain visible."
+_HEAD_CONTEXT = (
+    "Hair below the chin, a tall hat, body, clothes, setting and anyone whose face was not found "
+    "remain visible."
+)
 _SAMPLED = " Unless every frame was searched, someone who shows only briefly can be missed."
 _WALK = (
     " A cover in the body's shape is exactly what a gait recognizer reads, so the walk can still "
@@ -87,3 +91,15 @@ class RedactFace(_Cover):
         if kind == Kind.VIDEO:
             self.caveat += " So does the walk."
         super().prepare_for(kind)
+
+
+class RedactHead(RedactFace):
+    """Cover faces, with ears and hair, with a solid colour, a blur or large pixels."""
+
+    name = "redact-head"
+    label = "Cover my face and hair"
+    Options = RedactHeadOptions
+
+    def __init__(self, options: RedactHeadOptions | None = None) -> None:
+        super().__init__(options)
+        self.caveat = self._warning("heads") + _HEAD_CONTEXT
