@@ -53,6 +53,7 @@ from ._types.geometry import Mask as Mask
 from ._types.geometry import Outline as Outline
 from ._types.geometry import union_within as union_within
 from ._types.person import Face as Face
+from ._types.person import FaceMesh as FaceMesh
 from ._types.person import Landmarks as Landmarks
 from ._types.person import Person as Person
 from ._types.person import Sighting as Sighting
@@ -78,6 +79,7 @@ from ._types.roles import BODY_EMBEDDER as BODY_EMBEDDER
 from ._types.roles import DETECTOR as DETECTOR
 from ._types.roles import FACE_EMBEDDER as FACE_EMBEDDER
 from ._types.roles import FACE_FINDER as FACE_FINDER
+from ._types.roles import FACE_MESHER as FACE_MESHER
 from ._types.roles import INPAINTER as INPAINTER
 from ._types.roles import LANDMARKER as LANDMARKER
 from ._types.roles import PERSON_FINDER as PERSON_FINDER
@@ -91,6 +93,7 @@ from ._types.roles import Detector as Detector
 from ._types.roles import Embedder as Embedder
 from ._types.roles import FaceEmbedder as FaceEmbedder
 from ._types.roles import FaceFinder as FaceFinder
+from ._types.roles import FaceMesher as FaceMesher
 from ._types.roles import Inpainter as Inpainter
 from ._types.roles import Landmarker as Landmarker
 from ._types.roles import PersonFinder as PersonFinder

@@ -246,6 +246,21 @@ def test_faulty_joints_are_refused(found, expected):
 
 
 @pytest.mark.parametrize(
+    ("points", "expected"),
+    [
+        (np.linspace((0, 0, 0), (1, 1, 1), 468), "in the picture's pixels"),
+        (np.zeros((68, 3)), r"shape \(468, 3\)"),
+        (np.full((468, 3), NAN), "finite"),
+    ],
+)
+def test_faulty_meshes_are_refused(points, expected):
+    model = FakeModel()
+    model.find_meshes = lambda pixels, faces: [privkit.FaceMesh(points)]
+    with pytest.raises(PrivkitError, match=expected):
+        get(privkit.FACE_MESHER, model).find_meshes(SCENE, [privkit.Face(Box(*BOXES[0]))])
+
+
+@pytest.mark.parametrize(
     ("change", "expected"),
     [
         (lambda frames: frames[:-1], "for each frame, but gave fewer"),

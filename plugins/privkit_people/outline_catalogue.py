@@ -1,6 +1,15 @@
-"""The models and backends that outline people. Listing them must not import torch."""
+"""The models and backends that outline people and read their pose. They load lazily."""
 
-from privkit import LANDMARKER, PERSON_SEGMENTER, VIDEO_SEGMENTER, Backend, Model, ModelFile, Setup
+from privkit import (
+    FACE_MESHER,
+    LANDMARKER,
+    PERSON_SEGMENTER,
+    VIDEO_SEGMENTER,
+    Backend,
+    Model,
+    ModelFile,
+    Setup,
+)
 
 _POSE_FILE = "pose_landmark_full.tflite"
 POSE = Model(
@@ -12,6 +21,21 @@ POSE = Model(
             6_440_512,
             url=f"https://storage.googleapis.com/mediapipe-assets/{_POSE_FILE}"
             "?generation=1661875894245786",
+        ),
+    ),
+    licence="Apache-2.0",
+)
+
+_MESH_FILE = "face_landmark.tflite"
+MESH = Model(
+    "facemesh",
+    (
+        ModelFile(
+            _MESH_FILE,
+            "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
+            1_242_398,
+            url=f"https://storage.googleapis.com/mediapipe-assets/{_MESH_FILE}"
+            "?generation=1676316347980492",
         ),
     ),
     licence="Apache-2.0",
@@ -47,6 +71,12 @@ def _load_blazepose(setup: Setup) -> object:
     return BlazePose(setup.folders[POSE.name] / _POSE_FILE)
 
 
+def _load_face_mesh(setup: Setup) -> object:
+    from privkit_people.face_mesh import FaceMeshNetwork
+
+    return FaceMeshNetwork(setup.folders[MESH.name] / _MESH_FILE)
+
+
 BACKENDS = (
     Backend(
         "sam2",
@@ -61,5 +91,12 @@ BACKENDS = (
         load=_load_blazepose,
         models=(POSE,),
         summary="MediaPipe's pose model: joints, and quick outlines",
+    ),
+    Backend(
+        "facemesh",
+        roles=(FACE_MESHER,),
+        load=_load_face_mesh,
+        models=(MESH,),
+        summary="MediaPipe's face mesh: 468 points on a face",
     ),
 )

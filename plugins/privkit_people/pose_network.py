@@ -1,21 +1,16 @@
 """MediaPipe's pose network, which reads one upright person in a square of the picture."""
 
 import math
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
 
 import cv2
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
-from privkit import Box, ModelError, Pixels
+from privkit import Box, Pixels
+from privkit_people.litert import LiteNetwork
 
 SIDE = 256
 # So that asking for a frame's masks and then for its landmarks runs the network once.
@@ -66,18 +61,7 @@ class Reading:
 
 class PoseNetwork:
     def __init__(self, weights: Path) -> None:
-        try:
-            with _quietly():
-                self._interpreter = Interpreter(model_content=weights.read_bytes(), num_threads=1)
-                self._interpreter.allocate_tensors()
-            self._input = self._interpreter.get_input_details()[0]["index"]
-            named = {each["name"]: each["index"] for each in self._interpreter.get_output_details()}
-            self._outputs = [named[name] for name in _OUTPUTS]
-        except (ValueError, RuntimeError, KeyError) as error:
-            raise ModelError(
-                f"{weights} is not MediaPipe's pose model, or is damaged. Replace or remove it."
-            ) from error
-        self._lock = Lock()
+        self._network = LiteNetwork(weights, _OUTPUTS, "MediaPipe's pose model")
         self._remembered_run = lru_cache(_REMEMBERED)(self._run)
 
     def read(self, pixels: Pixels, person: Box, view: View) -> Reading:
@@ -89,11 +73,8 @@ class PoseNetwork:
         return Reading(view, presence, points, visibility, logits)
 
     def _run(self, crop: bytes) -> tuple[Floats, float, Floats]:
-        image = np.frombuffer(crop, np.uint8).reshape(1, SIDE, SIDE, 3) / np.float32(255)
-        with self._lock:
-            self._interpreter.set_tensor(self._input, image)
-            self._interpreter.invoke()
-            values, presence, logits = map(self._interpreter.get_tensor, self._outputs)
+        image = np.frombuffer(crop, np.uint8).reshape(SIDE, SIDE, 3)
+        values, presence, logits = self._network.run(image)
         logits = logits.reshape(SIDE, SIDE).clip(-_LOGIT_LIMIT, _LOGIT_LIMIT)
         return values.reshape(-1, 5), presence.item(), logits
 
@@ -125,19 +106,3 @@ def _blurred_around(crop: Pixels, person: Box, view: View) -> Pixels:
     cells = cv2.resize(crop, (_BLUR_CELLS, _BLUR_CELLS), interpolation=cv2.INTER_AREA)
     blurred = cv2.resize(cv2.GaussianBlur(cells, (3, 3), 0), (SIDE, SIDE))
     return np.asarray(cv2.blendLinear(crop, blurred, weight, 1 - weight), np.uint8)
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """LiteRT's native code announces itself on standard error, and has no switch for that."""
-    if sys.__stderr__ is None:
-        yield
-        return
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)

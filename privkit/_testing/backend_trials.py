@@ -9,7 +9,7 @@ from privkit._testing.known_scenes import KnownScene
 from privkit._types import roles
 from privkit._types.clip import Frame, Pixels
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Sighting
+from privkit._types.person import Face, Sighting
 
 Complaints = Iterator[str]
 
@@ -75,6 +75,14 @@ def _landmarker(landmarker: roles.Landmarker, scene: KnownScene) -> Complaints:
         if not (near.left <= x <= near.right and near.top <= y <= near.bottom):
             yield f"'find_landmarks' puts no nose, which is joint 0, in {tuple(face.box)}."
     landmarker.find_landmarks(_blank(), [Box(0, 0, 40, 24)])
+
+
+def _face_mesher(mesher: roles.FaceMesher, scene: KnownScene) -> Complaints:
+    for mesh, face in zip(mesher.find_meshes(scene.pixels, scene.faces), scene.faces, strict=True):
+        corners = mesh.points[[61, 291], :2] if mesh else np.inf
+        if np.abs(corners - np.array(face.landmarks[3:])).max() > face.box.width / 6:
+            yield f"'find_meshes' misplaces points 61 and 291, the mouth's, in {tuple(face.box)}."
+    mesher.find_meshes(_blank(), [Face(Box(0, 0, 40, 24))])
 
 
 def _detector(detector: roles.Detector, scene: KnownScene) -> Complaints:
@@ -147,6 +155,7 @@ TRIALS: dict[str, Callable[[Any, KnownScene], Complaints]] = {
     roles.FACE_FINDER.name: _face_finder,
     roles.PERSON_SEGMENTER.name: _segmenter,
     roles.LANDMARKER.name: _landmarker,
+    roles.FACE_MESHER.name: _face_mesher,
     roles.DETECTOR.name: _detector,
     roles.BODY_EMBEDDER.name: _embedder,
     roles.FACE_EMBEDDER.name: _face_embedder,

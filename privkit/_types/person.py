@@ -29,6 +29,23 @@ class Face:
 
 
 @dataclass(frozen=True, eq=False)
+class FaceMesh:
+    """A face's 468 points in MediaPipe's order: 1 is the tip of the nose, and 152 the chin.
+
+    Its shape can identify the person, so it belongs in no output or report.
+    """
+
+    points: NDArray[np.float32]
+    """Shape (468, 3), in the frame's pixels: x, y, and the depth behind the head's middle."""
+    score: float = 1.0
+
+    @property
+    def box(self) -> Box:
+        """Around all the points. It may reach beyond the picture."""
+        return Box.around(*self.points[:, :2].min(axis=0), *self.points[:, :2].max(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
 class Landmarks:
     """A body's 33 joints in MediaPipe's order: 0 is the nose, 11 and 12 are the shoulders."""
 

@@ -12,7 +12,7 @@ from privkit._types.backend import Role
 from privkit._types.clip import Pixels
 from privkit._types.contracts import finding, pictures
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Face, Landmarks, Sighting
+from privkit._types.person import Face, FaceMesh, Landmarks, Sighting
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -65,6 +65,14 @@ class FaceFinder(Protocol):
 
     def sweep_faces(self, pixels: Pixels) -> Sequence[Face]:
         """The audit's search, which must differ from `find_faces`."""
+
+
+class FaceMesher(Protocol):
+    def find_meshes(self, pixels: Pixels, faces: Sequence[Face]) -> Sequence[FaceMesh | None]:
+        """The mesh of each face, or None where it shows none.
+
+        A face's landmarks say which way is up. One without any is taken to be upright.
+        """
 
 
 class FaceEmbedder(Protocol):
@@ -171,6 +179,13 @@ def _probe_face_finder(finder: FaceFinder, pixels: Pixels) -> str:
     return f"found {len(faces)}, best score {max(face.score for face in faces):.2f}"
 
 
+def _probe_face_mesher(mesher: FaceMesher, pixels: Pixels) -> str:
+    (mesh,) = mesher.find_meshes(pixels, [SAMPLE_FACE])
+    if mesh is None:
+        raise ValueError("read no face in a portrait")
+    return f"its mesh overlaps the face's box by {mesh.box.iou(SAMPLE_FACE.box):.0%}"
+
+
 def _probe_face_embedder(embedder: FaceEmbedder, pixels: Pixels) -> str:
     own, darker, blank = (
         embedder.embed_face(picture, SAMPLE_FACE) for picture in (pixels, pixels // 2, pixels * 0)
@@ -190,6 +205,13 @@ FACE_FINDER: Role[FaceFinder] = Role(
     without="Faces were not searched for",
     contract=finding.FACE_FINDER_CONTRACT,
     probe=_probe_face_finder,
+)
+FACE_MESHER: Role[FaceMesher] = Role(
+    "face-mesher",
+    default="facemesh",
+    without="No face's expression was read",
+    contract=finding.FACE_MESHER_CONTRACT,
+    probe=_probe_face_mesher,
 )
 FACE_EMBEDDER: Role[FaceEmbedder] = Role(
     "face-embedder",
@@ -272,5 +294,5 @@ SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
 CORE_ROLES: tuple[Role[Any], ...] = (
     *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER),
     *(VIDEO_FINDER, SECOND_FINDER, VIDEO_SEGMENTER, LANDMARKER),
-    *(FACE_FINDER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
+    *(FACE_FINDER, FACE_MESHER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
 )

@@ -11,7 +11,7 @@ from privkit._types.clip import Pixels
 from privkit._types.contracts import places
 from privkit._types.contracts.values import ContractError, expect_floats, expect_list, expect_number
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Face, Landmarks, Sighting
+from privkit._types.person import Face, FaceMesh, Landmarks, Sighting
 
 Method: TypeAlias = Callable[..., Any]
 Find = TypeVar("Find", Sighting, Face)
@@ -104,6 +104,11 @@ def _find_landmarks(find: Method, pixels: Pixels, boxes: Sequence[Box]) -> list[
     return [each and places.body_joints(each, box) for each, box in zip(found, boxes, strict=True)]
 
 
+def _find_meshes(find: Method, pixels: Pixels, faces: Sequence[Face]) -> list[FaceMesh | None]:
+    found = expect_list(find(pixels, list(faces)), FaceMesh, count=len(faces), or_none=True)
+    return [each and places.face_mesh(each, f.box) for each, f in zip(found, faces, strict=True)]
+
+
 def _candidates(candidates: Method, image: Any, zoom: float) -> tuple[Any, Any]:
     logits, boxes = candidates(image, zoom)
     expect_floats(boxes, "boxes", (None, 4))
@@ -127,6 +132,7 @@ FACE_FINDER_CONTRACT: dict[str, Method] = {
 }
 SEGMENTER_CONTRACT: dict[str, Method] = {"segment": _segment, "segment_frames": _segment_frames}
 LANDMARKER_CONTRACT = {"find_landmarks": _find_landmarks}
+FACE_MESHER_CONTRACT = {"find_meshes": _find_meshes}
 DETECTOR_CONTRACT: dict[str, Method] = {
     "threshold": lambda score: expect_number(score, "a score", 0, 1),
     "detect": _detect,

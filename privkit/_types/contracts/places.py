@@ -8,7 +8,7 @@ import numpy as np
 from privkit._types.clip import Pixels
 from privkit._types.contracts.values import ContractError, expect_floats, expect_number, shown
 from privkit._types.geometry import Box, Mask, Outline
-from privkit._types.person import Landmarks
+from privkit._types.person import FaceMesh, Landmarks
 
 # Fractions of the picture end up here, however they were rounded.
 _CORNER = Box(-2, -2, 2, 2)
@@ -19,6 +19,8 @@ _NEARLY_EMPTY = 0.02
 # With this much of its box, a mask may cover whatever else it likes.
 _ON_ITS_BOX = 0.15
 _JOINTS = 33
+_MESH_POINTS = 468
+_MESH_ON_ITS_FACE = 0.1
 
 
 def bounds_of(pixels: Pixels) -> Box:
@@ -94,6 +96,15 @@ def face_points(points: Any, box: Box) -> tuple[tuple[float, float], ...]:
             found = f"some around {_spelt((x, y))} for the box {_spelt(box)}"
             raise ContractError("landmarks on their face, in the picture's pixels", found)
     return pairs
+
+
+def face_mesh(mesh: FaceMesh, box: Box) -> FaceMesh:
+    expect_number(mesh.score, "a score")
+    expect_floats(mesh.points, "points", (_MESH_POINTS, 3))
+    if mesh.box.iou(box) < _MESH_ON_ITS_FACE:
+        found = f"one at {_spelt(mesh.box)} for the box {_spelt(box)}"
+        raise ContractError("meshes on their faces, in the picture's pixels", found)
+    return mesh
 
 
 def body_joints(joints: object, box: Box) -> Landmarks:
