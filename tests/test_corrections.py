@@ -224,3 +224,38 @@ def test_numbers_are_refused_where_another_finder_would_stand_in(monkeypatch):
         assert any("eyes stood in as the video-finder" in each for each in result.notices)
         with pytest.raises(privkit.ModelError, match="You named people by number"):
             privkit.protect_array(frames, use=use, people={1: "keep"})
+
+
+class Seeded(privkit.Protector):
+    name = "seeded"
+
+    def protect(self, task):
+        task.notice(str(sorted(task.person_seeds.items())))
+        return task.clip
+
+
+def test_a_persons_seed_reaches_the_protector_from_a_flag_or_a_plan(cli):
+    plan = plan_of(draw_people(HEAD_BODY_AND_OTHER))
+    first, second, third = plan.inputs[0].people
+    first.same_as, second.seed, third.seed = 2, 0, 5
+    Path("plan.json").write_text(plan.to_json())
+    command = ["apply", "in.png", "--others", "seeded", "--no-audit", "--plan", "plan.json"]
+    with installed(Seeded):
+        assert "[(1, 0), (2, 0), (3, 5)]" in cli(*command).stderr
+        assert "[(1, 7), (2, 7), (3, 5)]" in cli(*command, "--person-seed", "1=7").stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "complaint"),
+    [
+        (["1=anna"], "takes N=SEED"),
+        (["9=1"], "There is no person 9"),
+        (["1=" + "9" * 16], "at most 15 digits"),
+        (["1=1", "--person-seed", "2=2", "--same", "1,2"], "different seeds"),
+    ],
+)
+def test_a_wrong_seed_for_a_person_is_refused(cli, flags, complaint):
+    plan_of(draw_people(HEAD_BODY_AND_OTHER))
+    run = cli("body", "redact", "in.png", "--person-seed", *flags)
+    assert run.exit_code == 2
+    assert complaint in run.stderr

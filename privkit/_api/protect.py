@@ -54,6 +54,7 @@ def protect(
     allow_empty: bool = False,
     accept_licence: bool = False,
     seed: int | None = None,
+    person_seeds: Mapping[int, int] | None = None,
     device: str = "auto",
     offline: bool = False,
     kind: Kind | None = None,
@@ -89,6 +90,7 @@ def protect(
         allow_empty=allow_empty,
         accept_licence=accept_licence,
         seed=seed,
+        person_seeds=person_seeds or {},
         device=device,
         offline=offline,
     )

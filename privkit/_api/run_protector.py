@@ -39,6 +39,7 @@ def run_protector(
         everyone=people,
         backends=within.backends,
         rng=within.rng,
+        person_seeds=within.person_seeds,
         attempt=attempt,
         failed_before=frozenset(),
         dataset=within.dataset,

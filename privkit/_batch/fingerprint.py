@@ -54,6 +54,7 @@ def _meanings(pipeline: Pipeline, digests: KnownDigests) -> dict[str, object]:
         "others": choices.others,
         "people": sorted(choices.numbered.items()),
         "same": [sorted(group) for group in choices.same],
+        "person_seeds": sorted(choices.seeds.items()),
         "like": sorted((digests.of(photo) or b"", each) for photo, each in choices.like.items()),
         "options": (
             [(p.options.model_dump_json(), sorted(p.options.model_fields_set)) for p in protectors],

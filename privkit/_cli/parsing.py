@@ -21,6 +21,15 @@ def people(arguments: Iterable[str]) -> dict[int, str]:
     return choices
 
 
+def person_seeds(arguments: Iterable[str]) -> dict[int, int]:
+    seeds: dict[int, int] = {}
+    for argument in arguments:
+        if not (parts := re.fullmatch(r"\s*(\d{1,9})\s*=\s*(\d{1,99})\s*", argument)):
+            raise UsageError(f"--person-seed takes N=SEED, such as 2=4711, not '{argument}'.")
+        _set_once(seeds, int(parts[1]), int(parts[2]), f"The seed of person {parts[1]}")
+    return seeds
+
+
 def same(arguments: Iterable[str]) -> list[list[int]]:
     groups = []
     for argument in arguments:

@@ -17,7 +17,7 @@ from privkit._types.settings import KEEP
 # Kept free, so that making one of them a shared option breaks no plugin's command.
 _RESERVED = {"except_like", "like", "others", "person", "plan"}
 # Never reserved, so a plugin's option of this name takes the shared one's place.
-_YIELDED = {"look_every", "redo", "same"}
+_YIELDED = {"look_every", "person_seed", "redo", "same"}
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,10 @@ def _run(
     seed: Annotated[
         int | None, valued("--seed", "N", "Repeatable output. Whoever knows N can replay it.")
     ] = None,
+    person_seed: Annotated[
+        list[str] | None,
+        valued("--person-seed", "N=SEED", "Choose person N's new look. It holds in every file."),
+    ] = None,
     force: flags.Force = False,
     redo: Annotated[
         bool, flag("--redo", "Also do the inputs that an earlier run finished.")
@@ -113,6 +117,7 @@ def _run(
             allow_empty=allow_empty,
             accept_licence=accept_licence,
             seed=seed,
+            person_seeds=parsing.person_seeds(person_seed or []),
             device=device,
             offline=offline,
         )

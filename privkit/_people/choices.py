@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from itertools import pairwise, permutations
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from privkit._people.protectors import Protectors, require_kind
 from privkit._types.backend import Backends
@@ -12,10 +12,11 @@ from privkit._types.clip import Kind
 from privkit._types.errors import UsageError, unknown
 from privkit._types.plan import PlannedInput
 from privkit._types.protector import Protector, Stage
-from privkit._types.settings import DEFAULT_CHOICE, KEEP, Settings
+from privkit._types.settings import DEFAULT_CHOICE, KEEP, SEED_LIMIT, Settings
 
 Choice: TypeAlias = tuple[str, ...]
 """Protectors' names in running order. Empty for `keep`."""
+_Given = TypeVar("_Given", Choice, int)
 
 
 def spell(choice: Choice) -> str:
@@ -37,13 +38,18 @@ class Choices:
         others = default.name if default else DEFAULT_CHOICE
         self.others = self._parse(others if settings.others is None else settings.others)
         self.numbered = {number: self._parse(text) for number, text in settings.people.items()}
-        for number in (*self.numbered, *(each for group in settings.same for each in group)):
+        seeds = settings.person_seeds
+        for number in (*self.numbered, *seeds, *(n for group in settings.same for n in group)):
             if not isinstance(number, int) or number < 1:
                 raise UsageError(f"People are numbered from 1, so {number!r} names nobody.")
+        for seed in seeds.values():
+            if not isinstance(seed, int) or not 0 <= seed < SEED_LIMIT:
+                raise UsageError("A person's seed is a whole number from 0, of at most 15 digits.")
         self.same = _merged(settings.same)
         """Groups of numbers that are each one person."""
         self.numbered = _for_whole_groups(self.numbered, self.same)
-        self.goes_by_numbers = bool(self.numbered or self.same)
+        self.seeds = _for_whole_groups(seeds, self.same)
+        self.goes_by_numbers = bool(self.numbered or self.same or self.seeds)
         self.like = {Path(photo): self._parse(text) for photo, text in settings.like.items()}
         self.given = [self.others, *self.numbered.values(), *self.like.values()]
         self.chosen = set(self.numbered)
@@ -64,6 +70,9 @@ class Choices:
         # A choice given by number outranks the plan's.
         asked = {n: c for n, c in own._planned(entry).items() if n not in own.numbered}
         own.planned = _for_whole_groups(asked, own.same)
+        given = _for_whole_groups(self.seeds, own.same)
+        seeds = {n: p.seed for n, p in lines.items() if p.seed is not None and n not in given}
+        own.seeds = _for_whole_groups(seeds, own.same) | given
         own.chosen = own.planned.keys() | own.numbered.keys()
         own.planned = own.assign(list(lines))
         own.given = [*self.given, *own.planned.values()]
@@ -110,7 +119,7 @@ class Choices:
         return [self.protector(name) for name in sorted(set().union(*choices))]
 
     def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
-        if absent := sorted(set(self.numbered).union(*self.same) - set(numbers)):
+        if absent := sorted(set(self.numbered).union(self.seeds, *self.same) - set(numbers)):
             raise UsageError(f"There is no person {absent[0]}. {_valid_numbers(numbers)}.")
         named = self.planned | self.numbered
         return {number: named.get(number, self.others) for number in numbers}
@@ -184,15 +193,20 @@ def _merged(groups: Iterable[Collection[int]]) -> list[set[int]]:
     return sorted((group for group in merged if len(group) > 1), key=min)
 
 
-def _for_whole_groups(given: Mapping[int, Choice], groups: list[set[int]]) -> dict[int, Choice]:
+def _for_whole_groups(given: Mapping[int, _Given], groups: list[set[int]]) -> dict[int, _Given]:
+    """For choices, and for seeds."""
     choices = dict(given)
     for group in groups:
         named = sorted(group & given.keys())
         for first, second in pairwise(named):
-            if given[first] != given[second]:
+            if (one := given[first]) != (other := given[second]):
+                what = (
+                    f"choices: '{spell(one)}' and '{spell(other)}'"
+                    if isinstance(one, tuple) and isinstance(other, tuple)
+                    else "seeds"
+                )
                 raise UsageError(
-                    f"The numbers {first} and {second} are one person, but have different "
-                    f"choices: '{spell(given[first])}' and '{spell(given[second])}'."
+                    f"The numbers {first} and {second} are one person, but have different {what}."
                 )
         choices |= {number: given[named[0]] for number in group if named}
     return choices

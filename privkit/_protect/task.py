@@ -1,6 +1,6 @@
 """The engine's side of `privkit.Task`, and one protector's run over a clip."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
@@ -34,6 +34,7 @@ class EngineTask:
     everyone: Sequence[Person]
     backends: Backends
     rng: np.random.Generator
+    person_seeds: Mapping[int, int] = field(default_factory=dict)
     attempt: int
     failed_before: Set[int]
     dataset: Dataset | None

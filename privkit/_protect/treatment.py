@@ -163,6 +163,7 @@ class Treatment:
             backends=context.backends,
             # With the people in it, a second call for someone handed on draws afresh.
             rng=np.random.default_rng([attempt.own_seed + attempt.number, method, *sorted(parts)]),
+            person_seeds=dict(self._choices.seeds),
             attempt=attempt.number,
             failed_before=attempt.failed_before,
             dataset=context.origin.dataset,

@@ -12,12 +12,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from privkit._types.errors import UsageError
 from privkit._types.geometry import Box
 from privkit._types.plan_text import lay_out, read_json
-from privkit._types.settings import DEFAULT_CHOICE
+from privkit._types.settings import DEFAULT_CHOICE, SEED_LIMIT
 
 FORMAT = "privkit-plan"
 # A plan is written in the oldest version that holds it, so that older releases read it.
 VERSIONS = (1, 2, 3)
-_NEW_IN_3 = ("same_as", "in_front_of", "then", "mask", "mask_box", "mask_file")
+_NEW_IN_3 = ("same_as", "in_front_of", "then", "mask", "mask_box", "mask_file", "seed")
 
 _HELP = [
     "Edit 'others' and the lines under 'people'. Leave 'found' as it is.",
@@ -68,6 +68,8 @@ class PlannedPerson(_Part):
     """None for the same as `box`."""
     mask_file: str | None = None
     """A picture from which `mask` and `mask_box` are read whenever the plan is opened."""
+    seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None
+    """Chooses their new look. The same seed gives the same look in every file."""
 
 
 class Find(_Part):
@@ -220,7 +222,7 @@ class Plan(_Part):
                 if person.mask_file:
                     line["mask"] = line["mask_box"] = None
                 for name in ("outline", "seconds", *_NEW_IN_3):
-                    if not line[name]:
+                    if line[name] is None if name == "seed" else not line[name]:
                         del line[name]
                 is_version_3 |= not line.keys().isdisjoint(_NEW_IN_3)
             for track in written["tracks"]:

@@ -62,6 +62,13 @@ class Task(Protocol):
         """Draw all randomness from here, so that `--seed` repeats the output."""
 
     @property
+    def person_seeds(self) -> Mapping[int, int]:
+        """By number, for those whom the user gave a seed. Draw their look from it alone.
+
+        It does not depend on the file or on `--seed`, so that someone looks the same in every clip.
+        """
+
+    @property
     def attempt(self) -> int:
         """From 0. Later attempts follow a failed audit, and have another `rng`."""
 

@@ -8,6 +8,8 @@ from typing import Any, TypeAlias, TypedDict
 
 KEEP = "keep"
 DEFAULT_CHOICE = "redact"
+SEED_LIMIT = 10**15
+"""A person's seed is below this, so that every reader of JSON keeps it exact."""
 
 Progress: TypeAlias = Callable[[str, float | None], None]
 """Called with what is going on and, if known, how much of it is done, from 0 to 1."""
@@ -39,6 +41,8 @@ class Settings:
     people: Mapping[int, str] = field(default_factory=dict)
     same: Sequence[Collection[int]] = ()
     """Groups of numbers that are each one person."""
+    person_seeds: Mapping[int, int] = field(default_factory=dict, repr=False)
+    """By a person's number, what chooses their new look."""
     like: Mapping[Any, str] = field(default_factory=dict)
     """Choices by the path of a photo of someone's face."""
     use: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
@@ -81,3 +85,4 @@ class SettingsKeywords(ChoiceKeywords, total=False):
     keep_failed: bool
     allow_empty: bool
     seed: int | None
+    person_seeds: Mapping[int, int]
