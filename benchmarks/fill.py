@@ -1,6 +1,8 @@
 """How near a fill comes to the true background: people's masks over photos without people."""
 
+import argparse
 import statistics
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -69,73 +71,69 @@ def patch_features(pixels: Pixels) -> torch.Tensor:
     return functional.normalize(dinov2()(image[None]).last_hidden_state[0, 1:], dim=1)
 
 
-def fill(truth: Pixels, mask: Mask, use: dict[str, str]) -> tuple[Pixels, list[str]]:
+def fill(truth: Pixels, mask: Mask, inpainter: str) -> Pixels:
     given = Backend("given", roles=(PERSON_FINDER,), load=lambda setup: Given(mask))
     with installed(given, TELEA):
-        filled, result = privkit.protect_array(
-            truth, others="remove", use={"finder": "given", **use}, audit=False, seed=0
-        )
+        use = {"finder": "given", "inpainter": inpainter}
+        filled, _ = privkit.protect_array(truth, others="remove", use=use, audit=False, seed=0)
     assert filled is not None
-    return filled, [each.name for each in result.backends if each.name != "given"]
+    return filled
 
 
-def measure(photo: Path, folder: Path, shapes: list[NDArray[np.bool_]]) -> Record:
+def measure(photo: Path, folder: Path, shapes: list[NDArray[np.bool_]], inpainter: str) -> Record:
     truth, cases = load(photo), []
     true_features = patch_features(truth)
     for index, shape in enumerate(shapes):
         placed = Image.fromarray(shape).resize(truth.shape[1::-1])
         box = Box(*placed.getbbox() or ())
         mask = Mask(box, np.asarray(placed)[box.slices])
-        ours, (name,) = fill(truth, mask, {})
-        telea, _ = fill(truth, mask, {"inpainter": "telea"})
-        Image.fromarray(np.hstack([truth, ours, telea])).save(folder / f"{photo.stem}-{index}.jpg")
-        # One seed gives both the same hole.
-        hole = ((ours != truth) | (telea != truth)).any(axis=2)
+        start = time.process_time()
+        filled = fill(truth, mask, inpainter)
+        seconds = time.process_time() - start
+        Image.fromarray(filled).save(folder / f"{photo.stem}-{index}.jpg", quality=92)
+        hole = mask.within(Box(0, 0, *placed.size))
         inside = functional.avg_pool2d(torch.tensor(hole)[None].float(), _PATCH).flatten() >= 0.5
-        cases.append(
-            {
-                label: {
-                    "distance": float(
-                        1 - (patch_features(filled) * true_features)[inside].sum(1).mean()
-                    ),
-                    "psnr": cv2.PSNR(filled[hole], truth[hole]),
-                }
-                for label, filled in ((name, ours), ("cv2.inpaint", telea))
-            }
-        )
+        distance = float(1 - (patch_features(filled) * true_features)[inside].sum(1).mean())
+        psnr = cv2.PSNR(filled[hole], truth[hole])
+        cases.append({"distance": distance, "psnr": psnr, "seconds": seconds})
     return {"cases": cases}
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inpainters", nargs="*", default=["patchwork", "patchmatch", "telea"])
+    parser.add_argument("--tuning", action="store_true", help="only the half for choosing settings")
+    arguments = parser.parse_args()
     low, high = _SHARE_OF_PHOTO
-    shapes = [
-        m
-        for photo in held_out_photos()
-        for _, m in labelled_people(photo)
-        if low <= m.mean() <= high
-    ]
-    scenes = photos("no-person")
+    masks = (mask for photo in held_out_photos() for _, mask in labelled_people(photo))
+    shapes, scenes = [mask for mask in masks if low <= mask.mean() <= high], photos("no-person")
     drawn = np.random.default_rng(0).choice(len(shapes), (len(scenes), _MASKS_PER_PHOTO), False)
-    cases = [
-        case
-        for photo, row in zip(scenes, drawn, strict=True)
-        for case in recorded("fill", photo, partial(measure, shapes=[shapes[i] for i in row]))[
-            "cases"
-        ]
-    ]
-    print_columns(
-        {
-            name: {
-                "DINOv2 distance": f"{statistics.mean(c[name]['distance'] for c in cases):.2f}",
-                "PSNR in the hole": f"{statistics.mean(c[name]['psnr'] for c in cases):.1f}",
-                "Nearer than cv2.inpaint": share(
-                    sum(c[name]["distance"] < c["cv2.inpaint"]["distance"] for c in cases),
-                    len(cases),
-                ),
-            }
-            for name in cases[0]
-        }
-    )
+
+    def cases(inpainter: str, half: int) -> list[Record]:
+        records = (
+            recorded(
+                f"fill/{inpainter}",
+                photo,
+                partial(measure, shapes=[shapes[i] for i in row], inpainter=inpainter),
+            )
+            for photo, row in zip(scenes[half::2], drawn[half::2], strict=True)
+        )
+        return [case for record in records for case in record["cases"]]
+
+    for half, name in enumerate(["Tuning"] if arguments.tuning else ["Tuning", "Held out"]):
+        runs = {inpainter: cases(inpainter, half) for inpainter in arguments.inpainters}
+        print(name)
+        print_columns({each: column(run, next(iter(runs.values()))) for each, run in runs.items()})
+
+
+def column(run: list[Record], first: list[Record]) -> dict[str, str]:
+    beaten = [a["distance"] < b["distance"] for a, b in zip(first, run, strict=True)]
+    return {
+        "DINOv2 distance": f"{statistics.mean(case['distance'] for case in run):.3f}",
+        "Cases in which the first is nearer": share(sum(beaten), len(run)),
+        "PSNR on the mask": f"{statistics.mean(case['psnr'] for case in run):.1f}",
+        "CPU seconds": f"{statistics.median(case['seconds'] for case in run):.1f}",
+    }
 
 
 if __name__ == "__main__":

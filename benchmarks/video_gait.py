@@ -96,7 +96,7 @@ def _treat(run: str, backdrop: Pixels, path: Path, outputs: Path) -> Record:
     finder = privkit.Backend(
         "ground", roles=(privkit.PERSON_FINDER,), load=lambda _: _KnownGround(backdrop)
     )
-    use = {"inpainter": "patchmatch", "finder": finder.name}
+    use = {"inpainter": "patchwork", "finder": finder.name}
     with installed(finder):
         report = privkit.protect(
             path,

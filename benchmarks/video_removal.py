@@ -95,7 +95,7 @@ def _measure(pan: float, photo: Path, folder: Path) -> Record:
         source,
         output,
         others="remove",
-        use={"inpainter": "patchmatch"},
+        use={"inpainter": "patchwork"},
         seed=0,
         force=True,
         redo=True,

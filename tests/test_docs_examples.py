@@ -24,7 +24,7 @@ from privkit._people.choices import Choices
 from privkit._plugins.registry import registry
 from privkit._types.settings import Settings
 from privkit.testing import draw_face, draw_people, installed
-from privkit_removal.inpainters.patch_match import PatchMatch
+from privkit_removal.inpainters.patchwork.inpainter import Patchwork
 from tests import doc_examples, rig
 from tests.helpers import ROOT, write_plugins
 
@@ -103,7 +103,7 @@ def _quick_and_offline(portraits, monkeypatch):
         monkeypatch.setattr(download, source, no_download)
     # An example without a seed gets the same one each time.
     monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)
-    monkeypatch.setattr(PatchMatch, "inpaint", fill_with_the_median)
+    monkeypatch.setattr(Patchwork, "inpaint", fill_with_the_median)
     monkeypatch.setenv("PRIVKIT_MODELS", str(portraits.parent))
     monkeypatch.syspath_prepend(write_plugins({"fakes": PLUGIN}))
     monkeypatch.syspath_prepend(ROOT / "examples/privkit-stripes")

@@ -134,12 +134,12 @@ def test_lama_is_the_first_choice(tiny_models):
     assert not any("stood in" in notice for notice in result.notices)
 
 
-def test_without_lama_patchmatch_stands_in_and_says_so(no_models):
+def test_without_lama_patchwork_stands_in_and_says_so(no_models):
     output, result = privkit.protect_array(SCENE, others="remove", use=USE_FAKES, offline=True)
     assert output is not None
-    assert [each.name for each in result.backends] == ["fake", "patchmatch"]
+    assert [each.name for each in result.backends] == ["fake", "patchwork"]
     (notice,) = result.notices
-    assert "patchmatch stood in" in notice
+    assert "patchwork stood in" in notice
     assert "privkit models pull lama" in notice
 
 
@@ -151,7 +151,7 @@ def test_pulling_the_defaults_only_warns_of_one_that_has_a_stand_in(cli, monkeyp
 
     monkeypatch.setattr(Store, "fetch", fetch)
     run = cli("models", "pull")
-    assert (run.exit_code, "patchmatch stands in" in run.stderr) == (0, True)
+    assert (run.exit_code, "patchwork stands in" in run.stderr) == (0, True)
     assert cli("models", "pull", "lama").exit_code == 1
 
 
@@ -161,3 +161,34 @@ def test_pulling_the_defaults_only_warns_of_one_that_has_a_stand_in(cli, monkeyp
 def test_nothing_stands_in_for_an_inpainter_that_was_asked_for(no_models, asked):
     with pytest.raises(ModelError, match="is not available"):
         privkit.protect_array(SCENE, others="remove", offline=True, **asked)
+
+
+def street(slope):
+    """Grainy grass above grainy road, with a white kerb between them; and how far from the kerb."""
+    rows, columns = np.mgrid[:120, :200]
+    below = rows - 60 - slope * (columns - 100)
+    scene = np.where(below[..., None] < 0, (60, 130, 50), (110, 110, 115))
+    scene[np.abs(below) < 3] = 235
+    grain = np.random.default_rng(0).normal(0, 6, (120, 200, 1))
+    return (scene + grain).clip(0, 255).astype(np.uint8), below
+
+
+@pytest.mark.parametrize("slope", [0, 0.2, -0.5])
+def test_patchwork_continues_a_kerb_and_keeps_the_grain(slope):
+    scene, below = street(slope)
+    hole = Mask.filled(Box(80, 15, 120, 105)).within(whole(scene))
+    filled = load("patchwork").inpaint(scene * ~hole[..., None], hole, 0, lambda fraction: None)
+    assert (filled[hole & (np.abs(below) < 1.5)] > 190).mean() > 0.97
+    for side in (hole & (below > 6), hole & (below < -6)):
+        assert np.abs(filled[side] - scene[side].mean(axis=0)).max() < 40
+        assert filled[side][:, 1].std() > 4
+
+
+@settings(max_examples=25)
+@given(st.integers(1, 40), st.integers(1, 40), st.floats(0, 1), st.integers(0, 99))
+def test_patchwork_fills_any_hole_of_any_picture(height, width, share, seed):
+    hole = np.random.default_rng(seed).random((height, width)) < share**4
+    pixels = np.full((height, width, 3), 90, np.uint8) * ~hole[..., None]
+    filled = load("patchwork").inpaint(pixels, hole, seed, lambda fraction: None)
+    assert filled.shape == pixels.shape
+    assert hole.all() or np.abs(filled.astype(int) - 90).max() <= 1

@@ -270,7 +270,7 @@ INPAINTER: Role[Inpainter] = Role(
     "inpainter",
     default="lama",
     paper="controlnet",
-    fallback="patchmatch",
+    fallback="patchwork",
     contract=pictures.INPAINTER_CONTRACT,
     probe=_probe_inpainter,
 )

@@ -22,6 +22,12 @@ def _load_lama(setup: Setup) -> object:
     return Lama(setup.folders[LAMA.name] / LAMA.files[0].name)
 
 
+def _load_patchwork(setup: Setup) -> object:
+    from privkit_removal.inpainters.patchwork.inpainter import Patchwork
+
+    return Patchwork()
+
+
 def _load_patchmatch(setup: Setup) -> object:
     from privkit_removal.inpainters.patch_match import PatchMatch
 
@@ -31,6 +37,12 @@ def _load_patchmatch(setup: Setup) -> object:
 BACKENDS = (
     Backend(
         "lama", roles=(INPAINTER,), load=_load_lama, models=(LAMA,), summary="LaMa, OpenCV's build"
+    ),
+    Backend(
+        "patchwork",
+        roles=(INPAINTER,),
+        load=_load_patchwork,
+        summary="Continues lines, and lays patches of the same photo along them; needs no weights",
     ),
     Backend(
         "patchmatch",
