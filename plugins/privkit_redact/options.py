@@ -8,12 +8,12 @@ from typing import ClassVar, Literal
 from PIL import ImageColor
 from pydantic import Field, field_validator
 
-from privkit import Box, Mask, Options, Person, Sighting, steady_boxes
+from privkit import Box, Mask, Options, Outline, Person, Sighting, steady_boxes
 from privkit_redact.head import head_box, head_mask
 from privkit_redact.shapes import Edges, Shape, box_around, outline_around
 
-# Limbs can stick out of a mask that optical flow carried. As a share of the person's size.
-_CARRIED_MARGIN = 0.04
+# Shares of the person's size. An `Outline` already holds what its model was in doubt about.
+_MARGIN, _OUTLINE_MARGIN = 0.02, 0.005
 
 
 class CoverOptions(Options):
@@ -70,8 +70,11 @@ class RedactOptions(CoverOptions):
 
     shape: Literal["mask", "rounded", "box"] = "mask"
     """mask follows the outline. rounded, the default for video, and box hide that too."""
-    margin: float = Field(default=0.02, ge=0, le=1)
-    """How far to cover beyond the outline, as a share of the person's size, plus 3 pixels."""
+    margin: float | None = Field(default=None, ge=0, le=1)
+    """How far to cover beyond the outline, as a share of the person's size, plus 3 pixels.
+
+    By default 0.005 for an outline that holds its model's doubts, and otherwise 0.02.
+    """
 
     @property
     def is_steady(self) -> bool:
@@ -81,8 +84,8 @@ class RedactOptions(CoverOptions):
         return sighting.region
 
     def fitted_shape(self, sighting: Sighting, bounds: Box) -> Shape:
-        share = self.margin + _CARRIED_MARGIN * (sighting.basis != "found")
-        margin = 3 + round(share * max(sighting.box.width, sighting.box.height))
+        is_outlined = self.shape == "mask" and isinstance(sighting.mask, Outline)
+        margin = round(self._margin(sighting.box, _OUTLINE_MARGIN if is_outlined else _MARGIN))
         if self.shape == "mask":
             return outline_around(sighting.region, margin, bounds)
         return box_around(_body(sighting), margin, bounds, rounded=self.shape == "rounded")
@@ -93,9 +96,12 @@ class RedactOptions(CoverOptions):
         return steady_boxes(whole, fps)
 
     def steady_shape(self, edges: Edges, bounds: Box) -> Shape:
-        left, top, right, bottom = edges
-        margin = 3 + self.margin * max(right - left, bottom - top)
+        margin = self._margin(edges, _MARGIN)
         return box_around(edges, margin, bounds, rounded=self.shape == "rounded")
+
+    def _margin(self, edges: Edges, usual: float) -> float:
+        left, top, right, bottom = edges
+        return 3 + (usual if self.margin is None else self.margin) * max(right - left, bottom - top)
 
     def nearness(self, edges: Edges) -> tuple[float, ...]:
         """Whoever stands lower in the picture is nearer.
