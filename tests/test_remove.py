@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from privkit import INPAINTER, Box, Mask, PrivkitError, Sighting, Status
+from privkit import INPAINTER, Box, Frame, Mask, Outline, PrivkitError, Sighting, Status
 from privkit.testing import FakeModel, draw_people, draw_walk, installed
 from privkit_people import carried
 from privkit_removal.physical.filling import fill
-from privkit_removal.physical.holes import shapeless
+from privkit_removal.physical.holes import holes_in
+from privkit_removal.physical.options import RemoveOptions
 from privkit_removal.physical.shadow import contact_shadow
 from tests.helpers import TWO_PEOPLE, backend, person_pixels, protect_array, read, whole
 
@@ -130,25 +131,32 @@ def test_people_who_fill_the_picture_become_grey():
     assert "no background" in result.notices[0]
 
 
-@given(
-    seed=st.integers(0, 2**32), scale=st.sampled_from([2, 5, 12]), frame=st.sampled_from([6, 7, 19])
-)
-def test_a_hole_holds_the_mask_and_does_not_trace_it(seed, scale, frame):
-    walker = draw_walk()[frame].repeat(scale, 0).repeat(scale, 1) > 0
-    size, bounds = len(walker), Box(0, 0, 1000, 1000)
-    mask = Mask(Box(100, 100, 100 + walker.shape[1], 100 + size), walker)
-    hole = shapeless(mask, size, bounds, np.random.default_rng(seed)).within(bounds)
-    body = mask.within(bounds)
-    hull = (
-        cv2.fillConvexPoly(
-            np.zeros(body.shape, np.uint8), cv2.convexHull(cv2.findNonZero(body.view(np.uint8))), 1
-        )
-        > 0
+def hole_of(leaving, staying=(), ground=None, **options):
+    frame = Frame(np.full((400, 400, 3), 160, np.uint8) if ground is None else ground)
+    return holes_in(frame, leaving, staying, RemoveOptions(**options), 0).erased
+
+
+@pytest.mark.parametrize("frame", [6, 7, 19])
+def test_a_hole_is_no_wider_than_doubt_requires(frame):
+    body = draw_walk()[frame].repeat(5, 0).repeat(5, 1) > 0
+    box, bounds = Box(50, 30, 270, 350), Box(0, 0, 400, 400)
+    plain, outlined = (
+        hole_of([Sighting(box, mask=mask)], shadow=False)
+        for mask in (Mask(box, body), Outline(box, body, body, body))
     )
-    assert hole[body].all()
-    assert body[hull].mean() < 0.65
-    assert hole[hull].mean() > 0.9
-    assert hole.sum() < 1.5 * hull.sum()
+    for hole, margin in ((plain, 13), (outlined, 6)):
+        least = Mask(box, body).widened(margin, bounds).within(bounds)
+        assert hole[least].all()
+        assert hole.sum() < 1.05 * least.sum()
+
+
+def test_someone_who_stays_keeps_their_end_of_a_shared_shadow():
+    ground = np.full((400, 400, 3), 160, np.uint8)
+    ground[290:304, 120:260] = 80
+    leaving, staying = (Sighting(Box(left, 100, left + 40, 300)) for left in (80, 260))
+    hole = hole_of([leaving], [staying], ground)
+    assert hole[295, 120:185].all()
+    assert not hole[295, 195:].any()
 
 
 def test_the_shadow_at_the_feet_is_taken_but_not_a_lawn_or_a_far_stain():

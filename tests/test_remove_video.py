@@ -14,7 +14,9 @@ from privkit.testing import FakeModel, draw_people
 from privkit_removal.physical.check import NOBODY_THERE
 from privkit_removal.physical.options import RemoveOptions
 from privkit_removal.physical.protector import Remove
-from privkit_removal.physical.video.envelopes import Envelopes, bounds_of
+from privkit_removal.physical.video.places import Places
+from privkit_removal.physical.video.plates import bounds_of
+from privkit_removal.physical.video.stencil import erased_share
 from tests.helpers import protect_array
 
 WIDTH, HEIGHT = 240, 136
@@ -135,14 +137,48 @@ def test_a_limb_outside_the_mask_is_neither_left_nor_borrowed():
 def test_the_erased_shape_does_not_follow_the_stride():
     shapes = [figure(100, stride=abs(index % 12 - 6) * 4) for index in range(24)]
     frames, walker = pasted(filmed(24), shapes)
-    envelopes, clip = (
-        Envelopes([walker], RemoveOptions(shadow=False), 0.03),
-        Clip.from_array(frames),
-    )
-    for frame in clip:
-        envelopes.study(frame)
-    widths = {bounds_of(envelopes.of([walker], frame)).width for frame in list(clip)[4:-4]}
-    assert len(widths) == 1
+    clip = Clip.from_array(frames)
+    places, task = Places([walker], clip, RemoveOptions(), 0), task_for(clip, [walker])
+    first, *later = (erased_share(frame, places, task) for frame in list(clip)[4:-4])
+    assert (first[np.any(shapes, axis=0)] == 1).all()
+    assert all(np.array_equal(first, each) for each in later)
+
+
+def boxed(person):
+    return replace(person, sightings={i: Sighting(s.box) for i, s in person.sightings.items()})
+
+
+def test_a_sign_that_someone_waits_behind_stays():
+    shapes = [figure(left) for left in [*range(10, 100, 10), *[100] * 15]]
+    background, sign = filmed(24), np.s_[:, 48:82, 92:128]
+    background[sign] = (20, 220, 220)
+    frames, waiter = pasted(background, shapes)
+    frames[sign] = background[sign]
+    assert cv2.PSNR(removed(frames, [boxed(waiter)])[sign], background[sign]) > 45
+
+
+def test_what_stands_close_beside_someone_who_never_moves_stays():
+    background, post = filmed(8), np.s_[:, 30:80, 84:87]
+    background[post] = 250
+    frames, stander = pasted(background, [figure(100)] * 8)
+    assert removed(frames, [boxed(stander)], inpainter=Speckles())[post].min() > 240
+
+
+def test_a_long_shadow_goes_with_its_walker():
+    background, shapes = np.repeat(filmed(1) // 4 + 120, 24, axis=0), walk(24)
+    shaded, shadows = background.copy(), np.zeros((24, HEIGHT, WIDTH), bool)
+    for shadow, shape in zip(shadows, shapes, strict=True):
+        shadow[98:110, bounds_of(shape).left :][:, :100] = True
+    shaded[shadows] //= 2
+    frames, walker = pasted(shaded, shapes)
+    assert psnr(removed(frames, [boxed(walker)]), background, list(shadows)) > 35
+
+
+def test_someone_who_was_not_found_is_not_copied_into_a_hole():
+    frames, walker = pasted(filmed(24), walk(24))
+    frames[12, 40:90, 40:60] = (230, 40, 40)
+    output = removed(frames, [walker])
+    assert not is_red(output[:10]).any()
 
 
 @pytest.mark.parametrize("pan", [0, 2])

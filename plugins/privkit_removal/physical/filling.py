@@ -7,16 +7,30 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Box, Inpainter, Pixels
+from privkit import INPAINTER, Box, Inpainter, Pixels, Task
 from privkit_removal.physical.detail import enlarge_with_detail
 
-_CONTEXT = 0.4
+_CONTEXT = 0.7
 _MIN_CONTEXT_PIXELS = 32
 _MIN_KNOWN_SHARE = 0.35
 _SAME_WINDOW_SHARE = 0.6
 _NOTHING_TO_FILL_FROM = 0.02
 _GREY = 128
 NO_BACKGROUND = "People fill the picture, so there is no background, and the fill is grey."
+
+
+def fill_for(
+    task: Task,
+    pixels: Pixels,
+    holes: NDArray[np.bool_],
+    unknown: NDArray[np.bool_],
+    progress: Callable[[float], None] = lambda fraction: None,
+) -> Pixels:
+    """With the run's inpainter and seed."""
+    if not has_background(unknown):
+        task.notice(NO_BACKGROUND)
+    inpainter, seed = task.backends.get(INPAINTER), int(task.rng.integers(2**31))
+    return fill(pixels, holes, unknown, inpainter, seed, progress)
 
 
 def fill(
@@ -103,10 +117,6 @@ def _inpaint(
         return np.full_like(known, _GREY)
     small = np.asarray(cv2.resize(known, size, interpolation=cv2.INTER_AREA), np.uint8)
     small[small_unknown] = 0
-    painted = np.asarray(inpainter.inpaint(small.copy(), small_unknown.copy(), seed, progress))
-    if painted.shape != small.shape or painted.dtype != np.uint8:
-        raise ValueError(
-            f"the inpainter gave {painted.dtype} {painted.shape} for uint8 {small.shape}"
-        )
+    painted = inpainter.inpaint(small.copy(), small_unknown.copy(), seed, progress)
     filled = np.where(small_unknown[..., None], painted, small)
     return enlarge_with_detail(filled, small_unknown, known, hole) if scale < 1 else filled

@@ -4,21 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from privkit import (
-    INPAINTER,
     Frame,
     Kind,
     Person,
-    Pixels,
     Protector,
     Sighting,
     Stage,
     Task,
-    union_within,
 )
 from privkit_removal.physical.options import RemoveOptions
 
-_NEIGHBOUR_MARGIN = 0.02
-_MORE_MARGIN_PER_ATTEMPT = 0.04
 _VIDEO_CAVEAT = (
     "Reflections, long shadows, things that they moved, companions and anyone who was not found "
     "remain visible. The fill comes from other frames or is made up, and can show where somebody "
@@ -47,55 +42,24 @@ class Remove(Protector):
             self.label = "Delete me from this video"
             # `unlike` would object to real background that shows inside a loose mask.
             self.promise, self.caveat = ("nobody-there",), _VIDEO_CAVEAT
+            self.needs_masks = False
 
     def protect(self, task: Task) -> Iterator[Frame]:
         if task.clip.kind == Kind.VIDEO:
             from privkit_removal.physical.video.erasing import erase
 
-            return erase(task, self.options, self._margin(task))
-        return self._erase_each(task)
+            return erase(task, self.options)
+        return (self._erase(frame, task) for frame in task.clip)
 
-    def _margin(self, task: Task) -> float:
-        return self.options.margin + _MORE_MARGIN_PER_ATTEMPT * task.attempt
+    def _erase(self, frame: Frame, task: Task) -> Frame:
+        from privkit_removal.physical.filling import fill_for
+        from privkit_removal.physical.holes import holes_in
 
-    def _erase_each(self, task: Task) -> Iterator[Frame]:
         chosen = {person.number for person in task.people}
-        others = [person for person in task.everyone if person.number not in chosen]
-        for frame in task.clip:
-            if leaving := _seen(task.people, frame):
-                frame = frame.with_pixels(self._erase(frame, leaving, _seen(others, frame), task))
-            yield frame
-
-    def _erase(
-        self, frame: Frame, leaving: Sequence[Sighting], staying: Sequence[Sighting], task: Task
-    ) -> Pixels:
-        from privkit_removal.physical.filling import NO_BACKGROUND, fill, has_background
-        from privkit_removal.physical.holes import joined, shapeless, size_of, with_margin
-        from privkit_removal.physical.shadow import contact_shadow
-
-        bounds, options, margin = frame.box, self.options, self._margin(task)
-        bodies = [with_margin(seen, margin, bounds, carried=options.carried) for seen in leaving]
-        neighbours = [with_margin(seen, _NEIGHBOUR_MARGIN, bounds) for seen in staying]
-        people = union_within([*bodies, *neighbours], bounds)
-        shapes = []
-        for seen, body in zip(leaving, bodies, strict=True):
-            shadow = (
-                [contact_shadow(frame.pixels, people, seen.box, body)] if options.shadow else []
-            )
-            shapes.append(shapeless(joined([body, *shadow]), size_of(seen), bounds, task.rng))
-        erased = union_within(shapes, bounds)
-        unknown = erased | people
-        if not has_background(unknown):
-            task.notice(NO_BACKGROUND)
-
-        # A whole box is no outline, and may hold the hair of someone who is leaving.
-        outlined = [seen.region for seen in staying if not seen.region.pixels.all()]
-        holes = erased & ~union_within(outlined, bounds)
-        holes |= union_within((seen.region for seen in leaving), bounds)
-        inpainter, seed = task.backends.get(INPAINTER), int(task.rng.integers(2**31))
-        return fill(
-            frame.pixels, holes, unknown, inpainter, seed, partial(task.progress, "Filling in")
-        )
+        staying = _seen((each for each in task.everyone if each.number not in chosen), frame)
+        holes = holes_in(frame, _seen(task.people, frame), staying, self.options, task.attempt)
+        progress = partial(task.progress, "Filling in")
+        return frame.with_pixels(fill_for(task, frame.pixels, *holes, progress))
 
 
 def _seen(people: Iterable[Person], frame: Frame) -> list[Sighting]:

@@ -1,6 +1,7 @@
 """Lays a plate over part of a frame, matched in place and exposure to the background in view."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Box, Pixels
-from privkit_removal.physical.video.envelopes import bounds_of
-from privkit_removal.physical.video.plates import OPAQUE, Plane, blanked
+from privkit_removal.physical.video.plates import OPAQUE, Plane, blanked, bounds_of
 from privkit_removal.physical.video.source import Floats, Source, shrunk
 
+# The background around a hole that plates are matched to, as a share of the hole's size.
+_CONTEXT, _MIN_CONTEXT_PIXELS = 0.25, 32
 # Matching is done on a picture that is halved until it is no larger.
 _WORKING_SIDE = 400
 _CORNERS, _MIN_CORNERS = 100, 8
@@ -36,6 +38,16 @@ class Piece(NamedTuple):
     """From the window's corner."""
     pixels: Pixels
     opacity: Plane
+
+
+def windows_around(marked: NDArray[np.bool_]) -> Iterator[tuple[Box, NDArray[np.bool_]]]:
+    """For each hole, a window with some background in it, and the hole within that."""
+    bounds = Box(0, 0, *marked.shape[::-1])
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(marked.view(np.uint8))
+    for label, (left, top, width, height, area) in enumerate(stats[1:].tolist(), 1):
+        context = max(_MIN_CONTEXT_PIXELS, round(_CONTEXT * area**0.5))
+        window = Box(left, top, left + width, top + height).grown(context).intersection(bounds)
+        yield window, labels[window.slices] == label
 
 
 class Surroundings:

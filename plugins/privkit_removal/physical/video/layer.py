@@ -6,57 +6,46 @@ from numpy.typing import NDArray
 
 from privkit import Pixels
 from privkit_removal.physical.video.aligning import Surroundings
-from privkit_removal.physical.video.envelopes import bounds_of
 from privkit_removal.physical.video.plates import OPAQUE
 from privkit_removal.physical.video.source import Source
 
-# Added to every age, or the fill would pulse as each plate goes by.
-_YOUNGEST = 3
 _FULL, _EMPTY = 0.9, 0.05
-_TINY = 1e-20
+# How far around a gap the pixels that close it are read.
+_CLOSING_REACH = 8
 
 
 class Layer:
-    """Each source goes under those before it, so a pixel keeps its source from frame to frame."""
-
     def __init__(self, surroundings: Surroundings) -> None:
         self._surroundings = surroundings
         shape = (surroundings.window.height, surroundings.window.width)
         self.pixels: Pixels = np.zeros((*shape, 3), np.uint8)
-        self.cover = np.zeros(shape, np.float32)
-        self.age = np.zeros(shape, np.float32)
-
-    @property
-    def unfinished(self) -> NDArray[np.bool_]:
-        return self.cover < _FULL
+        self._cover = np.zeros(shape, np.float32)
 
     @property
     def empty(self) -> NDArray[np.bool_]:
-        return self.cover < _EMPTY
+        return self._cover < _EMPTY
 
     def add(self, source: Source, wanted: NDArray[np.bool_]) -> bool:
-        """False if the source has nothing to give where it is wanted."""
-        wanted = wanted & self.unfinished
+        """Lays it under the sources before it. False if it has nothing where it is wanted."""
+        wanted = wanted & (self._cover < _FULL)
         if not (wanted.any() and (piece := self._surroundings.align(source, wanted))):
             return False
         part = piece.box.slices
-        cover = self.cover[part]
+        cover = self._cover[part]
         taken = np.minimum(piece.opacity * np.float32(1 / OPAQUE), 1 - cover) * wanted[part]
         self.pixels[part] = cv2.blendLinear(self.pixels[part], piece.pixels, cover, taken)
         cover += taken
-        self.age[part] += (source.age + _YOUNGEST - self.age[part]) * taken / (cover + _TINY)
         return True
 
-    def merge(self, other: "Layer") -> None:
-        """Cross-fades, so that what was seen before turns slowly into what is seen afterwards."""
-        if not (box := bounds_of(other.cover > 0)).area:
-            return
-        part = box.slices
-        ours, theirs = self._weight(part), other._weight(part)
-        share = ours / (ours + theirs + _TINY)
-        self.pixels[part] = cv2.blendLinear(self.pixels[part], other.pixels[part], share, 1 - share)
-        np.maximum(self.cover, other.cover, out=self.cover)
+    def fade_to(self, other: "Layer", share: float) -> None:
+        """Where only one of the two has anything, that one shows."""
+        ours, theirs = self._cover * np.float32(1 - share), other._cover * np.float32(share)
+        self.pixels[:] = cv2.blendLinear(self.pixels, other.pixels, ours, theirs)
+        np.maximum(self._cover, other._cover, out=self._cover)
 
-    def _weight(self, part: tuple[slice, slice]) -> NDArray[np.float32]:
-        """Falls with the fourth power of the age, so that mostly one side shows."""
-        return np.square(self.cover[part] / np.square(self.age[part] + 1))
+    def closed(self, slivers: NDArray[np.bool_]) -> Pixels:
+        """The pixels, with thin gaps smeared shut."""
+        if not slivers.any():
+            return self.pixels
+        near = cv2.dilate(slivers.view(np.uint8), np.ones((2 * _CLOSING_REACH + 1,) * 2, np.uint8))
+        return np.asarray(cv2.inpaint(self.pixels, near * self.empty, 2, cv2.INPAINT_NS), np.uint8)

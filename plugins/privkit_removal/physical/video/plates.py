@@ -12,7 +12,7 @@ from privkit import Box, Pixels
 
 OPAQUE = 255
 # The soft edge, as a share of the frame's longer side.
-_FEATHER = 0.012
+_FEATHER = 0.008
 _MIN_FEATHER_PIXELS = 3
 # Resampling reads this far around a pixel.
 _CUBIC_REACH = 2
@@ -33,23 +33,20 @@ class Plate:
     @classmethod
     def append(cls, file: IO[bytes], box: Box, pixels: Pixels, opacity: Plane) -> "Plate":
         plate = cls(file, file.seek(0, os.SEEK_END), box)
-        plate._write(pixels, opacity)
+        file.write(opacity.tobytes())
+        file.write(pixels.tobytes())
         return plate
 
     def blank(self, marked: NDArray[np.bool_]) -> None:
         opacity = np.minimum(self.opacity(self.box), opacity_around(marked, feather(self.box)))
-        self._write(blanked(self.pixels(self.box), marked), opacity)
+        self.file.seek(self.start)
+        self.file.write(opacity.tobytes())
 
     def opacity(self, part: Box) -> Plane:
         return self._read(self.start, part, 1)[..., 0]
 
     def pixels(self, part: Box) -> Pixels:
         return self._read(self.start + self.box.area, part, 3)
-
-    def _write(self, pixels: Pixels, opacity: Plane) -> None:
-        self.file.seek(self.start)
-        self.file.write(opacity.tobytes())
-        self.file.write(pixels.tobytes())
 
     def _read(self, start: int, part: Box, channels: int) -> Plane:
         # Not a memory map, whose pages would count as the process's memory.
@@ -58,6 +55,11 @@ class Plate:
         rows = np.frombuffer(self.file.read(part.height * row), np.uint8)
         columns = slice(part.left - self.box.left, part.right - self.box.left)
         return rows.reshape(part.height, self.box.width, channels)[:, columns]
+
+
+def bounds_of(marked: NDArray[np.bool_]) -> Box:
+    left, top, width, height = cv2.boundingRect(marked.view(np.uint8))
+    return Box(left, top, left + width, top + height)
 
 
 def feather(bounds: Box) -> int:

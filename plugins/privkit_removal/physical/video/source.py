@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Box, Pixels
-from privkit_removal.physical.video.camera import Matrix, footprint, travel
+from privkit import Box, CameraMotion, Pixels
 from privkit_removal.physical.video.plates import Plane, Plate
 
 _UNMOVED_PIXELS = 0.01
 _RESAMPLING_REACH = 3
 
 Floats = NDArray[np.float32]
+Matrix = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Source:
     """How many frames lie between the two."""
 
     def is_unmoved(self, box: Box) -> bool:
-        return travel(self.way, box) < _UNMOVED_PIXELS
+        return CameraMotion.travel(self.way, box) < _UNMOVED_PIXELS
 
     def opacity(self, box: Box, step: int = 1) -> Plane | None:
         """None if the plate shows nothing of the box."""
@@ -59,7 +59,7 @@ class Source:
         return np.asarray(pixels, np.uint8), np.asarray(opacity, np.uint8)
 
     def _part_for(self, box: Box) -> Box:
-        there = box if self.is_unmoved(box) else footprint(self.way, box)
+        there = box if self.is_unmoved(box) else CameraMotion.footprint(self.way, box)
         return there.intersection(self.plate.box) if there else Box(0, 0, 0, 0)
 
     def _warp(self, picture: Plane, part: Box, box: Box, step: int, *, border: int) -> Plane:
