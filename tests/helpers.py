@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "privkit" / "sample.jpg"
 TWO_PEOPLE = [(10, 20, 50, 110), (90, 10, 130, 100)]
 # The default inpainter would be downloaded.
-USE = {**USE_FAKES, "inpainter": "patchmatch"}
+USE = {**USE_FAKES, "inpainter": "patchwork"}
 FAKE_FLAGS = [f"--use={role}={backend}" for role, backend in USE.items()]
 
 

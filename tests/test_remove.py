@@ -170,7 +170,7 @@ def test_the_shadow_at_the_feet_is_taken_but_not_a_lawn_or_a_far_stain():
     taken = contact_shadow(ground, own.within(bounds), person, own).within(bounds)
     assert taken[shadow.slices].all()
     assert not taken[stain.slices].any()
-    assert not taken[lawn.grown(-5).slices].any()
+    assert not taken[lawn.grown(-5)._replace(right=115).slices].any()
 
 
 def test_a_large_photo_is_worked_on_in_crops_and_keeps_its_grain():

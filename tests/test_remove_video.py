@@ -135,8 +135,8 @@ def test_a_limb_outside_the_mask_is_neither_left_nor_borrowed():
 
 
 def test_the_erased_shape_does_not_follow_the_stride():
-    shapes = [figure(100, stride=abs(index % 12 - 6) * 4) for index in range(24)]
-    frames, walker = pasted(filmed(24), shapes)
+    shapes = [figure(100, stride=abs(index % 12 - 6) * 4) for index in range(25)]
+    frames, walker = pasted(filmed(25), shapes)
     clip = Clip.from_array(frames)
     places, task = Places([walker], clip, RemoveOptions(), 0), task_for(clip, [walker])
     first, *later = (erased_share(frame, places, task) for frame in list(clip)[4:-4])
@@ -241,7 +241,9 @@ def test_awkward_sizes_and_people_who_fill_the_picture(height, width):
     assert not is_red(output).any()
 
 
-def test_memory_does_not_grow_with_the_length():
+def test_memory_does_not_grow_with_the_length(monkeypatch):
+    # Otherwise the short clip would have too few plates to compare as many at a time.
+    monkeypatch.setattr("privkit_removal.physical.video.strays._PICKED_FROM", 2)
     background, shapes = filmed(5), walk(5)
     frames, walker = pasted(background, shapes)
 

@@ -32,7 +32,7 @@ class Patchwork:
         colours = np.asarray(cv2.transform(pixels.astype(np.float32), _TO_PLANES), np.float32)
         planes = np.dstack([colours, _texture(colours[..., 0], hole)])
         scale = min(1, (_HOLE_PIXELS / hole.sum()) ** 0.5, (_PICTURE_PIXELS / hole.size) ** 0.5)
-        drawn = sketch(*_resized(planes, hole, scale))
+        drawn = sketch(*_resized(planes, hole, scale), usual=planes[~hole].mean(axis=0))
 
         rng, chosen = np.random.default_rng(seed), None
         for done, (zoom, side, searches, rounds) in enumerate(_LEVELS):

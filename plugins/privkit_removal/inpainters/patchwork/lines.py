@@ -42,10 +42,10 @@ class _Rays(NamedTuple):
     length: Floats
 
 
-def sketch(planes: Floats, hole: NDArray[np.bool_]) -> Sketch:
-    """The first three planes are colours. The others are carried along."""
+def sketch(planes: Floats, hole: NDArray[np.bool_], usual: Floats) -> Sketch:
+    """The first three planes are colours. A ray that meets nothing gives the `usual` values."""
     known = (~hole).astype(np.float32)
-    readable = _readable(planes, known)
+    readable = _readable(planes - usual, known)
     rows, columns = np.nonzero(hole)
     places = np.c_[columns, rows].astype(np.float32)
     spot = (rows - rows.min(), columns - columns.min())
@@ -64,7 +64,7 @@ def sketch(planes: Floats, hole: NDArray[np.bool_]) -> Sketch:
         across += weight * (edge / (edge + mismatch))[:, None] * [sin * sin, -sin * cos, cos * cos]
         total += weight
     filled, costs = planes.copy(), np.zeros((*hole.shape, 3), np.float32)
-    filled[hole], costs[hole] = values / total, across / total
+    filled[hole], costs[hole] = usual + values / total, across / total
     return Sketch(filled, costs)
 
 

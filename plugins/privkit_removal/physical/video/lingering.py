@@ -4,10 +4,10 @@ import numpy as np
 
 from privkit import Box, CameraMotion, Frame, Sighting
 from privkit_removal.physical.video.library import Library
-from privkit_removal.physical.video.sameness import same_share
+from privkit_removal.physical.video.sameness import same_places
 from privkit_removal.physical.video.source import Source
 
-_SAME_LUMA, _SAME_CHROMA = 16, 10
+_SAME_LUMA, _SAME_CHROMA = 16, 4
 _SAME_SHARE = 0.8
 _LESS_PER_ATTEMPT = 0.15
 # A part that a plate shows is judged only if it is this much of the person.
@@ -51,9 +51,8 @@ def _likeness(frame: Frame, box: Box, source: Source, *, needs_head: bool) -> fl
     if opacity is None or (shown := opacity > 0).mean() < _MIN_SHOWN:
         return None
     ours, theirs = frame.pixels[box.slices], source.pixels(box)
+    same = same_places(ours, theirs, luma=_SAME_LUMA, chroma=_SAME_CHROMA)
     # The box of someone behind a sign takes in the sign, which is there without them.
     head = shown & (np.arange(len(shown)) < _HEAD_SHARE * len(shown))[:, None]
     parts = [shown, head] if needs_head and head.any() else [shown]
-    return min(
-        same_share(ours, theirs, each, luma=_SAME_LUMA, chroma=_SAME_CHROMA) for each in parts
-    )
+    return min(float(same[each].mean()) for each in parts)

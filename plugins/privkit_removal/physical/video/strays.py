@@ -83,7 +83,7 @@ class Strays:
 
 def _light(own: Floats, views: Floats) -> Floats:
     """The share of its usual brightness that each place has. Shadows only take light away."""
-    brightness = views @ np.full(3, 1 / 3, np.float32)
+    brightness = (views[..., 0] + views[..., 1] + views[..., 2]) / 3
     seen = np.isfinite(brightness)
     # The darkest neighbour, so that an edge which is a pixel out of place is no shadow.
     lows = np.stack([cv2.erode(each, np.ones((3, 3), np.uint8)) for each in brightness])

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from privkit import Evidence, Frame, Measurement, Sighting
-from privkit_removal.physical.video.sameness import same_share
+from privkit_removal.physical.video.sameness import colour_noise, same_places
 
-# Above what a lossy save does to a slightly blurred pixel. It keeps colour at half the size.
-_UNCHANGED_LUMA, _UNCHANGED_CHROMA = 8, 20
+# Above what a lossy save does to a slightly blurred pixel, to which the video's own noise is added.
+_UNCHANGED_LUMA, _UNCHANGED_CHROMA = 8, 4
+_PER_LEVEL_OF_NOISE = 3
 _UNCHANGED_LIMIT = 0.85
 _STANDS_OUT_LEVELS = 16
 _MIN_SHARE_STANDING_OUT = 0.05
@@ -24,12 +25,15 @@ class Place(NamedTuple):
 
 
 def unchanged_shares(evidence: Evidence) -> dict[Place, float]:
-    return {
-        Place(person.number, saved.index, seen.basis): _unchanged(original, saved, seen)
-        for original, saved in zip(evidence.original, evidence.saved, strict=True)
-        for person in evidence.people
-        if (seen := person.sightings.get(saved.index))
-    }
+    shares = {}
+    for original, saved in zip(evidence.original, evidence.saved, strict=True):
+        noise = colour_noise(original.pixels, saved.pixels)
+        chroma = _UNCHANGED_CHROMA + _PER_LEVEL_OF_NOISE * noise
+        for person in evidence.people:
+            if seen := person.sightings.get(saved.index):
+                place = Place(person.number, saved.index, seen.basis)
+                shares[place] = _unchanged(original, saved, seen, chroma)
+    return shares
 
 
 def measurements(shares: Mapping[Place, float]) -> Iterator[Measurement]:
@@ -70,7 +74,7 @@ def suspects(shares: Mapping[Place, float]) -> set[int]:
     }
 
 
-def _unchanged(original: Frame, saved: Frame, seen: Sighting) -> float:
+def _unchanged(original: Frame, saved: Frame, seen: Sighting, chroma: int) -> float:
     box = seen.region.box.intersection(original.box)
     inside, before = seen.region.within(box), original.pixels[box.slices]
     if not inside.any():
@@ -81,8 +85,5 @@ def _unchanged(original: Frame, saved: Frame, seen: Sighting) -> float:
     # Any fill gives a plain wall back as it was, so what has contrast must have stayed too.
     if standing_out.sum() < _MIN_SHARE_STANDING_OUT * inside.sum():
         return 0
-    after = saved.pixels[box.slices]
-    return min(
-        same_share(before, after, part, luma=_UNCHANGED_LUMA, chroma=_UNCHANGED_CHROMA)
-        for part in (inside, standing_out)
-    )
+    same = same_places(before, saved.pixels[box.slices], luma=_UNCHANGED_LUMA, chroma=chroma)
+    return float(min(same[inside].mean(), same[standing_out].mean()))
