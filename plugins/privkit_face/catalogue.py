@@ -36,9 +36,11 @@ DLIB = Model(
 
 
 def _load_yunet(setup: Setup) -> object:
-    from privkit_face.yunet import load_yunet
+    from privkit_face.search.finder import FaceSearch
+    from privkit_face.yunet import YuNet
 
-    return load_yunet(setup.folders[YUNET.name] / YUNET.files[0].name)
+    detector = YuNet(setup.folders[YUNET.name] / YUNET.files[0].name)
+    return FaceSearch(detector.look, doubtful=detector.doubtful, sure=detector.sure)
 
 
 def _load_dlib(setup: Setup) -> object:

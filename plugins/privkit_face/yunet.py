@@ -1,48 +1,60 @@
-"""YuNet, through OpenCV."""
+"""YuNet, through onnxruntime, which runs it in about half the time that OpenCV takes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
+import onnxruntime
 
-from privkit import Box, Face, ModelError, Pixels
-from privkit_face.search import FaceSearch
+from privkit import ModelError, Pixels
+from privkit_face.any_size import for_any_size
+from privkit_face.search.finds import Finds, joined
 
-_OVERLAP_SUPPRESSED = 0.3
-_SMALLEST_INPUT = 32
-
-
-def load_yunet(weights: Path) -> FaceSearch:
-    def look(pixels: Pixels, threshold: float) -> list[Face]:
-        padding = [(0, max(0, _SMALLEST_INPUT - side)) for side in pixels.shape[:2]]
-        image = np.pad(pixels[..., ::-1], [*padding, (0, 0)])
-        detector.setInputSize(image.shape[1::-1])
-        detector.setScoreThreshold(threshold)
-        rows = detector.detect(image)[1]
-        return [] if rows is None else [_as_face(row) for row in rows if np.isfinite(row).all()]
-
-    try:
-        with _quietly():
-            detector = cv2.FaceDetectorYN.create(str(weights), "", (0, 0), 1, _OVERLAP_SUPPRESSED)
-            look(np.zeros((64, 64, 3), np.uint8), 1)
-    except cv2.error as error:
-        raise ModelError(f"{weights} is not YuNet, or is damaged. Replace or remove it.") from error
-    return FaceSearch(look, doubtful=0.4, sure=0.8)
+_STRIDES = (8, 16, 32)
+_HEADS = ("cls", "obj", "bbox", "kps")
+_FATAL_ONLY = 4
 
 
-def _as_face(row: np.ndarray) -> Face:
-    left, top, width, height, *points, score = row.tolist()
-    landmarks = tuple(zip(points[::2], points[1::2], strict=True))
-    return Face(Box.around(left, top, left + width, top + height), landmarks, score)
+class YuNet:
+    doubtful, sure = 0.4, 0.8
 
+    def __init__(self, weights: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = _FATAL_ONLY
+        options.intra_op_num_threads = cv2.getNumThreads()
+        # A thread that spins between looks takes a core from decoding and encoding.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # It would plan, and keep, the memory for every size of picture.
+        options.enable_mem_pattern = False
+        try:
+            graph = for_any_size(weights.read_bytes())
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self.look(np.zeros((64, 96, 3), np.uint8), 1)
+        except Exception as error:
+            message = f"{weights} is not YuNet, or is damaged. Replace or remove it."
+            raise ModelError(message) from error
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """OpenCV warns about a setting of its own at every load."""
-    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    try:
-        yield
-    finally:
-        cv2.utils.logging.setLogLevel(level)
+    def look(self, pixels: Pixels, threshold: float) -> Finds:
+        height, width = pixels.shape[:2]
+        rows, columns = (side + -side % max(_STRIDES) for side in (height, width))
+        bgr = np.zeros((1, 3, rows, columns), np.float32)
+        for channel, plane in enumerate(reversed(cv2.split(pixels))):
+            bgr[0, channel, :height, :width] = plane
+        names = [f"{head}_{stride}" for stride in _STRIDES for head in _HEADS]
+        outputs = iter(self._session.run(names, {"input": bgr}))
+
+        finds = []
+        for stride in _STRIDES:
+            classes, objects, boxes, points = (next(outputs)[0] for _ in _HEADS)
+            scores = np.sqrt(classes * objects)[:, 0]
+            (at,) = np.nonzero(scores >= threshold)
+            cells = at % (columns // stride) + 1j * (at // (columns // stride))
+            finds.append(
+                Finds(
+                    centres=(cells + boxes[at, :2] @ (1, 1j)) * stride,
+                    sides=np.exp(boxes[at, 2:].astype(float)) * stride,
+                    points=(cells[:, None] + points[at].reshape(-1, 5, 2) @ (1, 1j)) * stride,
+                    scores=scores[at].astype(float),
+                )
+            )
+        return joined(finds).unrepeated()

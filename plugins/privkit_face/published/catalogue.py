@@ -78,7 +78,7 @@ def _load_sface(setup: Setup) -> object:
 
 def _load_scrfd(setup: Setup) -> object:
     from privkit_face.published.scrfd import Scrfd
-    from privkit_face.search import FaceSearch
+    from privkit_face.search.finder import FaceSearch
 
     detector = Scrfd(setup.folders[BUFFALO_L.name] / _DET_10G.name, setup)
     return FaceSearch(detector.look, doubtful=detector.doubtful, sure=detector.sure)
