@@ -268,3 +268,17 @@ def test_a_gap_between_doubtful_finds_is_bridged():
 
     frames = [scene({1: 10 + 3 * i}) for i in range(25)]
     assert exposed(run(frames, Doubting(frames[1:-1]), look_every=6, audit=False)[0]) == []
+
+
+def test_a_flash_does_not_end_a_track():
+    frames = [scene({1: 10 + 3 * i}) for i in range(30)]
+    frames[15] = np.minimum(frames[15].astype(int) + 50, 255).astype(np.uint8)
+    _, result = run(frames, FakeModel(), look_every=None, audit=False)
+    assert [(p.first_frame, p.last_frame) for p in result.people] == [(0, 29)]
+
+
+@pytest.mark.parametrize("slows_down", [False, True])
+def test_a_change_of_speed_between_two_key_frames_is_followed(slows_down):
+    frames = [scene({1: round(20 + 100 * (i / 24) ** 2)}) for i in range(25)]
+    output, result = run(frames[::-1] if slows_down else frames, look_every=24, audit=False)
+    assert (exposed(output), len(result.people)) == ([], 1)

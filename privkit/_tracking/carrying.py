@@ -70,15 +70,14 @@ class Carrier:
         places = as_array(each.place for each in self.leads)
         flowed, changes = self._timeline.flow(places, before, view)
         self._seek_jolts(places, changes)
-        crosses = is_unsearched & (overlap_among(places) >= _CROSSING_FROM)
-        for lead, place, change, is_crossing in zip(
-            self.leads, flowed, changes, crosses, strict=True
-        ):
+        in_doubt = is_unsearched & (overlap_among(places) >= _CROSSING_FROM)
+        in_doubt |= self._timeline.is_relit(before.index, view.index)
+        for lead, place, change, ends in zip(self.leads, flowed, changes, in_doubt, strict=True):
             if not np.isnan(place).any():
                 lead.speed = centres(place) - centres(lead.place)
             lead.place = shifted(lead.place, lead.speed)
             lead.changes.append(change)
-            lead.is_open &= not is_crossing
+            lead.is_open &= not ends
 
     def leave(self, view: View) -> None:
         """Notes where those without a find are, and gives up those who have long had none."""

@@ -85,6 +85,8 @@ class Cutter:
             look = Look.of(frame.pixels, find.box).weighted(weight)
             if old and at in clear and not is_met[at] and _goes_on(old, look, find, is_crowded):
                 piece = old.piece
+                if piece.last < frame.index - 1:
+                    piece.flow[frame.index] = old.place
                 piece.add(frame.index, frame.time, find, look)
             else:
                 self._pieces.append(piece := Piece(frame.index, frame.time, find, look))

@@ -130,8 +130,10 @@ class Joiner:
         """After a cut, an edit or a walk out of the picture, anyone may take a person's place."""
         timeline = self._timeline
         seconds = timeline.times[head.first] - timeline.times[tail.last]
-        if head.first not in timeline.shot(tail.last) or has_left(
-            self.end(tail, is_last=True), seconds, timeline.bounds
+        if (
+            head.first not in timeline.shot(tail.last)
+            or timeline.is_relit(tail.last, head.first)
+            or has_left(self.end(tail, is_last=True), seconds, timeline.bounds)
         ):
             return True
         start, stop = (bisect_right(self._edit_frames, at) for at in (tail.last, head.first))

@@ -24,7 +24,7 @@ class Piece:
     def __init__(self, index: int, time: float, find: Sighting, look: Look) -> None:
         self.finds = {index: find}
         self.flow: dict[int, Floats] = {}
-        """Where optical flow takes it in frames without a find: before, between and after."""
+        """Where optical flow takes it in frames without a find, and in the next with one."""
         self.first = self.last = index
         self.opening_look = self.closing_look = look
         self.is_sure = find.score >= SURE

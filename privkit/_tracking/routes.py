@@ -72,19 +72,18 @@ def _between(
 ) -> Iterator[tuple[int, Sighting]]:
     """A straight line on the ground, and the way that optical flow took if it got there."""
     (tail, first), (head, last) = before, after
-    start, end, flow = tail.finds[first], head.finds[last], tail.flow
+    start, end = tail.finds[first], head.finds[last]
     boxes = as_array([start.box, end.box])
     seconds = np.subtract(timeline.times[first : last + 1], timeline.times[first])
     shares = (seconds / seconds[-1] if seconds[-1] else np.linspace(0, 1, len(seconds)))[:, None]
     ahead = timeline.path(_uncut(boxes[0], boxes[1], timeline.bounds), first, last)
     back = timeline.path(_uncut(boxes[1], boxes[0], timeline.bounds), last, first)[::-1]
     places = path = ahead + shares * (back - ahead)
-    if (
-        all(at in flow for at in range(first + 1, last + 1))
-        and iou(flow[last], boxes[1]) >= _LANDED_FROM
-    ):
-        flowed = as_array([start.box, *(flow[at] for at in range(first + 1, last + 1))])
+    if (flowed := _flowed(tail, range(first, last + 1), boxes[1])) is not None:
         path = flowed + shares * (boxes[1] - flowed[-1])
+        places = around(places, path)
+    elif (flowed := _flowed(head, range(last, first - 1, -1), boxes[0])) is not None:
+        path = flowed[::-1] + (1 - shares) * (boxes[0] - flowed[-1])
         places = around(places, path)
     elif tail is not head and seconds[-1]:
         # They keep their speed for a while after they are lost, and have it before they are found.
@@ -110,6 +109,14 @@ def _between(
         guess = Sighting(start.box, score, face=face, carried=carried)
         if seen := _placed(guess, places[step], "followed", away, timeline.bounds):
             yield first + step, seen
+
+
+def _flowed(piece: Piece, frames: range, goal: Floats) -> Floats | None:
+    """From its find in the first of the frames, if optical flow took it all the way to the goal."""
+    if any(at not in piece.flow for at in frames[1:]):
+        return None
+    way = as_array([piece.finds[frames[0]].box, *(piece.flow[at] for at in frames[1:])])
+    return way if iou(way[-1], goal) >= _LANDED_FROM else None
 
 
 def _uncut(box: Floats, other: Floats, bounds: Box) -> Floats:

@@ -22,6 +22,7 @@ _CORNERS = 40
 _CUT_BELOW = 0.6
 # A variance in levels under which a picture is blank, and like any other blank one.
 _BLANK = 20
+_RELIT_LEVELS = 25
 # Shares of a box: a trunk, or the middle of a face. The rest is often background.
 _POINTS = np.stack(np.meshgrid([0.35, 0.5, 0.65], [0.2, 0.35, 0.5, 0.65]), -1).reshape(-1, 2)
 _FLOW_REACH = 64
@@ -59,6 +60,7 @@ class Timeline:
         self._shot_of: list[int] = []
         self._cuts: list[int] = []
         self._steps: list[Floats] = []
+        self._levels: list[float] = []
         self.likeness = lru_cache(maxsize=16)(self._likeness)
 
     def views(self, clip: Clip) -> Iterator[tuple[Frame, View]]:
@@ -75,6 +77,7 @@ class Timeline:
                 self._cuts.append(view.index)
                 self._steps[-1] = _STILL
             self._shot_of.append(len(self._cuts) - 1)
+            self._levels.append(float(np.median(view.thumbnail[::4, ::4])))
             self.times.append(view.time)
             yield frame, (before := view)
 
@@ -85,6 +88,12 @@ class Timeline:
 
     def is_cut(self, index: int) -> bool:
         return self._cuts[self._shot_of[index]] == index
+
+    def is_relit(self, first: int, last: int) -> bool:
+        """Whether the brightness leapt on the way, as at a cut on one set, and did not come back."""
+        return abs(self._levels[last] - self._levels[first]) > _RELIT_LEVELS and bool(
+            np.abs(np.diff(self._levels[first : last + 1])).max() > _RELIT_LEVELS
+        )
 
     def seconds_to_next_look(self, index: int, step: int) -> float:
         """From a frame that was searched, forwards or backwards."""
