@@ -80,9 +80,14 @@ def _covered(people: list[Path], kind: str) -> str:
     covered = []
     for pixels, numbers in scenes(people, kind):
         options = {"redact-face": {"colour": "#ff00ff"}}
-        output, _ = privkit.protect_array(pixels, others="redact-face", options=options)
+        output, _ = privkit.protect_array(
+            pixels, others="redact-face", options=options, keep_failed=True
+        )
+        assert output is not None
         is_covered = (output[..., 0] == 255) & (output[..., 2] == 255) & (output[..., 1] < 128)
-        covered += [is_covered[numbers == n].mean() >= _COVERED_FROM for n in range(1, numbers.max() + 1)]
+        covered += [
+            is_covered[numbers == n].mean() >= _COVERED_FROM for n in range(1, numbers.max() + 1)
+        ]
     return share(sum(covered), len(covered))
 
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from privkit import Box, Face
 from privkit_face.head import LANDMARKS, pose_of
-from privkit_face.search import FaceSearch
+from privkit_face.search.finder import FaceSearch
+from privkit_face.search.finds import Finds
 
 
 def look(pixels, threshold):
@@ -23,7 +24,7 @@ def look(pixels, threshold):
             eye, other = (left + width / 4, upper), (left + 3 * width / 4, upper)
             box = Box(left, top, left + width, top + height)
             faces.append(Face(box, (eye, other, (x, lower), eye, other), score))
-    return faces
+    return Finds.of(faces)
 
 
 SEARCH = FaceSearch(look, doubtful=0.4, sure=0.8)

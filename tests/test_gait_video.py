@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import privkit
-from privkit._people.outline import drop_odd_outlines
+from privkit._people.corrections import drop_odd_outlines
 from privkit.testing import draw_walk
 from privkit_gait.footage.window import colour_of
 from privkit_gait.silhouettes.alignment import aligned, masks_of

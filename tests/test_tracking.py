@@ -116,7 +116,7 @@ def test_hiding_passes_to_whoever_a_hidden_person_may_have_become():
     assert any("May be person 1" in note for person in result.people for note in person.notes)
 
 
-def test_masks_are_carried_between_key_frames():
+def test_every_frame_between_key_frames_gets_a_mask():
     frames = [scene({1: 10 + 3 * i}) for i in range(17)]
     for index, pixels in enumerate(frames):
         pixels[20:50, 10 + 3 * index : 22 + 3 * index] = scene({})[20:50, 10 + 3 * index :][:, :12]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 import onnxruntime
 
 from privkit import ModelError, Pixels
-from privkit_face.any_size import for_any_size
 from privkit_face.search.finds import Finds, joined
 
 _STRIDES = (8, 16, 32)
@@ -27,7 +27,7 @@ class YuNet:
         # It would plan, and keep, the memory for every size of picture.
         options.enable_mem_pattern = False
         try:
-            graph = for_any_size(weights.read_bytes())
+            graph = _for_any_size(weights.read_bytes())
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             self.look(np.zeros((64, 96, 3), np.uint8), 1)
         except Exception as error:
@@ -58,3 +58,14 @@ class YuNet:
                 )
             )
         return joined(finds).unrepeated()
+
+
+def _for_any_size(stored: bytes) -> bytes:
+    """The published graph was exported for one size of picture."""
+    model = onnx.load_model_from_string(stored)
+    del model.graph.value_info[:]
+    for output in model.graph.output:
+        output.type.tensor_type.ClearField("shape")
+    height, width = model.graph.input[0].type.tensor_type.shape.dim[2:]
+    height.dim_param, width.dim_param = "height", "width"
+    return bytes(model.SerializeToString())

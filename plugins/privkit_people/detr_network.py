@@ -27,7 +27,8 @@ class DetrNetwork:
     def __call__(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """Class logits and box corners for one image, with a row for each decoder layer."""
         features = self._backbone(normalized(image))[0]
-        places = _places(*features.shape[1:], self._config["d_model"]).to(image.device)
+        rows, columns = features.shape[1:]
+        places = _places(rows, columns, self._config["d_model"]).to(image.device)
         tokens = self._weights.linear("model.input_projection", features.flatten(1).T)
         states = self._decoded(self._encoded(tokens, places), places)
         return self._weights.linear("class_labels_classifier", states, exact=True), self._boxes(

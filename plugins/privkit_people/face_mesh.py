@@ -51,7 +51,7 @@ class FaceMeshNetwork:
 
 
 def _complex(points: Sequence[Sequence[float]] | NDArray[np.float32]) -> NDArray[np.complex128]:
-    return np.asarray(points, float) @ np.array([1, 1j])
+    return np.asarray(np.asarray(points, float) @ (1, 1j))
 
 
 def _along(line: complex) -> complex:

@@ -84,7 +84,7 @@ class Sam2Network:
         height, width = grid.shape[2:]
         places = ops.interpolate(backbone["pos_embed"], (height, width), mode="bicubic")
         places = places + backbone["pos_embed_window"].tile(height // 8, width // 8)
-        grid, stages = (grid + places).movedim(1, -1), []
+        grid, stages = (grid + places).movedim(1, -1), list[Tensor]()
         for index, (heads, window) in enumerate(zip(_HEADS, _WINDOWS, strict=True)):
             grid = _encoder_block(backbone / "blocks" / index, grid, heads, window)
             if index in _STAGE_ENDS:

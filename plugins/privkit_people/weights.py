@@ -75,4 +75,4 @@ def as_image(pixels: Pixels, height: int, width: int, method: Image.Resampling) 
 def normalized(image: Tensor) -> Tensor:
     """As networks that were trained on ImageNet want it."""
     mean, spread = image.new_tensor([_IMAGENET_MEAN, _IMAGENET_SPREAD])[..., None, None]
-    return (image - mean) / spread
+    return image.sub(mean).div(spread)

@@ -9,7 +9,7 @@ import numpy as np
 from privkit._people.grades import POSSIBLE, best_guess, extent_of, grades_of, outline_of
 from privkit._people.segmenting import Wanted
 from privkit._tracking.packed import packed
-from privkit._types.geometry import Box, Mask, Outline, PaintedMask
+from privkit._types.geometry import Box, Mask, Outline, PaintedMask, union_within
 from privkit._types.person import Sighting
 
 _NEIGHBOURS = 4
@@ -38,6 +38,18 @@ def widen_doubtful_outlines(
                 box = seen.mask.box.union(seen.box)
                 doubt = Mask.filled(seen.box).within(box) * np.uint8(POSSIBLE)
                 yield number, index, outline_of(np.maximum(grades_of(seen.mask, box), doubt), box)
+
+
+def mark_agreed_parts(tracks: Mapping[int, dict[int, Sighting]], made: Wanted) -> None:
+    """A plain mask from a guessed box is surely the person only outside everyone else's box."""
+    for index, people in made.items():
+        boxes = {n: Mask.filled(track[index].box) for n, track in tracks.items() if index in track}
+        for number in people:
+            seen = tracks[number][index]
+            if seen.basis == "followed" and not isinstance(mask := seen.region, Outline):
+                theirs = union_within((boxes[n] for n in boxes.keys() - {number}), mask.box)
+                agreed = packed(Mask(mask.box, mask.pixels & ~theirs))
+                tracks[number][index] = replace(seen, agreed=agreed)
 
 
 def drop_odd_outlines(track: dict[int, Sighting]) -> None:

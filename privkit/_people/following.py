@@ -93,7 +93,9 @@ class _BodySearch:
 
     def __init__(self, finder: PersonFinder, face_finder: FaceFinder | None) -> None:
         self._find = getattr(finder, "find_in_video", finder.find)
-        self._find_turned = getattr(finder, "find_turned", lambda pixels, known: [])
+        self._find_turned: Callable[..., Sequence[Sighting]] = getattr(
+            finder, "find_turned", lambda pixels, known: []
+        )
         self._face_finder = face_finder
         self._upright: WeakKeyDictionary[Frame, list[Sighting]] = WeakKeyDictionary()
         self._turned: WeakKeyDictionary[Frame, list[Sighting]] = WeakKeyDictionary()

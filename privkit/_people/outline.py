@@ -6,7 +6,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 from privkit._people.context import Context
-from privkit._people.corrections import drop_odd_outlines, widen_doubtful_outlines
+from privkit._people.corrections import (
+    drop_odd_outlines,
+    mark_agreed_parts,
+    widen_doubtful_outlines,
+)
 from privkit._people.grades import best_guess
 from privkit._people.scene import Found, Scene
 from privkit._people.segmenting import Wanted, segment
@@ -39,12 +43,13 @@ def outlined(
     indices = unposed.keys() | (bare.keys() if segmenter else set())
     frames = _reading_poses(_frames(found, indices, context), unposed, tracks, context)
     if segmenter:
-        _give(tracks, segment(frames, bare, segmenter, is_video=len(found.clip) > 1))
+        _give(found, tracks, segment(frames, bare, segmenter, is_video=len(found.clip) > 1))
     else:
         _exhaust(frames)
-    _give(tracks, _boxes(_those(tracks, only, lambda seen: not seen.mask)))
+    _give(found, tracks, _boxes(_those(tracks, only, lambda seen: not seen.mask)))
     if segmenter and len(found.clip) > 1:
-        _give(tracks, widen_doubtful_outlines(tracks, bare, found.key_frames))
+        _give(found, tracks, widen_doubtful_outlines(tracks, bare, found.key_frames))
+        mark_agreed_parts(tracks, bare)
     return replace(found, people=_people(tracks))
 
 
@@ -67,7 +72,7 @@ def outlined_exactly(found: F, numbers: Set[int], context: Context) -> F:
     if wanted := _those(tracks, whole, _lacks_best_guess):
         segmenter = context.kind.segmenter(context) or context.backends.get(PERSON_SEGMENTER)
         frames = _frames(found, wanted.keys(), context)
-        _give(tracks, segment(frames, wanted, segmenter, is_video=True, exact=True))
+        _give(found, tracks, segment(frames, wanted, segmenter, is_video=True, exact=True))
     for track in tracks.values():
         for index, seen in track.items():
             if not isinstance(seen.mask, PaintedMask):
@@ -124,9 +129,9 @@ def _boxes(wanted: Wanted) -> Iterator[tuple[int, int, Mask]]:
             yield number, index, Mask.filled(seen.box)
 
 
-def _give(tracks: _Tracks, masks: Iterable[tuple[int, int, Mask]]) -> None:
+def _give(found: Found, tracks: _Tracks, masks: Iterable[tuple[int, int, Mask]]) -> None:
     for number, index, mask in masks:
-        tracks[number][index] = replace(tracks[number][index], mask=packed(mask))
+        tracks[number][index] = replace(tracks[number][index], mask=found.held(mask))
 
 
 def _people(tracks: _Tracks) -> dict[int, Person]:

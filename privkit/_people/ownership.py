@@ -21,7 +21,6 @@ from privkit._people.grades import (
     outline_of,
 )
 from privkit._people.scene import Scene
-from privkit._tracking.packed import packed
 from privkit._types.geometry import Box, Mask, Outline, PaintedMask, union_within
 from privkit._types.person import Person, Sighting
 
@@ -63,7 +62,7 @@ def kept_pixels(scene: Scene, index: int) -> Pixelwise:
         own = grades_of(kept.mask, kept.mask.box) >= LIKELY
         left = own.copy()
         for other in _meeting(kept, hidden):
-            left &= ~_yielded(kept, other, scene)
+            left &= ~_yielded(kept, other, scene) & ~_maybe_theirs(kept, other)
         is_steady = len(scene.clip) == 1 or isinstance(kept.mask, PaintedMask)
         if is_steady or left.sum() >= _SCRAPS_BELOW * own.sum():
             shown.append(Mask(kept.mask.box, left))
@@ -107,7 +106,7 @@ def owned(scene: Scene, people: Sequence[Person], choices: Choices) -> list[Pers
             return seen
         is_graded = isinstance(own.mask, Outline)
         mask = outline_of(own.grades(box) * left, box) if is_graded else Mask(box, left)
-        return replace(seen, mask=packed(mask))
+        return replace(seen, mask=scene.held(mask))
 
     return [
         Person(each.number, {at: trimmed(each.number, at, s) for at, s in each.sightings.items()})
@@ -154,6 +153,14 @@ def _yielded(shown: _Claim, hidden: _Claim, scene: Scene, box: Box | None = None
         holds = (ours > theirs) & (ours >= LIKELY) & ((theirs < LIKELY) | (ours == PAINTED))
     taken: Pixelwise = (theirs > NONE) & ~holds
     return taken | _guarded_face(hidden, ours >= SURE, depth, box)
+
+
+def _maybe_theirs(kept: _Claim, hidden: _Claim) -> Pixelwise:
+    """A plain mask from a guessed box may lie on the neighbour, so only its core is trusted."""
+    box, core = kept.mask.box, kept.seen.core
+    if kept.seen.basis == "found" or isinstance(kept.mask, Outline | PaintedMask):
+        return np.zeros_like(kept.mask.pixels)
+    return Mask.filled(hidden.seen.box).within(box) & ~union_within(filter(None, [core]), box)
 
 
 def _guarded_face(hidden: _Claim, is_sure: Pixelwise, depth: Depth, box: Box) -> Pixelwise:

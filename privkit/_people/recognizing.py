@@ -64,8 +64,8 @@ class Snapshot:
 
 def recognized(now: Snapshot, references: Sequence[Snapshot], bounds: Box) -> Outline:
     """Sure where the pixels look as the person did, and possible where only the shape fits."""
-    known = sorted((each.time, each.stature) for each in references)
-    stature = float(np.interp(now.time, *zip(*known, strict=True)))
+    times, statures = np.transpose(sorted((each.time, each.stature) for each in references))
+    stature = float(np.interp(now.time, times, statures))
     placed = [_placed(each, now, stature) for each in references]
     costs = np.array([_mismatch(now.pixels, *each) for each in placed])
     moves = np.mgrid[-_SEARCHED : _SEARCHED + 1 : _STEP, -_SEARCHED : _SEARCHED + 1 : _STEP]

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Self
 
 from privkit._people.choices import Choice
+from privkit._tracking.packed import packed
 from privkit._types.clip import Clip
 from privkit._types.geometry import Mask
 from privkit._types.person import Person
@@ -49,6 +50,10 @@ class Found:
     @property
     def next_number(self) -> int:
         return 1 + max([0, *self.people, *(each.number for each in self.dismissed)])
+
+    def held(self, mask: Mask) -> Mask:
+        """A video's masks are packed, or they would fill the memory."""
+        return packed(mask) if len(self.clip) > 1 else mask
 
     def numbered(self, numbers: Iterable[int]) -> list[Person]:
         return [self.people[number] for number in sorted(numbers)]

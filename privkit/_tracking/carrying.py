@@ -124,7 +124,7 @@ class Carrier:
                 shifts = centres(flowed) - centres(places[going])
                 speeds[going] = np.where(np.isnan(shifts), speeds[going], shifts)
                 places = shifted(places, speeds)
-            for at in np.flatnonzero(going):
+            for at in np.flatnonzero(going).tolist():
                 newcomers[at][0].flow[earlier.index] = places[at].copy()
 
     def _seek_jolts(self, places: Floats, changes: Floats) -> None:

@@ -48,11 +48,11 @@ def kin_of(chains: Collection[Chain], joiner: Joiner) -> tuple[Kin, Kin]:
             candidates[before].append((odds, after))
     likely: Kin = defaultdict(set)
     for at, chain in enumerate(ordered := list(chains)):
-        before = [each for each in candidates[chain] if each[1].last < chain.first]
-        best = _clearly_best(before, _LIKELY_FROM, _LIKELY_LEAD)
+        ended = [each for each in candidates[chain] if each[1].last < chain.first]
+        best = _clearly_best(ended, _LIKELY_FROM, _LIKELY_LEAD)
         if best:
-            after = [each for each in candidates[best] if each[1].first > best.last]
-            best = best if _clearly_best(after, _LIKELY_FROM, _LIKELY_LEAD) is chain else None
+            begun = [each for each in candidates[best] if each[1].first > best.last]
+            best = best if _clearly_best(begun, _LIKELY_FROM, _LIKELY_LEAD) is chain else None
         if best := best or _by_looks(chain, ordered[max(0, at - _MOST_REMEMBERED) : at], joiner):
             likely[chain].add(best)
             possible[chain].add(best)

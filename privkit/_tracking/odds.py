@@ -9,6 +9,7 @@ from functools import reduce
 from operator import add
 
 import numpy as np
+from numpy.typing import NDArray
 
 from privkit._tracking.boxes import Floats, as_array, centres, iou, shifted, sides, size_of
 from privkit._tracking.looks import Look
@@ -71,7 +72,7 @@ def end_of(chain: Chain, piece: Piece, timeline: Timeline, *, is_last: bool) -> 
     boxes = moved(seen, np.linalg.inv(timeline.ways(index, ats[-1])[np.abs(ats - index)]))
     seconds = np.array([times[at] for at in ats]) - times[index]
     count = max(2, int((np.abs(seconds) <= _SPEED_SECONDS).sum()))
-    is_cut_off = (np.abs(seen[:count] - timeline.bounds) <= 2).any(axis=0)
+    is_cut_off = np.asarray((np.abs(seen[:count] - timeline.bounds) <= 2).any(axis=0))
     speed = _speed(seconds[:count], boxes[:count], is_cut_off)
     usual = np.sort(sides(boxes), axis=0)[len(boxes) // 2]
     size = size_of(np.array([0, 0, *usual]))
@@ -80,7 +81,7 @@ def end_of(chain: Chain, piece: Piece, timeline: Timeline, *, is_last: bool) -> 
     )
 
 
-def _speed(seconds: Floats, boxes: Floats, is_cut_off: Floats) -> Floats | None:
+def _speed(seconds: Floats, boxes: Floats, is_cut_off: NDArray[np.bool_]) -> Floats | None:
     """The median slope of each edge. One that lies on the picture's border says nothing."""
     half = (len(seconds) + 1) // 2
     spans = seconds[half:] - seconds[: len(seconds) - half]

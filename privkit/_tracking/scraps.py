@@ -45,7 +45,7 @@ def trim_ends(routes: Routes) -> None:
 
 def absorb_scraps(routes: Routes) -> None:
     """Their boxes widen the places of all whom they may show, and they get no number."""
-    present = defaultdict(list)
+    present = defaultdict[int, list[Chain]](list)
     for chain in sorted(routes, key=lambda each: (not each.is_sure, -len(each.finds))):
         if not chain.is_solid:
             hosts = {

@@ -90,7 +90,7 @@ class Timeline:
         return self._cuts[self._shot_of[index]] == index
 
     def is_relit(self, first: int, last: int) -> bool:
-        """Whether the brightness leapt on the way, as at a cut on one set, and did not come back."""
+        """Whether the brightness leapt on the way, as at a cut on one set, and stayed so."""
         return abs(self._levels[last] - self._levels[first]) > _RELIT_LEVELS and bool(
             np.abs(np.diff(self._levels[first : last + 1])).max() > _RELIT_LEVELS
         )
@@ -200,7 +200,7 @@ def _follow_points(
         return np.full_like(start, np.nan), np.full(len(start), np.nan)
     corner = np.maximum(window[:2], 0)
     here, there = (np.ascontiguousarray(each - corner, np.float32) for each in (start, guess))
-    there, found, change = cv2.calcOpticalFlowPyrLK(
+    reached, found, change = cv2.calcOpticalFlowPyrLK(
         first[window.slices],
         second[window.slices],
         here,
@@ -211,7 +211,7 @@ def _follow_points(
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
     is_found = found.astype(bool).reshape(-1, 1)
-    shifts = np.where(is_found, there - here, np.nan)
+    shifts = np.where(is_found, reached - here, np.nan)
     return shifts.astype(float), np.where(is_found[:, 0], change.ravel(), np.nan).astype(float)
 
 

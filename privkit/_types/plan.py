@@ -119,8 +119,9 @@ class PlannedInput(_Part):
         numbers = Counter(person.number for person in self.people if person.number)
         for number in (number for number, count in numbers.items() if count > 1):
             raise ValueError(f"two people have the number {number}; leave it out of a new line")
-        boxes = [place.box for person in self.people for place in (person, *person.then)]
-        boxes += [person.mask_box for person in self.people if person.mask_box]
+        drawn = [each.box for each in self.people]
+        drawn += [place.box for person in self.people for place in person.then]
+        boxes = drawn + [person.mask_box for person in self.people if person.mask_box]
         boxes += [box for find in self.found for box in (find.box, find.mask_box, *find.carried)]
         boxes += [box for track in self.tracks for *_, places in track.path for box in places]
         width, height = self.size
@@ -132,7 +133,6 @@ class PlannedInput(_Part):
                     f"{width} and 0 <= top < bottom <= {height}"
                 )
         found = {find.box for find in self._finds}
-        drawn = (place.box for person in self.people for place in (person, *person.then))
         for box in (each for each in drawn if each not in found):
             if min(box[2] - box[0], box[3] - box[1]) < _SMALLEST_BOX:
                 raise ValueError(

@@ -90,7 +90,9 @@ def _on_sheet(look: Look, cuts: Sequence[Pixels], cell: _Cell) -> Finds:
     fits = (np.abs(seen.centres) <= _OFF_CENTRE * cell.face) & (owners >= 0) & (owners < count)
     fits &= np.abs(np.log(seen.sizes / cell.face)) <= math.log(_MOST_SIZE_RATIO)
 
-    nobody = Finds(np.zeros(1, complex), np.full((1, 2), cell.face), np.zeros((1, 5), complex), np.zeros(1))
+    nobody = Finds(
+        np.zeros(1, complex), np.full((1, 2), cell.face), np.zeros((1, 5), complex), np.zeros(1)
+    )
     best = np.zeros(count, int)
     np.maximum.at(best, owners[fits], np.flatnonzero(fits) + 1)
     return joined([nobody, seen])[best]

@@ -86,7 +86,8 @@ class Finds:
     def unrepeated(self) -> Finds:
         """Best first, without those that lie much as a better one does."""
         boxes = np.hstack([self.edges[:, :2], self.sides])
-        return self[np.array(cv2.dnn.NMSBoxes(boxes, self.scores, 0, _REPEAT_IOU), int)]  # type: ignore[arg-type]
+        kept = cv2.dnn.NMSBoxes(boxes, self.scores, 0, _REPEAT_IOU)  # type: ignore[arg-type]
+        return self[np.array(kept, np.intp)]
 
     def distinct(self) -> Finds:
         """Also without those that lie inside a better one, as an eye or an ear does."""

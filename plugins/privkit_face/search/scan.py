@@ -34,7 +34,9 @@ def at_every_size(look: Look, pixels: Pixels, threshold: float, sure: float) -> 
         view, zoom = zoomed(view, 1 / _ZOOM_STEP), zoom / _ZOOM_STEP
         seen = _tiled(look, view, threshold)
         # The look before saw anything this small far better.
-        finds.append(seen[(seen.sizes >= _SMALLEST_WELL_SEEN) | (seen.scores >= sure)].mapped(1 / zoom))
+        finds.append(
+            seen[(seen.sizes >= _SMALLEST_WELL_SEEN) | (seen.scores >= sure)].mapped(1 / zoom)
+        )
     return joined([*finds, _close_up(look, view, threshold, sure).mapped(1 / zoom)])
 
 
@@ -67,7 +69,9 @@ def _places_around(hints: Finds, pixels: Pixels) -> Iterator[Box]:
     grid[tuple(cells.clip(0, np.array(grid.shape)[:, None] - 1).astype(int))] = 1
     groups = cv2.connectedComponentsWithStats(cv2.dilate(grid, np.ones((3, 3))))[2][1:, :4]
     bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
-    places = [Box(x, y, x + w, y + h).intersection(bounds) for x, y, w, h in (groups * _CELL).tolist()]
+    places = [
+        Box(x, y, x + w, y + h).intersection(bounds) for x, y, w, h in (groups * _CELL).tolist()
+    ]
     for place in places:
         if not any(place != other and place.share_inside(other) == 1 for other in places):
             yield place

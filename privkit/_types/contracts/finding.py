@@ -90,7 +90,7 @@ def _segment_frames(
         if not waiting:
             raise ContractError("one list of masks for each frame", "more")
         yield _masks(masks, *waiting.popleft())
-    if waiting or next(unread, None):
+    if waiting or any(True for _ in unread):
         raise ContractError("one list of masks for each frame", "fewer")
 
 

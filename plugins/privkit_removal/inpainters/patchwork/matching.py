@@ -62,8 +62,8 @@ class Patches:
         shifts = coarser.shifts[theirs.query(self.corners + self.side / 2)[1]] * scale
         sources = (self.corners + shifts.round().astype(int)).clip(0, self._last)
         if (astray := ~self.is_source[*sources.T]).any():
-            rim = cv2.erode(self.is_source.view(np.uint8), None, borderValue=(0,)) < self.is_source
-            offered = np.argwhere(rim)
+            inner = cv2.erode(self.is_source.view(np.uint8), np.ones((3, 3)), borderValue=(0,))
+            offered = np.argwhere(inner < self.is_source)
             sources[astray] = offered[KDTree(offered).query(sources[astray])[1]]
         self.shifts = sources - self.corners
         self.blend()
@@ -121,7 +121,7 @@ class Patches:
 
     @property
     def _last(self) -> Places:
-        return np.subtract(self.is_source.shape, 1)
+        return np.asarray(np.subtract(self.is_source.shape, 1))
 
     def _cut(self, planes: NDArray[np.generic], corners: Places) -> Floats:
         """Shape (patches, pixels, planes)."""
@@ -149,4 +149,4 @@ class Patches:
         ours = np.c_[-2 * flat @ basis, np.ones(len(flat)), xx, 2 * xy, yy, by_x, by_y]
         theirs = np.c_[offered @ basis / self.side, norms, x * x, x * y, y * y, x, y]
         costs = ours.astype(np.float32) @ theirs.astype(np.float32).T
-        return sources[costs.argmin(axis=1)]
+        return np.asarray(sources[costs.argmin(axis=1)])
