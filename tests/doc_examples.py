@@ -21,6 +21,9 @@ PAGES = [
     *sorted(ROOT.glob("manifolds/*/*.md")),
 ]
 FAKE_DEFAULTS = {role: USE[role.name] for role in (*FAKE_BACKEND.roles, privkit.INPAINTER)}
+FAKE_DEFAULTS |= dict.fromkeys(
+    (privkit.VIDEO_FINDER, privkit.SECOND_FINDER, privkit.VIDEO_SEGMENTER), FAKE_BACKEND.name
+)
 
 _PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".tif")
 _VIDEOS = (".mp4", ".mov", ".mkv")

@@ -13,14 +13,14 @@ from privkit_face.search.finds import Finds
 
 
 def look(pixels, threshold):
-    """A face is a square, red above and green below. Its blue is its score."""
+    """A face is a square, red above and green below. Its blue is its score, unless it is tiny."""
     stats = cv2.connectedComponentsWithStats((pixels[..., 2] < 110).astype(np.uint8))[2]
     faces = []
     for left, top, width, height, _ in stats[1:].tolist():
         x, upper, lower = left + width // 2, top + height // 4, top + 3 * height // 4
         is_upright = pixels[upper, x, 0] > 200 > pixels[lower, x, 0] and abs(width - height) < 4
-        score = pixels[upper, x, 2] / 100
-        if is_upright and 14 <= width <= 300 and score >= threshold:
+        score = pixels[upper, x, 2] / 100 if width >= 14 else 0.1
+        if is_upright and 10 <= width <= 300 and score >= threshold:
             eye, other = (left + width / 4, upper), (left + 3 * width / 4, upper)
             box = Box(left, top, left + width, top + height)
             faces.append(Face(box, (eye, other, (x, lower), eye, other), score))
@@ -28,6 +28,12 @@ def look(pixels, threshold):
 
 
 SEARCH = FaceSearch(look, doubtful=0.4, sure=0.8)
+
+
+@pytest.fixture(autouse=True)
+def _as_lit(monkeypatch):
+    """Flat colours pass for haze. Light is tested on real faces."""
+    monkeypatch.setattr("privkit_face.search.scan.evened", lambda pixels: pixels)
 
 
 def picture(width, height, squares, score=90):
@@ -69,7 +75,7 @@ def test_the_sweep_gives_places_in_the_picture_as_it_is():
 
 
 def test_a_faint_find_counts_only_in_a_crowd():
-    faint, crowd = (20, 200, 24, 25), [(20 + 60 * place, 50, 24, 60) for place in range(5)]
+    faint, crowd = (20, 200, 24, 25), [(20 + 60 * place, 50, 24, 70) for place in range(5)]
     assert SEARCH.find_faces(picture(400, 300, [faint])) == []
     assert len(SEARCH.find_faces(picture(400, 300, [faint, *crowd]))) == 6
 

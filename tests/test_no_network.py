@@ -35,6 +35,8 @@ class Placed:
     def find(self, pixels):
         return [privkit.Sighting(privkit.Box(20, 10, 200, 120))]
 
+    sweep = find
+
     def segment(self, pixels, boxes):
         return [privkit.Mask.filled(box) for box in boxes]
 

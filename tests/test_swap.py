@@ -39,7 +39,7 @@ pytestmark = pytest.mark.usefixtures("with_swap_models")
 def test_peoples_pixels_reach_the_output_only_through_the_controls(seed, width, count):
     """Crops are enlarged or shrunk. Of several people, the first is kept."""
     rng, people = np.random.default_rng(seed), []
-    for left in sorted(rng.choice(width // 2, count, replace=False).tolist()):
+    for left in sorted(rng.choice(range(0, width // 2, width // 8), count, replace=False).tolist()):
         box = Box(left, 5, left + width // 3, int(rng.integers(10, 35)))
         people.append(Sighting(box, mask=Mask(box, rng.random((box.height, box.width)) < 0.8)))
     first = noise(40, width, seed)

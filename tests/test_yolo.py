@@ -92,9 +92,12 @@ def test_the_papers_preset_finds_and_outlines_with_yolov8_seg():
     own, unseen = finder.segment(pixels, [finds[0].box, nowhere])
     assert (own.area, unseen.area) == (finds[0].region.area, nowhere.area)
 
-    _, result = privkit.protect_array(pixels, preset="paper", accept_licence=True, offline=True)
+    output, result = privkit.protect_array(
+        pixels, preset="paper", accept_licence=True, offline=True
+    )
     assert [backend.name for backend in result.backends] == ["yolov8x-seg"]
-    assert len(result.people) >= len(finds)
+    outlined = privkit.union_within((each.region for each in finds), whole(pixels))
+    assert (output != pixels).any(axis=2)[outlined].mean() > 0.99
 
 
 def test_yolos_masks_are_scaled_up_to_a_large_photo():

@@ -71,11 +71,6 @@ class Crop:
 
     def paste(self, painted: Pixels, canvas: Pixels) -> None:
         """Into the group's masks alone. Other people's outlines are spared, but for the overlap."""
-        expected = (*self._size[::-1], 3)
-        if painted.shape != expected or painted.dtype != np.uint8:
-            raise ValueError(
-                f"the generator gave {painted.dtype} {painted.shape} for uint8 {expected}"
-            )
         # A whole box is no outline, and may hold the hair of someone who is swapped.
         spared = self._union(f.body for f in self._others if f.is_outlined)
         depth = cv2.distanceTransform(self._reach.view(np.uint8), cv2.DIST_L2, 0)

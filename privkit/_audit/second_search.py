@@ -17,7 +17,6 @@ from privkit._people.scene import FoundBy, Scene
 from privkit._types.backend import Role
 from privkit._types.check import Measurement
 from privkit._types.clip import Frame
-from privkit._types.errors import blamed_on
 from privkit._types.geometry import Box, Mask, union_within
 from privkit._types.person import Person, Sighting, finds_of, sightings_in
 from privkit._types.roles import FACE_FINDER, PersonFinder
@@ -58,8 +57,7 @@ def search_again(scene: Scene, saved: Saved, context: Context) -> list[SecondSea
     for original, frame in zip(scene.clip, saved.clip, strict=True) if frames else ():
         for role in (role for role in frames if frame.index in frames[role]):
             context.progress("Searching again for anyone missed", frame.index / len(saved.clip))
-            with blamed_on(f"Finder '{context.judges.name(role)}'"):
-                found, claims = searches[role](frame)
+            found, claims = searches[role](frame)
             # Another tool may have changed every pixel, by a filter, so only people's count.
             places = [frame] if saved.is_ours else sightings_in(scene.hidden, frame.index)
             painted = [Mask.filled(each.box) for each in places]
@@ -111,13 +109,21 @@ def _for_bodies(finder: PersonFinder, scene: Scene, *, is_ours: bool) -> _Search
 def _for_faces(scene: Scene, context: Context) -> _Search:
     finder = context.judges.get(FACE_FINDER)
     whole = context.kind.hidden_with_any_face(scene, context)
+    kept = [each for each in scene.kept if any(seen.face for seen in each.sightings.values())]
 
     def search(frame: Frame) -> tuple[list[Sighting], list[Mask]]:
         known = sightings_in([*scene.people.values(), *scene.dismissed], frame.index)
         claims = [seen.head for seen in known if seen.face]
         claims += [seen.region for seen in sightings_in(whole, frame.index)]
         found = faces.inside(finder.sweep_faces(frame.pixels), frame.box)
-        return [Sighting(face.box, face.score, face=face) for face in found], claims
+        # The first search may have missed a kept person's own face, in this frame only.
+        present = [
+            Person(each.number, {frame.index: seen})
+            for each in kept
+            if (seen := each.sightings.get(frame.index)) and seen.basis == "found"
+        ]
+        _, free = faces.hand_out({frame.index: found}, present, frame.box)
+        return [Sighting(face.box, face.score, face=face) for face in free[frame.index]], claims
 
     return search
 

@@ -48,9 +48,11 @@ class Fingerprints:
 
 def _meanings(pipeline: Pipeline, digests: KnownDigests) -> dict[str, object]:
     """For settings that have several spellings, or name files whose content is what counts."""
-    choices, loader = pipeline.choices, pipeline.loader
-    protectors = choices.protectors(*choices.given, (*pipeline.settings.options,))
+    choices, loader, settings = pipeline.choices, pipeline.loader, pipeline.settings
+    protectors = choices.protectors(*choices.given, (*settings.options,))
     return {
+        # Accepting the licences chooses the preset's own models.
+        "preset": settings.preset and (settings.preset, settings.accept_licence),
         "others": choices.others,
         "people": sorted(choices.numbered.items()),
         "same": [sorted(group) for group in choices.same],

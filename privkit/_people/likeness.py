@@ -14,7 +14,7 @@ from privkit._people.choices import Choice, Choices, spell
 from privkit._people.faces import holds
 from privkit._people.scene import Scene
 from privkit._types.backend import Backends
-from privkit._types.errors import ModelError, PrivkitError, UsageError, blamed_on
+from privkit._types.errors import ModelError, PrivkitError, UsageError
 from privkit._types.person import Face, Person, finds_of
 from privkit._types.roles import FACE_EMBEDDER, FACE_FINDER, FaceEmbedder
 
@@ -47,8 +47,7 @@ def _embed(path: Path, backends: Backends) -> NDArray[np.float32]:
     except PrivkitError as error:
         raise PrivkitError(f"The reference photo {path}: {error}") from error
     finder = backends.get(FACE_FINDER)
-    with blamed_on(f"Face finder '{backends.name(FACE_FINDER)}'"):
-        faces = [face for face in finder.find_faces(pixels) if face.score >= finder.sure_score]
+    faces = [face for face in finder.find_faces(pixels) if face.score >= finder.sure_score]
     if len(faces) > 1:
         raise UsageError(
             f"The reference photo {path} shows {len(faces)} faces. Crop it to the one you mean."
@@ -62,8 +61,7 @@ def _embed(path: Path, backends: Backends) -> NDArray[np.float32]:
         embedder = backends.get(FACE_EMBEDDER)
     except ModelError as error:
         raise ModelError(f"Choosing by photo needs a face embedder. {error}") from error
-    with blamed_on(f"Face embedder '{backends.name(FACE_EMBEDDER)}'"):
-        return embedder.embed_face(pixels, faces[0])
+    return embedder.embed_face(pixels, faces[0])
 
 
 def _is_clear(face: Face, sure_score: float) -> bool:
@@ -82,8 +80,7 @@ def choose_by_likeness(
     if not references:
         return scene, set()
     embedder = backends.get(FACE_EMBEDDER)
-    with blamed_on(f"Face embedder '{backends.name(FACE_EMBEDDER)}'"):
-        looks = _embeddings(scene, embedder)
+    looks = _embeddings(scene, embedder)
     matches: dict[int, list[_Match]] = {}
     for reference in references:
         found = _matches(reference, looks, scene, embedder, backends.get(FACE_FINDER).sure_score)

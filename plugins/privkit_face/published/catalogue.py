@@ -79,9 +79,14 @@ def _load_sface(setup: Setup) -> object:
 def _load_scrfd(setup: Setup) -> object:
     from privkit_face.published.scrfd import Scrfd
     from privkit_face.search.finder import FaceSearch
+    from privkit_face.search.finds import Finds
 
     detector = Scrfd(setup.folders[BUFFALO_L.name] / _DET_10G.name, setup)
-    return FaceSearch(detector.look, doubtful=detector.doubtful, sure=detector.sure)
+    return FaceSearch(
+        lambda *asked: Finds.of(detector.look(*asked)),
+        doubtful=detector.doubtful,
+        sure=detector.sure,
+    )
 
 
 def _load_arcface(setup: Setup) -> object:

@@ -1,6 +1,6 @@
 """The face finder: a scan of the whole picture, then closer looks at what it hints at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
@@ -20,11 +20,12 @@ class _Effort:
     hints: int
     """How many of those get a closer look, in a picture of 640x480. Larger ones get more."""
     is_sure_only: bool = False
-    scans_sideways: bool = False
+    turns: tuple[int, ...] = ()
+    """The quarter turns at which the whole picture is scanned too."""
     first_turn: float = 0
 
 
-_PHOTO = _Effort(hint=0.1, hints=60, scans_sideways=True)
+_PHOTO = _Effort(hint=0.1, hints=60, turns=(1, 2, 3))
 _VIDEO = _Effort(hint=0.2, hints=12)
 _GLANCE = _Effort(hint=0.25, hints=6, is_sure_only=True)
 _SWEEP = _Effort(hint=0.2, hints=12, is_sure_only=True, first_turn=30)
@@ -80,7 +81,7 @@ class FaceSearch:
         turns = int(np.bincount(quarters, clear.scores, 4).argmax())
         if not turns or effort.is_sure_only:
             return finds
-        turned = self._upright(np.ascontiguousarray(np.rot90(pixels, turns)), effort)
+        turned = self._upright(_turned(pixels, turns), replace(effort, turns=()))
         return joined([finds, _turned_back(turned, turns, pixels)]).distinct()
 
     def _upright(self, pixels: Pixels, effort: _Effort) -> Finds:
@@ -89,13 +90,14 @@ class FaceSearch:
         seen = hints[hints.scores >= (sure if effort.is_sure_only else faint)]
         if not effort.is_sure_only:
             seen = joined([seen, scan.enlarged(look, pixels, hints, faint)])
-        seen = seen.distinct()
-        if effort.scans_sideways:
-            sideways = np.ascontiguousarray(np.rot90(pixels))
-            more = scan.at_every_size(look, sideways, faint, sure)
-            hints = joined([hints, _turned_back(more, 1, pixels)])
-        faces = self._believed(pixels, seen)
-        return joined([faces, self._from_hints(pixels, hints, faces, effort)]).distinct()
+        faces = self._believed(pixels, seen.distinct())
+        turned = joined(
+            _turned_back(scan.at_every_size(look, _turned(pixels, by), faint, sure), by, pixels)
+            for by in effort.turns
+        )
+        closer_seen = self._from_hints(pixels, joined([hints, turned]), faces, effort)
+        others = joined([turned[turned.scores >= sure], closer_seen])
+        return joined([faces, _without_echoes(others, faces)]).distinct()
 
     def _believed(self, pixels: Pixels, seen: Finds) -> Finds:
         """A doubtful find has to be in a crowd, or to hold up under a closer look."""
@@ -125,11 +127,18 @@ class FaceSearch:
         is_upright = np.abs(finds.tilts) <= _UPRIGHT_WITHIN
         finds = finds[~is_upright | (shares.max(axis=1, initial=0) < 0.5)]
         finds = closer.confirmed(self._look, pixels, finds, finds.tilts)
-        finds = finds[finds.scores >= _CONVINCING]
-        # Seen upside down, a chin and a collar pass for a face.
-        is_echo = finds.shared_areas(known) >= _ECHO_SHARE * known.sides.prod(axis=1)
-        is_echo &= known.scores >= np.maximum(finds.scores[:, None] - _TURNED_MARGIN, 0)
-        return finds[~is_echo.any(axis=1)]
+        return finds[finds.scores >= _CONVINCING]
+
+
+def _without_echoes(finds: Finds, known: Finds) -> Finds:
+    """Seen upside down, a chin and a collar pass for a face."""
+    is_echo = finds.shared_areas(known) >= _ECHO_SHARE * known.sides.prod(axis=1)
+    is_echo &= known.scores >= np.maximum(finds.scores[:, None] - _TURNED_MARGIN, 0)
+    return finds[~is_echo.any(axis=1)]
+
+
+def _turned(pixels: Pixels, turns: int) -> Pixels:
+    return np.ascontiguousarray(np.rot90(pixels, turns))
 
 
 def _count_alike(sizes: Numbers, others: Numbers) -> NDArray[np.intp]:

@@ -16,6 +16,7 @@ _ZOOM_STEP = 3
 _SMALLEST_WELL_SEEN, _LARGEST_WELL_SEEN = 24, 240
 _CLOSE_UP_SIDE = 128
 _CLOSE_UP_SHARE = 0.4
+_HANDICAP = 0.03
 
 SMALL = 48
 _MOST_ZOOM, _LEAST_USEFUL_ZOOM = 1.6, 1.3
@@ -33,10 +34,7 @@ def at_every_size(look: Look, pixels: Pixels, threshold: float, sure: float) -> 
     while min(view.shape[:2]) > _LARGEST_WELL_SEEN * 2:
         view, zoom = zoomed(view, 1 / _ZOOM_STEP), zoom / _ZOOM_STEP
         seen = _tiled(look, view, threshold)
-        # The look before saw anything this small far better.
-        finds.append(
-            seen[(seen.sizes >= _SMALLEST_WELL_SEEN) | (seen.scores >= sure)].mapped(1 / zoom)
-        )
+        finds.append(_coarse(seen, _SMALLEST_WELL_SEEN, sure).mapped(1 / zoom))
     return joined([*finds, _close_up(look, view, threshold, sure).mapped(1 / zoom)])
 
 
@@ -84,9 +82,14 @@ def _close_up(look: Look, pixels: Pixels, threshold: float, sure: float) -> Find
     side = min(small.shape[:2])
     room = side // 2
     framed = np.pad(small, [(room, room), (room, room), (0, 0)], constant_values=128)
-    seen = _tiled(look, framed, threshold)
-    seen = seen[(seen.sizes >= _CLOSE_UP_SHARE * side) | (seen.scores >= sure)]
+    seen = _coarse(_tiled(look, framed, threshold), _CLOSE_UP_SHARE * side, sure)
     return seen.mapped(shift=-room * (1 + 1j)).mapped(1 / zoom)
+
+
+def _coarse(seen: Finds, well_seen: float, sure: float) -> Finds:
+    """A finer look saw small faces far better, and gives any face truer landmarks."""
+    seen = seen[(seen.sizes >= well_seen) | (seen.scores >= sure)]
+    return seen.scored(np.minimum(seen.scores, np.maximum(seen.scores - _HANDICAP, sure)))
 
 
 def _tiled(look: Look, pixels: Pixels, threshold: float, zoom: float = 1) -> Finds:
