@@ -40,7 +40,11 @@ def covered_pixels(result: privkit.Result) -> NDArray[np.bool_]:
 def measure(photo: Path, folder: Path, turns: int = 0) -> Record:
     source, output = folder / f"{photo.stem}.in.png", folder / f"{photo.stem}.png"
     Image.fromarray(np.rot90(load(photo), turns)).save(source)
-    (result,) = privkit.protect(source, output, keep_failed=True, force=True, redo=True).results
+    # Without the line between covers, so that every covered pixel has one colour.
+    options = {"redact": {"rim": False}}
+    (result,) = privkit.protect(
+        source, output, options=options, keep_failed=True, force=True, redo=True
+    ).results
     covered = np.rot90(covered_pixels(result), -turns)
     people, background = labels(photo)
     masks = [people == number for number in np.unique(people) if number]

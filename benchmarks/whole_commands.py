@@ -74,7 +74,10 @@ def main() -> None:
     enlarged, mosaic = FOLDER / "enlarged.jpg", FOLDER / "mosaic.png"
     ImageOps.fit(Image.open(small), LARGE).save(enlarged, quality=92)
     placed = make_mosaic(mosaic)
-    cloak, redact = ("body", "remove", "--mode", "adversarial"), ("body", "redact")
+    cloak, redact = (
+        ("body", "remove", "--mode", "adversarial"),
+        ("body", "redact", "--set=redact.rim=false"),
+    )
     remove = ("body", "remove")
     rows += [
         protect("remove, 640x480", small, FOLDER / "small-remove.jpg", *remove),

@@ -57,7 +57,7 @@ def test_the_cloak_hides_a_real_photo_from_stock_detr(cli):
 @pytest.mark.parametrize("name", ["pennfudan/FudanPed00003.jpg", "coco/000000173057.jpg"])
 def test_redaction_covers_labelled_people(data, name):
     photo = data / "people" / name
-    output, result = privkit.protect_array(read(photo))
+    output, result = privkit.protect_array(read(photo), options={"redact": {"rim": False}})
     assert (result.status, result.audited) == ("published", True), result.verdict
     covered, (people, background) = (output == 0x60).all(axis=2), labels(photo)
     assert covered[people > 0].mean() > 0.97

@@ -203,7 +203,7 @@ def test_a_tripped_safety_checker_leaves_no_output(run, own_swap_models):
 def test_a_generator_that_returns_another_size_is_an_error():
     spy = Spy()
     spy.generate = lambda order, progress: order.scene[1:]
-    with pytest.raises(PrivkitError, match="Body generator 'spy' .* must give a uint8 picture"):
+    with pytest.raises(PrivkitError, match=r"Body generator 'spy' .* must give a uint8 picture"):
         swap(SCENE, spy, generates=True)
 
 

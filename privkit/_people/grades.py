@@ -11,6 +11,8 @@ from privkit._types.geometry import Box, Mask, Outline, PaintedMask, union_withi
 
 NONE, POSSIBLE, LIKELY, SURE, PAINTED = range(5)
 
+_CRUMBS_BELOW = 0.02
+
 Grades = NDArray[np.uint8]
 
 
@@ -32,6 +34,15 @@ def outline_of(grades: Grades, box: Box) -> Outline:
 
 def extent_of(pixels: NDArray[np.bool_]) -> Box:
     return Box(*(Image.fromarray(pixels).getbbox() or (0, 0, 0, 0)))
+
+
+def without_crumbs(pixels: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Without the small islands, which would look like dirt on a cover, and flicker in a video."""
+    import cv2
+
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(pixels.view(np.uint8))
+    is_large = stats[:, cv2.CC_STAT_AREA] >= _CRUMBS_BELOW * pixels.sum()
+    return np.asarray(pixels & is_large[labels])
 
 
 def best_guess(mask: Mask) -> Mask | None:

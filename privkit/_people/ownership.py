@@ -19,6 +19,7 @@ from privkit._people.grades import (
     best_guess,
     grades_of,
     outline_of,
+    without_crumbs,
 )
 from privkit._people.scene import Scene
 from privkit._types.geometry import Box, Mask, Outline, PaintedMask, union_within
@@ -26,6 +27,8 @@ from privkit._types.person import Person, Sighting
 
 # With less than this left of someone, the scraps would flicker and may be someone else's.
 _SCRAPS_BELOW = 0.3
+# A share of the hidden person's size.
+_HALO = 0.03
 
 Pixelwise = NDArray[np.bool_]
 
@@ -65,7 +68,8 @@ def kept_pixels(scene: Scene, index: int) -> Pixelwise:
             left &= ~_yielded(kept, other, scene) & ~_maybe_theirs(kept, other)
         is_steady = len(scene.clip) == 1 or isinstance(kept.mask, PaintedMask)
         if is_steady or left.sum() >= _SCRAPS_BELOW * own.sum():
-            shown.append(Mask(kept.mask.box, left))
+            is_cut = left.sum() < own.sum() and not isinstance(kept.mask, PaintedMask)
+            shown.append(Mask(kept.mask.box, without_crumbs(left) if is_cut else left))
     return union_within(shown, scene.clip.box)
 
 
@@ -97,7 +101,8 @@ def owned(scene: Scene, people: Sequence[Person], choices: Choices) -> list[Pers
             return seen
         box, left = own.mask.box, own.mask.pixels.copy()
         if _meeting(own, _claims(scene, scene.kept, index)):
-            left &= ~kept_pixels(scene, index)[box.slices]
+            kept = Mask(box, kept_pixels(scene, index)[box.slices])
+            left &= ~kept.pixels & ~_halo(own, kept)
         for other in _meeting(own, _claims(scene, hidden, index)):
             if other.has_shape and other.seen.basis != "assumed":
                 left &= ~_lost_among_hidden(own, other, repainted, scene)
@@ -161,6 +166,14 @@ def _maybe_theirs(kept: _Claim, hidden: _Claim) -> Pixelwise:
     if kept.seen.basis == "found" or isinstance(kept.mask, Outline | PaintedMask):
         return np.zeros_like(kept.mask.pixels)
     return Mask.filled(hidden.seen.box).within(box) & ~union_within(filter(None, [core]), box)
+
+
+def _halo(hidden: _Claim, kept: Mask) -> Pixelwise:
+    """A model's wider guess often takes in a neighbour, and would leave a ring around them."""
+    box, shape = kept.box, best_guess(hidden.mask)
+    assert shape
+    reach = 2 + round(_HALO * max(hidden.seen.box.width, hidden.seen.box.height))
+    return kept.widened(reach, box).within(box) & ~shape.widened(reach, box).within(box)
 
 
 def _guarded_face(hidden: _Claim, is_sure: Pixelwise, depth: Depth, box: Box) -> Pixelwise:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit._people.grades import POSSIBLE, SURE, best_guess, extent_of, outline_of
+from privkit._people.grades import POSSIBLE, SURE, best_guess, extent_of, outline_of, without_crumbs
 from privkit._types.clip import Frame, Pixels
 from privkit._types.geometry import Box, Mask, Outline
 from privkit._types.person import Sighting
@@ -21,7 +21,6 @@ _POINTS = 200
 # In levels of colour.
 _WORST_MISMATCH, _COST_OF_MOVING, _TOLERANCE = 40, 3, 16
 _MOST_FRAMES = 0.6
-_SMALLEST_PART = 0.04
 
 Shape = NDArray[np.bool_]
 
@@ -126,10 +125,7 @@ def _looks_like(pixels: Pixels, reference: Pixels, shape: Shape) -> Shape:
 
 def _tidied(shape: Shape) -> Shape:
     """Without pinholes, threads and crumbs, which would flicker."""
-    smooth = _morphed(_morphed(shape, cv2.MORPH_CLOSE, 5), cv2.MORPH_OPEN, 3)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(smooth.view(np.uint8))
-    is_large = stats[:, cv2.CC_STAT_AREA] >= _SMALLEST_PART * smooth.sum()
-    return np.asarray(smooth & is_large[labels])
+    return without_crumbs(_morphed(_morphed(shape, cv2.MORPH_CLOSE, 5), cv2.MORPH_OPEN, 3))
 
 
 def _morphed(shape: Shape, operation: int, side: int) -> Shape:
