@@ -27,8 +27,8 @@ from privkit._types.person import Person, Sighting
 
 # With less than this left of someone, the scraps would flicker and may be someone else's.
 _SCRAPS_BELOW = 0.3
-# A share of the hidden person's size.
-_HALO = 0.03
+# How far an outline's edge may be off, as a share of the person's size.
+_RIM = 0.03
 
 Pixelwise = NDArray[np.bool_]
 
@@ -62,7 +62,7 @@ def kept_pixels(scene: Scene, index: int) -> Pixelwise:
     for kept in _claims(scene, scene.kept, index):
         if kept.seen.basis == "assumed":
             continue
-        own = grades_of(kept.mask, kept.mask.box) >= LIKELY
+        own = _shown_at_most(kept, is_video=len(scene.clip) > 1)
         left = own.copy()
         for other in _meeting(kept, hidden):
             left &= ~_yielded(kept, other, scene) & ~_maybe_theirs(kept, other)
@@ -160,6 +160,19 @@ def _yielded(shown: _Claim, hidden: _Claim, scene: Scene, box: Box | None = None
     return taken | _guarded_face(hidden, ours >= SURE, depth, box)
 
 
+def _shown_at_most(kept: _Claim, *, is_video: bool) -> Pixelwise:
+    """In a photo, also the doubtful rim, such as hair. In a video that would flicker."""
+    box = kept.mask.box
+    likely = Mask(box, grades_of(kept.mask, box) >= LIKELY)
+    if is_video or not isinstance(kept.mask, Outline):
+        return likely.pixels
+    return kept.mask.pixels & likely.widened(_rim_of(kept), box).within(box)
+
+
+def _rim_of(claim: _Claim) -> int:
+    return 2 + round(_RIM * max(claim.seen.box.width, claim.seen.box.height))
+
+
 def _maybe_theirs(kept: _Claim, hidden: _Claim) -> Pixelwise:
     """A plain mask from a guessed box may lie on the neighbour, so only its core is trusted."""
     box, core = kept.mask.box, kept.seen.core
@@ -172,7 +185,7 @@ def _halo(hidden: _Claim, kept: Mask) -> Pixelwise:
     """A model's wider guess often takes in a neighbour, and would leave a ring around them."""
     box, shape = kept.box, best_guess(hidden.mask)
     assert shape
-    reach = 2 + round(_HALO * max(hidden.seen.box.width, hidden.seen.box.height))
+    reach = _rim_of(hidden)
     return kept.widened(reach, box).within(box) & ~shape.widened(reach, box).within(box)
 
 
