@@ -1,13 +1,17 @@
-"""How well tracks match the labels of PETS: numbers, identity, covers, and whom `keep` lies on."""
+"""How well tracks match the labels of PETS: numbers, identity, and whom `keep` lies on."""
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+import privkit
 from benchmarks import videos
-from privkit import Box, Person
+from benchmarks.common import print_table
+from privkit import Box, Person, Sighting
 
 Labels = dict[int, dict[int, Box]]
 """By frame, then by labelled track."""
@@ -23,6 +27,35 @@ def pets_labels() -> Labels:
         box = Box(*(round(edge) for edge in (left, top, left + width, top + height)))
         labels.setdefault(int(frame) - 1, {})[int(track)] = box
     return labels
+
+
+def pets_plan() -> Path:
+    """What `privkit people` finds, kept so that several runs share one search."""
+    file = videos.FOLDER / "pets-plan.json"
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        privkit.find_people(videos.clip("pets-40s.avi"), plan=file)
+    return file
+
+
+def pets_people() -> list[Person]:
+    bases: tuple[Any, ...] = ("found", "followed", "assumed")
+    return [
+        Person(
+            each.number,
+            {at: Sighting(Box(*box), basis=bases[how]) for at, how, (box, *_) in each.path},
+        )
+        for each in privkit.Plan.load(pets_plan()).inputs[0].tracks
+    ]
+
+
+def numbers_by_track(people: Sequence[Person], labels: Labels) -> dict[int, list[int]]:
+    """Each number counts for the labelled track that it lies on most."""
+    numbers: dict[int, list[int]] = {}
+    for person in people:
+        for track, _ in matches(person, labels, range(len(labels))).most_common(1):
+            numbers.setdefault(track, []).append(person.number)
+    return numbers
 
 
 def shown(person: Person, frames: range) -> dict[int, Box]:
@@ -60,3 +93,18 @@ def astray(person: Person, labels: Labels) -> list[int]:
         if (own not in labels[at] or box.iou(labels[at][own]) < _ASTRAY)
         and any(box.iou(other) >= _MATCH for other in labels[at].values())
     ]
+
+
+def main() -> None:
+    labels, people = pets_labels(), pets_people()
+    numbers = [each for own in numbers_by_track(people, labels).values() for each in own]
+    print(f"{len(people)} numbers, of which {len(numbers)} lie on the labelled tracks.\n")
+    rows = [["Frames", "IDF1", "Its recall", "Frames in which a number lies on someone else"]]
+    for name, frames in PARTS.items():
+        wrong = sum(at in frames for person in people for at in astray(person, labels))
+        rows.append([name, *(f"{v:.2f}" for v in identity(people, labels, frames)), str(wrong)])
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()

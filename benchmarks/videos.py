@@ -17,6 +17,7 @@ from privkit import Pixels
 FOLDER = RESULTS / "video"
 # Far from anything in the clips, so that a cover can be told by its colour after a lossy save.
 MARKER = (255, 0, 255)
+MARKED = "--set=redact.colour=#{:02x}{:02x}{:02x}".format(*MARKER)
 
 
 def clip(name: str) -> Path:

@@ -25,11 +25,14 @@ _THING_THRESHOLD = 0.3
 _SAME_OBJECT_IOU = 0.5
 _PHOTO_SIDE = 640
 _FATAL_ONLY = 4
+# Its layers are too small to share out well. Two frames side by side take half the time.
+_MOST_FRAMES_AT_ONCE = 4
 
 
 class Yolox:
     def __init__(self, weights: Path) -> None:
         self.lens = search.Lens(self._look_zoomed, _PHOTO_SIDE, glance_side=416, longest_side=2720)
+        self.video_threads = min(_threads(), _MOST_FRAMES_AT_ONCE)
         try:
             self._session = _session_for_any_size(weights)
             self._input = self._session.get_inputs()[0].name
@@ -83,7 +86,7 @@ def _session_for_any_size(weights: Path) -> Any:
     del model.graph.value_info[:]
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _FATAL_ONLY
-    options.intra_op_num_threads = _threads()
+    options.intra_op_num_threads = max(1, _threads() // _MOST_FRAMES_AT_ONCE)
     # Idle threads would otherwise keep a core busy, which decoding and tracking need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(

@@ -30,12 +30,12 @@ _FACE_IN_BODY = 0.7
 
 def follow_bodies(clip: Clip, backends: Backends, every: int | None, progress: Progress) -> Found:
     """In every frame, unless the user or the finder says that this is too slow."""
-    from privkit._tracking.track import track
+    from privkit._tracking.track import HeadStart, track
 
     finder = backends.get(VIDEO_FINDER)
     search = _BodySearch(finder, backends.optional(FACE_FINDER))
     interval = getattr(finder, "video_interval", 0)
-    glances = not (every or interval)
+    glances, threads = not (every or interval), getattr(finder, "video_threads", 1)
     seconds = interval or _BODY_SECONDS
     seconds = min(2 * seconds, max(seconds, _BODY_FRAMES / clip.fps))
     tracked = track(
@@ -43,6 +43,7 @@ def follow_bodies(clip: Clip, backends: Backends, every: int | None, progress: P
         search.thoroughly,
         _key_frames(clip, seconds, every),
         glance=search.at_a_glance if glances else None,
+        head_start=HeadStart(search.upright, threads) if glances and threads > 1 else None,
         drops_scenery=glances,
         progress=partial(progress, "Finding people"),
     )
@@ -117,14 +118,16 @@ class _BodySearch:
         ]
         return _in_order(bodies + heads, frame)
 
-    def _bodies(self, frame: Frame, *, turns: bool) -> list[Sighting]:
+    def upright(self, frame: Frame) -> list[Sighting]:
         if frame not in self._upright:
             self._upright[frame] = list(self._find(frame.pixels))
+        return self._upright[frame]
+
+    def _bodies(self, frame: Frame, *, turns: bool) -> list[Sighting]:
+        upright = self.upright(frame)
         if turns and frame not in self._turned:
-            self._turned[frame] = list(self._find_turned(frame.pixels, self._upright[frame]))
-        return [
-            replace(each, face=None) for each in self._upright[frame] + self._turned.get(frame, [])
-        ]
+            self._turned[frame] = list(self._find_turned(frame.pixels, upright))
+        return [replace(each, face=None) for each in upright + self._turned.get(frame, [])]
 
 
 def _as_found(tracked: Tracked, clip: Clip) -> Found:

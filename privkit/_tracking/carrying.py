@@ -17,6 +17,7 @@ from privkit._tracking.boxes import (
     overlap_among,
     shifted,
     sides,
+    size_of,
 )
 from privkit._tracking.piece import LONGEST_LINGER, Piece, linger_seconds
 from privkit._tracking.views import Timeline, View
@@ -25,6 +26,8 @@ OPEN_SECONDS, _OPEN_LOOKS = 0.35, 1
 _CROSSING_FROM = 0.5
 _PASSING_REACH = 0.1
 _SETTLED_AFTER = 3
+# In their own sizes a second.
+_WALKING_FROM = 0.3
 _DISSOLVE_EVERY = 0.2
 _MOST_HELD_VIEWS = 150
 
@@ -140,7 +143,11 @@ class Carrier:
             is_new = np.array([len(each.changes) < _SETTLED_AFTER for each in self.leads])
             is_passed |= is_new & (np.abs(places - self._timeline.bounds) <= 2)[:, ::2].any(axis=1)
             for lead in compress(self.leads, jolted & ~is_passed):
-                self._note_edit(lead)
+                lead.is_open = False
+                # A post that a walker passes does the same. Motion and looks can judge that.
+                walked = _WALKING_FROM * size_of(lead.place) * (view.time - before.time)
+                if np.linalg.norm(lead.speed) < walked:
+                    self._note_edit(lead)
 
     def _note_edit(self, lead: Lead) -> None:
         lead.is_open, lead.unedited_since = False, self._views[-1].index

@@ -178,10 +178,11 @@ class _Remains(_Watch):
 
 class _Scenery(_Watch):
     def __init__(self, chain: Chain, samples: list[int], timeline: Timeline) -> None:
-        best = max(chain.finds, key=lambda at: chain.finds[at].score)
+        # Its best find may be of someone who passed by.
+        usual = sorted(chain.finds, key=lambda at: chain.finds[at].score)[len(chain.finds) // 2]
         frames = _around(chain.first, chain.last, _SCENERY_SECONDS, samples, timeline)
         frames = frames[:: 1 + len(frames) // _MOST_SCENERY_VIEWS]
-        super().__init__(chain, best, chain.finds[best].box, frames, timeline)
+        super().__init__(chain, usual, chain.finds[usual].box, frames, timeline)
 
     def settle(self, routes: Routes) -> None:
         times = [self._timeline.times[at] for at in self.views]

@@ -13,8 +13,8 @@ from privkit._tracking.remains import cover_remains
 from privkit._tracking.routes import route_of
 from privkit._tracking.scraps import absorb_scraps, trim_ends
 from privkit._tracking.searching import Search, Searcher
-from privkit._tracking.views import Timeline
-from privkit._types.clip import Clip
+from privkit._tracking.views import Timeline, View
+from privkit._types.clip import Clip, Frame
 from privkit._types.person import Sighting
 
 T = TypeVar("T")
@@ -40,6 +40,14 @@ class Tracked:
     key_frames: set[int]
 
 
+@dataclass(frozen=True)
+class HeadStart:
+    """The part of a search that needs no other frame, and so can be done for several at once."""
+
+    search: Search
+    threads: int
+
+
 def track(
     clip: Clip,
     search: Search,
@@ -47,6 +55,7 @@ def track(
     *,
     progress: Callable[[float], None],
     glance: Search | None = None,
+    head_start: HeadStart | None = None,
     looks_again: bool = True,
     drops_scenery: bool = False,
 ) -> Tracked:
@@ -59,7 +68,8 @@ def track(
     # Decoding and cutting go on beside the search, which stays in the caller's thread.
     with ThreadPoolExecutor(1) as decoding, ThreadPoolExecutor(1) as cutting:
         waiting: deque[Future[None]] = deque()
-        for moment in searcher.moments(_ahead(timeline.views(clip), decoding)):
+        views = _ahead(timeline.views(clip), decoding)
+        for moment in searcher.moments(_started(views, head_start) if head_start else views):
             progress(_SEARCH_SHARE * moment.frame.index / len(clip))
             waiting.append(cutting.submit(cutter.add, moment.frame, moment.view, moment.finds))
             while waiting and (
@@ -101,3 +111,17 @@ def _ahead(items: Iterator[T], worker: Executor) -> Iterator[T]:
     while (item := coming.popleft().result()) is not None:
         coming.append(worker.submit(next, items, None))
         yield item
+
+
+def _started(views: Iterator[tuple[Frame, View]], start: HeadStart) -> Iterator[tuple[Frame, View]]:
+    def searched(view: tuple[Frame, View]) -> tuple[Frame, View]:
+        start.search(view[0])
+        return view
+
+    with ThreadPoolExecutor(start.threads) as workers:
+        coming: deque[Future[tuple[Frame, View]]] = deque()
+        for view in views:
+            coming.append(workers.submit(searched, view))
+            if len(coming) > 2 * start.threads:
+                yield coming.popleft().result()
+        yield from (each.result() for each in coming)

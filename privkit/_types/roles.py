@@ -23,7 +23,8 @@ class PersonFinder(Protocol):
 
     `find_in_video(pixels)` is a quicker `find`. `find_turned(pixels, known)` gives further people,
     who lie or are upside down, and gets a frame or two each second. `video_interval` is how many
-    seconds apart its looks should be, if it is too slow for every frame.
+    seconds apart its looks should be, if it is too slow for every frame. `video_threads` is how
+    many frames it can search at once, each from a thread of its own.
     """
 
     def find(self, pixels: Pixels) -> Sequence[Sighting]:

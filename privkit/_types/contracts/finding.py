@@ -123,6 +123,7 @@ FINDER_CONTRACT: dict[str, Method] = {
     **dict.fromkeys(("find", "find_in_video", "sweep"), _find),
     "find_turned": _find_turned,
     "video_interval": lambda seconds: expect_number(seconds, "seconds", 0, 60),
+    "video_threads": lambda count: int(expect_number(count, "a number of threads", 1, 64)),
 }
 FACE_FINDER_CONTRACT: dict[str, Method] = {
     "sure_score": lambda score: expect_number(score, "a score"),
