@@ -55,8 +55,7 @@ def test_a_joined_person_is_hidden_in_every_part():
 
 
 def test_two_tracks_become_one_and_both_are_kept():
-    absent = range(10, 80)
-    frames = np.stack([videos.scene({} if at in absent else {1: 20 + at}) for at in range(90)])
+    frames = np.stack([videos.scene({1: 20 + at}, backdrop=at // 45) for at in range(90)])
     _, apart = protect_array(frames, EYES, others="keep", audit=False)
     assert len(apart.people) == 2
     pixels, one = protect_array(frames, EYES, people={1: "keep"}, same=[(1, 2)])

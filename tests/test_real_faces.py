@@ -127,3 +127,41 @@ def test_weights_of_the_wrong_kind_are_an_error(cli, real_models, monkeypatch, n
     run = cli("face", "remove", SAMPLE, "-o", "out.jpg", "--offline", *flags, fakes=False)
     assert (run.exit_code, Path("out.jpg").exists()) == (1, False)
     assert "damaged" in run.stderr
+
+
+def pasted(backdrop, side, corner, turn=0):
+    """The sample's head, and the middle of its face there."""
+    head = Image.open(SAMPLE).crop(SAMPLE_FACE.box.grown(30)).resize((side, side)).rotate(turn)
+    picture = Image.fromarray(backdrop)
+    picture.paste(head, corner)
+    return np.asarray(picture), privkit.Box(0, 0, side, side).moved(*corner).grown(-side // 3)
+
+
+@pytest.fixture
+def station(data):
+    return read(data / "people/no-person/000000184321.jpg")
+
+
+@pytest.mark.parametrize("light", [0.04, 0.1])
+def test_a_face_in_deep_shadow_is_hidden(station, light):
+    pixels, face = pasted(station, 120, (400, 100))
+    dark = pixels * np.where(np.arange(pixels.shape[1]) < 300, 1, light)[:, None]
+    assert (redact(dark.round().astype(np.uint8))[face.slices] == 0x60).all()
+
+
+def test_both_halves_of_a_face_on_a_panoramas_seam_are_hidden(station):
+    pixels, face = pasted(np.asarray(Image.fromarray(station).resize((1000, 500))), 120, (0, 100))
+    output = np.roll(redact(np.roll(pixels, -54, axis=1)), 54, axis=1)
+    assert (output[face.slices] == 0x60).all()
+
+
+@pytest.mark.parametrize("turn", [50, 90, 180])
+def test_a_turned_face_beside_an_upright_one_is_hidden_in_a_video(station, turn):
+    pixels, face = pasted(pasted(station, 140, (60, 60))[0], 80, (400, 200), turn)
+    assert (redact(np.stack([pixels] * 2))[:, *face.slices] == 0x60).all()
+
+
+def test_a_face_that_shows_for_one_frame_of_a_pan_is_hidden(station):
+    frames = [station[:240, 9 * at :][:, :320] for at in range(12)]
+    frames[7], face = pasted(frames[7], 64, (200, 120))
+    assert (redact(np.stack(frames))[7][face.slices] == 0x60).all()

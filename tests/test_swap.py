@@ -30,6 +30,7 @@ from tests.swap_rig import (
     same_orders,
     swap,
 )
+from tests.test_face_remove import save_portraits
 
 pytestmark = pytest.mark.usefixtures("with_swap_models")
 
@@ -218,7 +219,8 @@ def test_a_crop_holds_its_subject_at_about_the_models_size(numbers):
         assert np.array_equal(guessed.reshape(grid.shape) > 0.5, grid > 0.5)
 
 
-def test_the_contract():
+def test_the_contract(own_swap_models):
+    save_portraits(own_swap_models / "synthetic-faces", range(52))
     with installed(backend("spy", Spy(), *ANNOTATING)):
         use = {role.name: "spy" for role in ANNOTATING}
         check_protector(Swap, options={**QUICK, "steps": 1}, use=use)

@@ -282,3 +282,29 @@ def test_a_change_of_speed_between_two_key_frames_is_followed(slows_down):
     frames = [scene({1: round(20 + 100 * (i / 24) ** 2)}) for i in range(25)]
     output, result = run(frames[::-1] if slows_down else frames, look_every=24, audit=False)
     assert (exposed(output), len(result.people)) == ([], 1)
+
+
+def test_one_box_around_two_people_gives_neither_the_others_place():
+    frames = [scene({1: 60, 2: 100}) + np.uint8(i == 4) for i in range(20)]
+
+    class Lumping(Eyes):
+        def find(self, pixels):
+            is_lumped = np.array_equal(pixels, frames[4])
+            return (
+                [privkit.Sighting(Box(60, 20, 124, 90), 0.5)] if is_lumped else super().find(pixels)
+            )
+
+    output, result = run(frames, Lumping(), people={1: "keep"}, look_every=None)
+    assert (len(result.people), result.status) == (2, "published")
+    assert not any(shown(pixels[:, 95:]) for pixels in output)
+
+
+def test_frames_that_are_searched_side_by_side_give_the_same_tracks():
+    class Hurried(Eyes):
+        video_threads = 3
+
+    one, other = (
+        run(crossing(2), eyes, look_every=None, audit=False) for eyes in (Eyes(), Hurried())
+    )
+    assert np.array_equal(one[0], other[0])
+    assert one[1].people == other[1].people

@@ -40,7 +40,12 @@ def _load_yunet(setup: Setup) -> object:
     from privkit_face.yunet import YuNet
 
     detector = YuNet(setup.folders[YUNET.name] / YUNET.files[0].name)
-    return FaceSearch(detector.look, doubtful=detector.doubtful, sure=detector.sure)
+    return FaceSearch(
+        detector.look,
+        doubtful=detector.doubtful,
+        sure=detector.sure,
+        video_threads=detector.video_threads,
+    )
 
 
 def _load_dlib(setup: Setup) -> object:

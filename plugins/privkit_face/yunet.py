@@ -13,6 +13,7 @@ from privkit_face.search.finds import Finds, joined
 _STRIDES = (8, 16, 32)
 _HEADS = ("cls", "obj", "bbox", "kps")
 _FATAL_ONLY = 4
+_MOST_FRAMES_AT_ONCE = 4
 
 
 class YuNet:
@@ -21,7 +22,9 @@ class YuNet:
     def __init__(self, weights: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
-        options.intra_op_num_threads = cv2.getNumThreads()
+        # Its layers are too small to share out well, so a video's frames run side by side.
+        self.video_threads = min(cv2.getNumThreads(), _MOST_FRAMES_AT_ONCE)
+        options.intra_op_num_threads = cv2.getNumThreads() // self.video_threads
         # A thread that spins between looks takes a core from decoding and encoding.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # It would plan, and keep, the memory for every size of picture.

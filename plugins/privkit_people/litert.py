@@ -7,11 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
+import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
 from privkit import ModelError, Pixels
+
+_MOST_THREADS = 4
 
 
 class LiteNetwork:
@@ -19,7 +22,10 @@ class LiteNetwork:
         """`what` names the model in the error for a file that lacks these outputs."""
         try:
             with _quietly():
-                self._interpreter = Interpreter(model_content=weights.read_bytes(), num_threads=1)
+                threads = min(cv2.getNumThreads(), _MOST_THREADS)
+                self._interpreter = Interpreter(
+                    model_content=weights.read_bytes(), num_threads=threads
+                )
                 self._interpreter.allocate_tensors()
             self._input = self._interpreter.get_input_details()[0]["index"]
             named = {each["name"]: each["index"] for each in self._interpreter.get_output_details()}

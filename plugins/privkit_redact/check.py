@@ -17,7 +17,6 @@ from privkit import (
     Pixels,
     Sighting,
     Stage,
-    union_within,
 )
 from privkit_redact import fills
 from privkit_redact.cover import Covers
@@ -25,7 +24,6 @@ from privkit_redact.cover import Covers
 # A lossy save and a cloak each move a replaced pixel a little.
 _TOLERANCE = 24
 _NEIGHBOUR_REACH = 0.1
-_JPEG_BLOCK = 16
 
 
 def _distance(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
@@ -87,18 +85,9 @@ def _reach(box: Box) -> Box:
     return box.grown(round(_NEIGHBOUR_REACH * max(box.width, box.height)))
 
 
-def _due(seen: Sighting, kept: list[Sighting], evidence: Evidence) -> Mask:
-    """All that a cover hides, but hair is a guess, and gives way to someone who is kept."""
+def _due(seen: Sighting, evidence: Evidence) -> Mask:
     hidden: Mask = evidence.options.hidden(seen)
-    if not (kept and evidence.is_for_faces):
-        return hidden
-    box = hidden.box
-    near = (
-        each.region.widened(_JPEG_BLOCK, evidence.saved.box)
-        for each in kept
-        if each.region.box.grown(_JPEG_BLOCK).intersection(box).area
-    )
-    return Mask(box, hidden.pixels & ~union_within(near, box) | evidence.promised(seen).within(box))
+    return hidden.without(seen.spared) if seen.spared else hidden
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
@@ -114,11 +103,9 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
             for protector in evidence.treated_by[person.number]
         )
     ]
-    kept = [person for person in evidence.everyone if not evidence.treated_by[person.number]]
     for index, saved in zip(range(len(evidence.original)), evidence.saved, strict=True):
-        beside = [seen for each in kept if (seen := each.sightings.get(index))]
         regions = {
-            person.number: _due(seen, beside, evidence)
+            person.number: _due(seen, evidence)
             for person in evidence.people
             if (seen := person.sightings.get(index))
         }

@@ -8,6 +8,7 @@ from privkit._audit.kept import measure_kept
 from privkit._audit.second_search import SecondSearch
 from privkit._media.medium import Saved
 from privkit._people.context import Context
+from privkit._people.ownership import sparing_the_kept
 from privkit._plugins.registry import registry
 from privkit._protect.treatment import Promise, Treatment
 from privkit._types.check import Evidence, Measurement
@@ -50,7 +51,7 @@ def _judge(promise: Promise, treated: Treatment, saved: Saved, context: Context)
 
 def _evidence(promise: Promise, treated: Treatment, saved: Saved, context: Context) -> Evidence:
     scene, protector = treated.scene, promise.protector
-    people = treated.people_of(protector, promise.parts)
+    people = sparing_the_kept(scene, treated.people_of(protector, promise.parts))
     return Evidence(
         original=scene.clip,
         saved=promise.left_as[0] if promise.left_as else saved.clip,

@@ -74,6 +74,8 @@ def surviving_share(original: Pixels, saved: Pixels, mask: Mask, side: int) -> f
 
 
 def edges_left(original: Pixels, saved: Pixels, mask: Mask) -> float:
+    if not mask.area:
+        return 0
     sides = {min(side, max(mask.box.width, mask.box.height)) for side in _JUDGED_SIDES}
     return max(surviving_share(original, saved, mask, side) for side in sides)
 

@@ -57,7 +57,7 @@ def _compare(
     measured = partial(Measurement, person=number, frame=original.index)
     edges = edges_left(original.pixels, saved.pixels, core)
     yield measured(what=EDGES_MEASURED, value=edges, limit=EDGES_LIMIT)
-    if max(core.box.width, core.box.height) < _EMBEDDED_FROM:
+    if not core.area or max(core.box.width, core.box.height) < _EMBEDDED_FROM:
         return
     if evidence.is_sampled(original.index):
         embedder = evidence.backends.get(BODY_EMBEDDER)

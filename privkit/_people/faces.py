@@ -22,6 +22,7 @@ _SMALLEST_FACE = 0.05
 _USUAL_FACE = 0.14
 _LOWEST_FACE = 0.4
 _SECOND_BOX_FROM = 0.8
+_MOST_OFF_CENTRE = 0.25
 
 
 def inside(faces: Iterable[Face], bounds: Box) -> list[Face]:
@@ -56,6 +57,16 @@ def share_held(face: Face, region: Mask) -> float:
 
 def holds(region: Mask, face: Face) -> bool:
     return share_held(face, region) >= _HELD_FROM
+
+
+def is_where_the_head_is(face: Face, body: Box) -> bool:
+    """At the top and in the middle, with the size of that body's head."""
+    box = face.box
+    off_centre = abs(box.left + box.right - body.left - body.right) / (2 * body.width)
+    is_on_top = abs(box.top - body.top) <= box.height / 2
+    return (
+        is_on_top and off_centre <= _MOST_OFF_CENTRE and box.height >= _SMALLEST_FACE * body.height
+    )
 
 
 def hand_out(faces: Faces, people: Sequence[Person], bounds: Box) -> tuple[list[Person], Faces]:

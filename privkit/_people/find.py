@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from privkit._people.context import Context
+from privkit._people.faces import is_where_the_head_is
 from privkit._people.found_faces import FoundFaces
 from privkit._people.lone_faces import with_faces
 from privkit._people.outline import outlined
@@ -33,19 +34,21 @@ def find(clip: Clip, context: Context) -> Found:
     is_chosen_among = planned or context.references or choices.need_outlines
     if is_chosen_among or kind.numbers_need_outlines(found, faces):
         # A stranger who looks over someone's shoulder lies in that person's box.
-        found = outlined(found, context, _with_a_face_in_their_box(found, faces))
+        found = outlined(found, context, _with_a_face_in_doubt(found, faces))
     return with_faces(found, faces)
 
 
-def _with_a_face_in_their_box(found: Found, faces: FoundFaces) -> dict[int, set[int]]:
-    return {
-        number: {
-            index
-            for index, seen in person.sightings.items()
-            if any(face.box.intersection(seen.box).area for face in faces.all.get(index, ()))
-        }
-        for number, person in found.people.items()
-    }
+def _with_a_face_in_doubt(found: Found, faces: FoundFaces) -> dict[int, set[int]]:
+    """By number, the frames in which a box holds a face that is not plainly its own."""
+    doubts: dict[int, set[int]] = {number: set() for number in found.people}
+    for index, all_faces in faces.all.items():
+        boxes = {n: p.sightings[index].box for n, p in found.people.items() if index in p.sightings}
+        for face in (each for each in all_faces if each.score and faces.is_sure(each)):
+            near = [number for number, box in boxes.items() if face.box.intersection(box).area]
+            if len(near) > 1 or (near and not is_where_the_head_is(face, boxes[near[0]])):
+                for number in near:
+                    doubts[number].add(index)
+    return doubts
 
 
 def _require_the_usual_numbers(context: Context) -> None:

@@ -51,15 +51,32 @@ def follow_bodies(clip: Clip, backends: Backends, every: int | None, progress: P
 
 
 def follow_faces(clip: Clip, finder: FaceFinder, every: int | None, progress: Progress) -> Found:
-    from privkit._tracking.track import track
+    from privkit._tracking.track import HeadStart, track
 
-    def search(frame: Frame) -> list[Sighting]:
-        return _in_order(
-            [Sighting(f.box, f.score, face=f) for f in _faces_in(frame, finder)], frame
+    def as_search(find: Callable[[Frame], Sequence[Face]]) -> Callable[[Frame], list[Sighting]]:
+        return _once_a_frame(
+            lambda frame: _in_order([Sighting(f.box, f.score, face=f) for f in find(frame)], frame)
         )
 
-    keys = _key_frames(clip, _FACE_SECONDS, every)
-    return _as_found(track(clip, search, keys, progress=partial(progress, "Finding faces")), clip)
+    search, glance = (
+        as_search(lambda frame: _faces_in(frame, finder)),
+        getattr(finder, "glance_at_faces", None),
+    )
+    scout = as_search(lambda frame: glance(frame.pixels)) if glance else None
+    keys, threads = _key_frames(clip, _FACE_SECONDS, every), getattr(finder, "video_threads", 1)
+
+    def first_look(frame: Frame) -> list[Sighting]:
+        return search(frame) if keys(frame.index) else scout(frame) if scout else []
+
+    tracked = track(
+        clip,
+        search,
+        keys,
+        scout=scout,
+        head_start=HeadStart(first_look, threads) if threads > 1 else None,
+        progress=partial(progress, "Finding faces"),
+    )
+    return _as_found(tracked, clip)
 
 
 def follow_strays(
@@ -93,12 +110,12 @@ class _BodySearch:
     """A key frame is also searched for people who are not upright, and for faces without a body."""
 
     def __init__(self, finder: PersonFinder, face_finder: FaceFinder | None) -> None:
-        self._find = getattr(finder, "find_in_video", finder.find)
+        find = getattr(finder, "find_in_video", finder.find)
+        self.upright = _once_a_frame(lambda frame: list(find(frame.pixels)))
         self._find_turned: Callable[..., Sequence[Sighting]] = getattr(
             finder, "find_turned", lambda pixels, known: []
         )
         self._face_finder = face_finder
-        self._upright: WeakKeyDictionary[Frame, list[Sighting]] = WeakKeyDictionary()
         self._turned: WeakKeyDictionary[Frame, list[Sighting]] = WeakKeyDictionary()
         self._has_turned_people = False
 
@@ -118,16 +135,23 @@ class _BodySearch:
         ]
         return _in_order(bodies + heads, frame)
 
-    def upright(self, frame: Frame) -> list[Sighting]:
-        if frame not in self._upright:
-            self._upright[frame] = list(self._find(frame.pixels))
-        return self._upright[frame]
-
     def _bodies(self, frame: Frame, *, turns: bool) -> list[Sighting]:
         upright = self.upright(frame)
         if turns and frame not in self._turned:
             self._turned[frame] = list(self._find_turned(frame.pixels, upright))
         return [replace(each, face=None) for each in upright + self._turned.get(frame, [])]
+
+
+def _once_a_frame(search: Callable[[Frame], list[Sighting]]) -> Callable[[Frame], list[Sighting]]:
+    """Remembered for as long as anyone holds the frame."""
+    known: WeakKeyDictionary[Frame, list[Sighting]] = WeakKeyDictionary()
+
+    def remembered(frame: Frame) -> list[Sighting]:
+        if frame not in known:
+            known[frame] = search(frame)
+        return known[frame]
+
+    return remembered
 
 
 def _as_found(tracked: Tracked, clip: Clip) -> Found:

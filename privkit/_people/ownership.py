@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from privkit._people.grades import (
     SURE,
     Grades,
     best_guess,
+    extent_of,
     grades_of,
     outline_of,
     without_crumbs,
@@ -117,6 +118,22 @@ def owned(scene: Scene, people: Sequence[Person], choices: Choices) -> list[Pers
         Person(each.number, {at: trimmed(each.number, at, s) for at, s in each.sightings.items()})
         for each in people
     ]
+
+
+def sparing_the_kept(scene: Scene, people: Sequence[Person]) -> list[Person]:
+    """These people as a check gets them: told where someone kept shows in front."""
+
+    @cache
+    def spared(index: int) -> Mask | None:
+        pixels = kept_pixels(scene, index)
+        box = extent_of(pixels)
+        return scene.held(Mask(box, pixels[box.slices])) if box.area else None
+
+    def told(person: Person) -> Person:
+        sightings = person.sightings.items()
+        return Person(person.number, {at: replace(s, spared=spared(at)) for at, s in sightings})
+
+    return [told(person) if scene.kept else person for person in people]
 
 
 def _claims(scene: Scene, people: Sequence[Person], index: int) -> list[_Claim]:

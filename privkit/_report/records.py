@@ -11,6 +11,7 @@ from privkit._people.faces import is_only_a_face
 from privkit._people.scene import FoundBy, Scene
 from privkit._protect.treatment import Treatment
 from privkit._report import verdict
+from privkit._types.geometry import Outline
 from privkit._types.person import Person, finds_of
 from privkit._types.protector import Stage
 from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
@@ -113,7 +114,8 @@ def _person(person: Person, treated: Treatment, context: Context) -> PersonRecor
     notes = [*scene.notes.get(number, ()), *treated.notes[number]]
     if not scene.choices[number]:
         bodies = [seen for seen in finds.values() if not is_only_a_face(seen, scene.clip.box)]
-        if boxed := sum(bool(seen.mask and seen.mask.pixels.all()) for seen in bodies):
+        plain = (s.mask for s in bodies if s.mask and not isinstance(s.mask, Outline))
+        if boxed := sum(bool(mask.pixels.all()) for mask in plain):
             some = f" in {boxed} of {len(finds)} frames" * (len(finds) > 1)
             notes.append(f"No outline could be made{some}, so the whole box is kept.")
     return PersonRecord(

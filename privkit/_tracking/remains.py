@@ -34,6 +34,7 @@ _COLUMNS, _ROWS = 30, 28
 _OWN = slice(_COLUMNS // 3, -_COLUMNS // 3)
 _UNMOVED_LEVELS, _UNMOVED_CONTRAST, _SHOWS_LEVELS = 4, 0.15, 35
 _FEWEST_CELLS, _MOST_CHANGED, _FEWEST_EMPTY_VIEWS = 8, 0.5, 3
+_EMPTIED_FROM = 0.9
 _SCENERY_SCORE, _SCENERY_SHARE = 0.35, 0.9
 _NEARBY = np.ones((3, 3), np.uint8)
 
@@ -139,7 +140,7 @@ class _Remains(_Watch):
         for at, following in zip(beyond, beyond[1:] + beyond[-1:], strict=True):
             is_recent = abs(times[at] - times[index]) <= _LONGEST_IN_PART and is_body
             columns = self._showing(at, empty) if is_recent else np.empty(0)
-            if self._is_unmoved(at) or len(columns):
+            if len(columns) or (self._is_unmoved(at) and not self._has_emptied(at, empty)):
                 reached, misses = following, 0
                 edges = self._box.left + self._box.width * (
                     3 * np.r_[columns, columns + 1] / _COLUMNS - 1
@@ -162,6 +163,15 @@ class _Remains(_Watch):
         counts = np.isfinite(free).sum(axis=0, keepdims=True)
         median = np.take_along_axis(np.sort(free, axis=0), counts // 2, axis=0)
         return np.asarray(np.where(counts >= _FEWEST_EMPTY_VIEWS, median, np.nan)[0])
+
+    def _has_emptied(self, at: int, empty: Floats) -> bool:
+        """Behind a sign, so little shows of someone that the place seems unmoved when they go."""
+        now, then = (self.views[each][0][:, _OWN] for each in (at, self._index))
+        was_theirs = np.abs(empty[:, _OWN] - then).max(axis=2) > _SHOWS_LEVELS
+        is_empty = np.abs(empty[:, _OWN] - now).max(axis=2) <= _SHOWS_LEVELS
+        return bool(
+            was_theirs.sum() >= _FEWEST_CELLS and is_empty[was_theirs].mean() >= _EMPTIED_FROM
+        )
 
     def _showing(self, at: int, empty: Floats) -> NDArray[np.intp]:
         """The columns in which something shows that is no part of the empty place."""

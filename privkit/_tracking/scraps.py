@@ -14,6 +14,7 @@ Routes = dict[Chain, dict[int, Sighting]]
 _TAKEN_SHARE, _TAKEN_AREA = 0.7, 0.4
 _HOSTED_SHARE = 0.6
 _HELD_FROM = 0.5
+_SHARED_REACH = 0.25
 # A second box on someone who is found. A small one may be somebody in the background.
 _REPEAT_FROM, _REPEAT_AREA, _HEAD_SHARE = 0.7, 0.2, 0.15
 # Such a find is judged by its look as well. A part of someone looks like nobody.
@@ -115,5 +116,9 @@ def _hand_over(scrap: Chain, hosts: dict[int, list[Chain]], routes: Routes) -> N
     for at, find in scrap.finds.items():
         for host in hosts[at] or [main]:
             guess = replace(find, mask=None, basis="assumed")
-            routes[host][at] = widened(routes[host].get(at, guess), find)
+            own = routes[host].get(at, guess)
+            # Given all of a box around two people, one's outline could land on the other.
+            reach = own.box.grown(round(_SHARED_REACH * own.box.width))
+            share = find.box.intersection(reach) if len(hosts[at]) > 1 else find.box
+            routes[host][at] = widened(own, replace(find, box=share))
     del routes[scrap]

@@ -38,7 +38,7 @@ class Moment:
 
 
 class Searcher:
-    """Searches key frames, both sides of each cut, and frames with an unexplained change."""
+    """Searches key frames, both sides of each cut, and frames with something unexplained."""
 
     def __init__(
         self,
@@ -47,9 +47,10 @@ class Searcher:
         timeline: Timeline,
         *,
         glance: Search | None,
+        scout: Search | None,
         looks_again: bool,
     ) -> None:
-        self._glance = glance
+        self._glance, self._scout = glance, scout
         self._search, self._is_key, self._timeline = search, is_key, timeline
         self._looks_again = looks_again
         self._unrest = {
@@ -76,6 +77,10 @@ class Searcher:
         fresh = held[bool(held and held[0].is_thorough) :]
         if fresh:
             self._look(held[-1])
+        for at, moment in enumerate(held):
+            seen = self._scout(moment.frame) if self._scout and not moment.is_thorough else ()
+            if seen and not _are_known(seen, _known_places(held, at)):
+                self._look(moment)
         if len(held) > 2 and self._looks_again:
             for measure, unrest in self._unrest.items():
                 self._look_again(held, measure, unrest)
@@ -99,11 +104,7 @@ class Searcher:
             if sizes.get(at, 0) < max(_SMALLEST_CHANGE, _STANDS_OUT * min(unrest, default=0)):
                 in_vain = max(in_vain, sizes.get(at, 0))
                 break
-            finds = self._look(held[at])
-            if all(
-                any(find.box.share_inside(box) >= _EXPLAINED_SHARE for box in known[at])
-                for find in finds
-            ):
+            if _are_known(self._look(held[at]), known[at]):
                 empty_looks, in_vain = empty_looks + 1, max(in_vain, sizes[at])
         unrest.append(in_vain)
 
@@ -130,6 +131,12 @@ class Searcher:
         brighter = cv2.subtract(now, cv2.dilate(before, _SPECK))
         darker = cv2.subtract(cv2.erode(before, _SPECK), now)
         return np.asarray(np.maximum(brighter, darker) > _CHANGED_LEVELS, np.uint8)
+
+
+def _are_known(finds: Sequence[Sighting], places: Sequence[Box]) -> bool:
+    return all(
+        any(find.box.share_inside(box) >= _EXPLAINED_SHARE for box in places) for find in finds
+    )
 
 
 def _searched_around(held: list[Moment], at: int) -> tuple[Moment, Moment]:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _FRAMES_AHEAD = 3
 _MOST_WAITING, _MOST_WAITING_PIXELS = 30, 20e6
+_MOST_STARTED, _MOST_STARTED_PIXELS = 12, 40e6
 _SEARCH_SHARE = 0.95
 
 
@@ -55,14 +56,19 @@ def track(
     *,
     progress: Callable[[float], None],
     glance: Search | None = None,
+    scout: Search | None = None,
     head_start: HeadStart | None = None,
     looks_again: bool = True,
     drops_scenery: bool = False,
 ) -> Tracked:
-    """`search` gets the key frames and some more. `glance`, if given, gets every frame first."""
+    """`search` gets the key frames and some more.
+
+    `glance` gets every frame first, and its finds count. `scout` gets the frames that are not
+    searched, and its finds only say where to search as well.
+    """
     timeline = Timeline(clip.box)
     searcher, cutter = (
-        Searcher(search, is_key, timeline, glance=glance, looks_again=looks_again),
+        Searcher(search, is_key, timeline, glance=glance, scout=scout, looks_again=looks_again),
         Cutter(timeline),
     )
     # Decoding and cutting go on beside the search, which stays in the caller's thread.
@@ -122,6 +128,6 @@ def _started(views: Iterator[tuple[Frame, View]], start: HeadStart) -> Iterator[
         coming: deque[Future[tuple[Frame, View]]] = deque()
         for view in views:
             coming.append(workers.submit(searched, view))
-            if len(coming) > 2 * start.threads:
+            if len(coming) > min(_MOST_STARTED, _MOST_STARTED_PIXELS / view[0].box.area):
                 yield coming.popleft().result()
         yield from (each.result() for each in coming)

@@ -48,7 +48,8 @@ class Evidence:
 
     def promised(self, sighting: Sighting) -> Mask:
         """The part of a person that the promise is about."""
-        return sighting.head if self.is_for_faces else sighting.region
+        part = sighting.head if self.is_for_faces else sighting.region
+        return part.without(sighting.spared) if sighting.spared else part
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -93,6 +93,10 @@ class Mask:
         """The mask as an array that lines up with `box`. Pass `frame.box` for the whole frame."""
         return union_within([self], box)
 
+    def without(self, other: Mask) -> Mask:
+        """In the same box."""
+        return Mask(self.box, self.pixels & ~other.within(self.box))
+
     def widened(self, margin: int, bounds: Box) -> Mask:
         """Every pixel of `bounds` that is at most `margin` pixels from the mask."""
         import cv2

@@ -82,6 +82,8 @@ class Sighting:
     """None until a protector needs them, and where no pose could be read."""
     parts: tuple[Box, ...] = ()
     """In a photo, the finder's boxes on this person, if it gave several. `box` holds them all."""
+    spared: Mask | None = None
+    """For checks: where kept people were put back in this frame, which no promise is about."""
 
     @property
     def core(self) -> Mask | None:

@@ -55,7 +55,12 @@ class Landmarker(Protocol):
 
 
 class FaceFinder(Protocol):
-    """It may also have a quicker `find_faces_in_video`, which then serves a video's key frames."""
+    """For video it may also have any of these.
+
+    `find_faces_in_video(pixels)` is a quicker `find_faces`, for five frames a second.
+    `glance_at_faces(pixels)` is quick enough for all others. Where it shows someone new, that
+    frame is searched too. `video_threads` is as for a `PersonFinder`.
+    """
 
     @property
     def sure_score(self) -> float:

@@ -27,7 +27,6 @@ class _Effort:
 
 _PHOTO = _Effort(hint=0.1, hints=60, turns=(1, 2, 3))
 _VIDEO = _Effort(hint=0.2, hints=12)
-_GLANCE = _Effort(hint=0.25, hints=6, is_sure_only=True)
 _SWEEP = _Effort(hint=0.2, hints=12, is_sure_only=True, first_turn=30)
 _SWEEP_ZOOM = 0.8
 
@@ -46,11 +45,12 @@ _CROWD_SIZE_RATIO = 2
 
 
 class FaceSearch:
-    def __init__(self, look: Look, *, doubtful: float, sure: float) -> None:
+    def __init__(self, look: Look, *, doubtful: float, sure: float, video_threads: int = 1) -> None:
         """Scores count from `doubtful`."""
         self._look = look
         self._doubtful = doubtful
         self.sure_score = sure
+        self.video_threads = video_threads
 
     def find_faces(self, pixels: Pixels) -> list[Face]:
         return _inside(self._search(pixels, _PHOTO), pixels)
@@ -59,9 +59,9 @@ class FaceSearch:
         """Quicker: it looks into fewer hints, since the next frames give other chances."""
         return _inside(self._search(pixels, _VIDEO), pixels)
 
-    def find_sure_faces(self, pixels: Pixels) -> list[Face]:
-        """Quicker still: no doubtful faces, and none that show only when enlarged."""
-        return _inside(self._search(pixels, _GLANCE), pixels)
+    def glance_at_faces(self, pixels: Pixels) -> list[Face]:
+        """Quick enough for every frame: one look, for sure and upright faces."""
+        return _inside(scan.at_a_glance(self._look, pixels, self.sure_score), pixels)
 
     def sweep_faces(self, pixels: Pixels) -> list[Face]:
         """Mirrored and smaller, with closer looks at the turns between those of the others."""

@@ -23,6 +23,8 @@ _MOST_ZOOM, _LEAST_USEFUL_ZOOM = 1.6, 1.3
 _MOST_ZOOMED_PIXELS = 6e6
 _CELL = 24
 
+_GLANCE_SIDE = 640
+
 _TILE = 2048
 _TILE_OVERLAP = 320
 
@@ -36,6 +38,11 @@ def at_every_size(look: Look, pixels: Pixels, threshold: float, sure: float) -> 
         seen = _tiled(look, view, threshold)
         finds.append(_coarse(seen, _SMALLEST_WELL_SEEN, sure).mapped(1 / zoom))
     return joined([*finds, _close_up(look, view, threshold, sure).mapped(1 / zoom)])
+
+
+def at_a_glance(look: Look, pixels: Pixels, threshold: float) -> Finds:
+    zoom = min(1, _GLANCE_SIDE / max(pixels.shape))
+    return look(zoomed(pixels, zoom), threshold).mapped(1 / zoom)
 
 
 def enlarged(look: Look, pixels: Pixels, hints: Finds, threshold: float) -> Finds:

@@ -119,16 +119,22 @@ def _candidates(candidates: Method, image: Any, zoom: float) -> tuple[Any, Any]:
     return logits, boxes
 
 
+def _threads(count: object) -> int:
+    return int(expect_number(count, "a number of threads", 1, 64))
+
+
 FINDER_CONTRACT: dict[str, Method] = {
     **dict.fromkeys(("find", "find_in_video", "sweep"), _find),
     "find_turned": _find_turned,
     "video_interval": lambda seconds: expect_number(seconds, "seconds", 0, 60),
-    "video_threads": lambda count: int(expect_number(count, "a number of threads", 1, 64)),
+    "video_threads": _threads,
 }
 FACE_FINDER_CONTRACT: dict[str, Method] = {
+    "video_threads": _threads,
     "sure_score": lambda score: expect_number(score, "a score"),
     "find_faces": _find_faces,
     "find_faces_in_video": _find_faces,
+    "glance_at_faces": _find_faces,
     "sweep_faces": _find_faces,
 }
 SEGMENTER_CONTRACT: dict[str, Method] = {"segment": _segment, "segment_frames": _segment_frames}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from privkit import Evidence, Frame, Measurement, Sighting
+from privkit import Evidence, Frame, Mask, Measurement
 from privkit_removal.physical.video.sameness import colour_noise, same_places
 
 # Above what a lossy save does to a slightly blurred pixel, to which the video's own noise is added.
@@ -32,7 +32,7 @@ def unchanged_shares(evidence: Evidence) -> dict[Place, float]:
         for person in evidence.people:
             if seen := person.sightings.get(saved.index):
                 place = Place(person.number, saved.index, seen.basis)
-                shares[place] = _unchanged(original, saved, seen, chroma)
+                shares[place] = _unchanged(original, saved, evidence.promised(seen), chroma)
     return shares
 
 
@@ -74,9 +74,9 @@ def suspects(shares: Mapping[Place, float]) -> set[int]:
     }
 
 
-def _unchanged(original: Frame, saved: Frame, seen: Sighting, chroma: int) -> float:
-    box = seen.region.box.intersection(original.box)
-    inside, before = seen.region.within(box), original.pixels[box.slices]
+def _unchanged(original: Frame, saved: Frame, region: Mask, chroma: int) -> float:
+    box = region.box.intersection(original.box)
+    inside, before = region.within(box), original.pixels[box.slices]
     if not inside.any():
         return 0
     usual = np.median(before[inside][::7], axis=0).astype(np.int16)
