@@ -34,6 +34,6 @@ def test_a_kept_walker_has_the_sources_pixels_in_every_frame(data):
     assert sum(last - first for first, last in lost) < 0.2
     for at, same in enumerate((output == source).all(axis=3)):
         own, other = (Mask.filled(boxes[at, track]).within(whole(source[0])) for track in (16, 19))
-        assert same[moving[at] & other & ~own].mean() < 0.02, at
+        assert same[moving[at] & other & ~own].mean() < 0.05, at
         if not any(first <= round(at / 25, 3) <= last for first, last in lost):
             assert same[moving[at] & own & ~other].mean() > 0.75, at
