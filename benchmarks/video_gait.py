@@ -30,11 +30,13 @@ _NOT_GROUND = 30
 _EMPTY_GROUND = Box(290, 270, 630, 390)
 # Hair, face, top, trousers and shoes end at these shares of the height.
 _BANDS = (0.05, 0.14, 0.52, 0.95)
+_USE = {"inpainter": "patchwork", "finder": "ground"}
 _RUNS: dict[str, dict[str, Any]] = {
     "gait": {"others": "gait"},
     "gait-high": {"others": "gait", "options": {"gait": {"strength": "high"}}},
-    "mask": {"options": {"redact": {"shape": "mask", "colour": "#ff00ff"}}},
 }
+# Of these, an attacker can read only the shape of what was changed.
+_SHAPES = {"cover": "redact", "seam": "remove"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _filmed(walkers: Sequence[_Walker], backdrop: Pixels, seed: int) -> Iterator
 
 
 class _KnownGround:
-    """Stands in for the first search, since DETR misses many of these painted figures."""
+    """Stands in for the first search, since detectors miss many of these painted figures."""
 
     def __init__(self, backdrop: Pixels) -> None:
         self._backdrop = backdrop
@@ -92,16 +94,18 @@ class _KnownGround:
         return privkit.load_backends().get(privkit.PERSON_FINDER).sweep(pixels)
 
 
-def _treat(run: str, backdrop: Pixels, path: Path, outputs: Path) -> Record:
-    finder = privkit.Backend(
+def _as_finder(backdrop: Pixels) -> privkit.Backend:
+    return privkit.Backend(
         "ground", roles=(privkit.PERSON_FINDER,), load=lambda _: _KnownGround(backdrop)
     )
-    use = {"inpainter": "patchwork", "finder": finder.name}
-    with installed(finder):
+
+
+def _treat(run: str, backdrop: Pixels, path: Path, outputs: Path) -> Record:
+    with installed(_as_finder(backdrop)):
         report = privkit.protect(
             path,
             outputs / path.name,
-            use=use,
+            use=_USE,
             keep_failed=True,
             force=True,
             redo=True,
@@ -112,43 +116,53 @@ def _treat(run: str, backdrop: Pixels, path: Path, outputs: Path) -> Record:
     return {"output": result.output or result.failed_output, "verdict": result.verdict}
 
 
-def _read_back(output: Path, lane: Box, run: str) -> Masks:
+def _read_back(output: Path, lane: Box) -> Masks:
     """As an attacker would who knows the colours."""
-    colours = [videos.MARKER] if run == "mask" else {colour_of(Person(n, {})) for n in range(9)}
+    colours = {colour_of(Person(n, {})) for n in range(9)}
     lanes = (pixels[lane.slices] for pixels in videos.frames_of(output))
     return aligned(np.any([videos.is_near(p, colour, 70) for colour in colours], 0) for p in lanes)
 
 
+def _changed(source: Pixels, choice: str, backdrop: Pixels) -> Masks:
+    """Every changed pixel, which is more than an attacker could tell from the saved video."""
+    with installed(_as_finder(backdrop)):
+        output, _ = privkit.protect_array(source, others=choice, use=_USE, audit=False, seed=0)
+    return np.asarray((output != source).any(axis=3))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", type=int, choices=(0, 1), help="treat half, and print nothing")
-    part, root = parser.parse_args().part, casia.tree(casia.TEST_SUBJECTS)
+    parser.add_argument("--run", action="append", choices=[*_RUNS, *_SHAPES], help="default: all")
+    parser.add_argument("--judge", action="append", choices=JUDGES, help="default: both")
+    arguments, root = parser.parse_args(), casia.tree(casia.TEST_SUBJECTS)
     everyone = list(_walkers(root))
     ground = next(videos.frames_of(videos.clip("vtest-10s.avi")))[_EMPTY_GROUND.slices]
     backdrop = np.asarray(cv2.resize(ground, _SIZE), np.uint8)
     walks: dict[str, list[Masks]] = {"outline": [aligned(each.bodies) for each in everyone]}
-    published = dict.fromkeys(_RUNS, 0)
     groups = [everyone[at : at + len(_LANES)] for at in range(0, len(everyone), len(_LANES))]
     for number, group in enumerate(groups):
-        if part not in (None, number % 2):
-            continue
         path = videos.FOLDER / f"casia-{number}.mp4"
         if not path.exists():
             videos.write(path, _filmed(group, backdrop, number))
-        for run in _RUNS:
-            record = recorded(f"video/casia-{run}", path, partial(_treat, run, backdrop))
-            published[run] += not record["verdict"].startswith("Withheld")
-            output = Path(record["output"] or path)
-            walks.setdefault(run, []).extend(_read_back(output, each.lane, run) for each in group)
-    if part is None:
-        _judge(walks, [each.subject for each in everyone], Tree(root, "nm-0[1-4]"))
-        print("Published:", {run: share(count, len(groups)) for run, count in published.items()})
+        for run in arguments.run or [*_RUNS, *_SHAPES]:
+            if run in _SHAPES:
+                changed = _changed(np.stack([*videos.frames_of(path)]), _SHAPES[run], backdrop)
+                read = [aligned(changed[:, *each.lane.slices]) for each in group]
+            else:
+                record = recorded(f"video/casia-{run}", path, partial(_treat, run, backdrop))
+                print(f"{run}, clip {number}: {record['verdict']}")
+                read = [_read_back(Path(record["output"] or path), each.lane) for each in group]
+            walks.setdefault(run, []).extend(read)
+    subjects = [each.subject for each in everyone]
+    _judge(walks, subjects, Tree(root, "nm-0[1-4]"), arguments.judge or JUDGES)
 
 
-def _judge(walks: dict[str, list[Masks]], subjects: list[str], tree: Tree) -> None:
+def _judge(
+    walks: dict[str, list[Masks]], subjects: list[str], tree: Tree, judges: Sequence[str]
+) -> None:
     known = [aligned(masks_of(privkit.read_sequence(entry.path))) for entry in tree.gallery]
     rows = {run: [run, share(sum(map(np.any, each)), len(each))] for run, each in walks.items()}
-    for judge in map(casia.recognizer, JUDGES):
+    for judge in map(casia.recognizer, judges):
         gallery = np.stack([embed(judge, walk) for walk in known])
         for run, probes in walks.items():
             hits = [
@@ -157,7 +171,7 @@ def _judge(walks: dict[str, list[Masks]], subjects: list[str], tree: Tree) -> No
                 if len(walk)
             ]
             rows[run].append(share(sum(hits), len(hits)))
-    print_table([["Silhouettes", "Read back", *JUDGES], *rows.values()])
+    print_table([["Silhouettes", "Read back", *judges], *rows.values()])
 
 
 if __name__ == "__main__":

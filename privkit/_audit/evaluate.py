@@ -25,7 +25,7 @@ def evaluate(
     where = "before the perturbation" if treated.visible else "in the output"
     return [
         *(found for each in treated.promises for found in _judge(each, treated, saved, context)),
-        *measure_kept(treated.scene, saved),
+        *measure_kept(treated.scene, treated.clip, saved),
         *_metadata(saved, context),
         *(each.finding(where) for each in searches),
     ]

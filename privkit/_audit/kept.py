@@ -12,23 +12,24 @@ from privkit._media.medium import Saved
 from privkit._people.ownership import kept_pixels, visible_part
 from privkit._people.scene import Scene
 from privkit._types.check import Measurement
-from privkit._types.clip import Frame
+from privkit._types.clip import Clip, Frame
 from privkit._types.geometry import Mask
 from privkit._types.person import Sighting
 from privkit._types.report import KEPT_BODY, KEPT_FACE
 
 _BODY_LIMIT, _FACE_LIMIT = 0.1, 0.25
-# In levels. A pixel that was put back may have suffered from a lossy save. Any other is lost from
+# In levels. A pixel that was left alone may have suffered from a lossy save. Any other is lost from
 # a small change on, since a grey cover is not far from grey clothes.
 _DAMAGED_FROM, _COVERED_FROM = 48, 10
 
 
-def measure_kept(scene: Scene, saved: Saved) -> list[Finding]:
+def measure_kept(scene: Scene, unsaved: Clip, saved: Saved) -> list[Finding]:
     """Losing part of a kept person harms nobody's privacy, so that warns and does not withhold."""
     measured: dict[str, list[Measurement]] = defaultdict(list)
     changed = {person.number: 0 for person in scene.kept}
     takers: dict[int, Counter[int]] = defaultdict(Counter)
-    for original, frame in zip(scene.clip, saved.clip, strict=True) if scene.kept else ():
+    versions = zip(scene.clip, unsaved, saved.clip, strict=True) if scene.kept else ()
+    for original, painted, frame in versions:
         index = frame.index
         shown = {p.number: own for p in scene.kept if (own := visible_part(scene, p.number, index))}
         restored = kept_pixels(scene, index) if shown else np.zeros(0, bool)
@@ -36,7 +37,8 @@ def measure_kept(scene: Scene, saved: Saved) -> list[Finding]:
             seen = scene.people[number].sightings[index]
             change, is_restored = _change(original, frame, own), restored[own.box.slices]
             changed[number] += int(np.count_nonzero(change * (is_restored & own.pixels)))
-            limit = np.where(is_restored, _DAMAGED_FROM, _COVERED_FROM)
+            is_untouched = _change(original, painted, own) == 0 if saved.is_ours else is_restored
+            limit = np.where(is_untouched, _DAMAGED_FROM, _COVERED_FROM)
             lost = Mask(own.box, own.pixels & (change >= limit))
             for check, share in _shares(lost, own, seen):
                 measured[check].append(replace(share, person=number, frame=index))
