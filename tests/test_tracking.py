@@ -308,3 +308,11 @@ def test_frames_that_are_searched_side_by_side_give_the_same_tracks():
     )
     assert np.array_equal(one[0], other[0])
     assert one[1].people == other[1].people
+
+
+def test_a_lone_walker_before_a_plain_wall_has_one_track():
+    frames = [scene({1: 4 + 3 * i}) for i in range(56)]
+    for pixels in frames:
+        pixels[redness(pixels) < 25] = 200
+    _, result = run(frames, FakeModel(), look_every=None, audit=False)
+    assert [(p.first_frame, p.last_frame) for p in result.people] == [(0, 55)]

@@ -103,7 +103,9 @@ class Carrier:
         self._dissolves_sought, shot = now.time, self._timeline.shot(now.index)
         for lead in (each for each in self.leads if each.piece.is_sure or not each.looks_missed):
             views = [v for v in self._views if v.index >= max(shot.start, lead.unedited_since)]
-            if (began := edits.dissolve_start(views, lead.place, self._timeline)) is not None:
+            # Walking into a plain place looks like fading in.
+            place = None if self._is_walking(lead) else lead.place
+            if (began := edits.dissolve_start(views, place, self._timeline)) is not None:
                 self.edits.append((began, lead.place))
                 self._note_edit(lead)
                 for piece in (*lead.earlier, lead.piece):
@@ -145,9 +147,12 @@ class Carrier:
             for lead in compress(self.leads, jolted & ~is_passed):
                 lead.is_open = False
                 # A post that a walker passes does the same. Motion and looks can judge that.
-                walked = _WALKING_FROM * size_of(lead.place) * (view.time - before.time)
-                if np.linalg.norm(lead.speed) < walked:
+                if not self._is_walking(lead):
                     self._note_edit(lead)
+
+    def _is_walking(self, lead: Lead) -> bool:
+        seconds = self._views[-1].time - self._views[max(0, len(self._views) - 2)].time
+        return bool(np.linalg.norm(lead.speed) > _WALKING_FROM * size_of(lead.place) * seconds)
 
     def _note_edit(self, lead: Lead) -> None:
         lead.is_open, lead.unedited_since = False, self._views[-1].index

@@ -45,8 +45,8 @@ def is_left_alone(place: Floats, before: View, after: View) -> bool:
     return bool(cv2.matchTemplate(nearby, trunk, cv2.TM_CCOEFF_NORMED).max() >= _STILL_THERE_FROM)
 
 
-def dissolve_start(views: Sequence[View], place: Floats, timeline: Timeline) -> int | None:
-    """The frame from which the whole scene has just changed, or the place has by blending."""
+def dissolve_start(views: Sequence[View], place: Floats | None, timeline: Timeline) -> int | None:
+    """The frame from which the whole scene has just changed, or the place, if any, by blending."""
     recent = [view for view in views if views[-1].time - view.time <= _DISSOLVE_SECONDS]
     if len(recent) < 3:
         return None
@@ -55,6 +55,8 @@ def dissolve_start(views: Sequence[View], place: Floats, timeline: Timeline) -> 
     if timeline.likeness(first, last) < _SCENE_GONE_BELOW:
         unmixed = (v for v in between if timeline.likeness(first, v) >= _SCENE_UNMIXED_FROM)
         return next(unmixed, first).index + 1
+    if place is None:
+        return None
     ends = _rows([first, last], place)
     change = ends[1] - ends[0]
     if change @ change <= (1 - _PLACE_GONE_BELOW) * (ends**2).sum() + len(change) * 4:

@@ -23,6 +23,8 @@ _CUT_BELOW = 0.6
 # A variance in levels under which a picture is blank, and like any other blank one.
 _BLANK = 20
 _RELIT_LEVELS = 25
+# With less than this share of it changed, a picture shows the same scene.
+_ONE_WALKER, _SAME_LEVELS = 0.3, 12
 # Shares of a box: a trunk, or the middle of a face. The rest is often background.
 _POINTS = np.stack(np.meshgrid([0.35, 0.5, 0.65], [0.2, 0.35, 0.5, 0.65]), -1).reshape(-1, 2)
 _FLOW_REACH = 64
@@ -125,6 +127,9 @@ class Timeline:
 
     def _likeness(self, other: View, view: View) -> float:
         """1 for the same scene at any brightness, so that a flash is no cut."""
+        # Before a plain wall, one walker is all that the picture has to go by.
+        if (cv2.absdiff(other.thumbnail, view.thumbnail) > _SAME_LEVELS).mean() < _ONE_WALKER:
+            return 1
         pictures = self.seen_from(other, view), view.thumbnail
         first, second = (cv2.blur(each, (5, 5))[::2, ::2].astype(np.float32) for each in pictures)
         shared = np.mean((first - first.mean()) * (second - second.mean()))
