@@ -45,7 +45,7 @@ def installed(*things: Thing) -> Iterator[None]:
     present = [*known.protectors.values(), *known.backends.values(), *known.checks.values()]
     plugin = _Temporary([thing for thing in dict.fromkeys(things) if thing not in present])
     name = f"test-{secrets.token_hex(6)}"
-    plugins().add(name, "privkit.testing", lambda: plugin)
+    plugins().add(name, "installed for a test", lambda: plugin)
     try:
         registry()
         # Only a warning would let a test go on with some other thing of the same name.
