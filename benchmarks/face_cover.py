@@ -19,7 +19,7 @@ _MAGENTA, _BLACK = (255, 0, 255), (0, 0, 0)
 
 
 def _ours(photo: Path, output: Path) -> None:
-    options = {"redact-face": {"colour": "#ff00ff"}}
+    options = {"redact-face": {"colour": "#ff00ff", "rim": False}}
     privkit.protect(photo, output, others="redact-face", options=options, force=True, redo=True)
 
 

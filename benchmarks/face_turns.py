@@ -79,7 +79,7 @@ def scenes(people: list[Path], kind: str) -> Iterator[Scene]:
 def _covered(people: list[Path], kind: str) -> str:
     covered = []
     for pixels, numbers in scenes(people, kind):
-        options = {"redact-face": {"colour": "#ff00ff"}}
+        options = {"redact-face": {"colour": "#ff00ff", "rim": False}}
         output, _ = privkit.protect_array(
             pixels, others="redact-face", options=options, keep_failed=True
         )

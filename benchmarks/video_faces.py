@@ -63,7 +63,9 @@ def _scored(output: Path, colour: tuple[int, int, int], levels: int) -> Record:
 
 def ours(path: Path, outputs: Path, *flags: str) -> Record:
     output = outputs / path.name
-    record = videos.privkit_command("face", "redact", path, _COLOUR, *flags, output=output)
+    record = videos.privkit_command(
+        "face", "redact", path, _COLOUR, "--set=redact-face.rim=false", *flags, output=output
+    )
     return record | _scored(output, videos.MARKER, 90)
 
 

@@ -29,8 +29,8 @@ def _empty_scene() -> Pixels:
 def _covers(numbers: Sequence[int], output: Path) -> Iterator[tuple[Pixels, NDArray[np.bool_]]]:
     source, kept = videos.clip("pets-40s.avi"), ",".join(map(str, numbers))
     flags = ["--plan", pets_plan(), "--no-audit", videos.MARKED, "--set=redact.rim=false"]
-    flags += [f"--except={kept}"] * bool(numbers) + [f"--same={kept}"] * (len(numbers) > 1)
-    videos.privkit_command("body", "redact", source, *flags, output=output)
+    flags += [f"--person={each}=keep" for each in numbers] + [f"--same={kept}"] * (len(numbers) > 1)
+    videos.privkit_command("apply", source, *flags, output=output)
     for original, saved in zip(videos.frames_of(source), videos.frames_of(output), strict=True):
         yield original, videos.is_near(saved, videos.MARKER)
 

@@ -115,7 +115,9 @@ def test_a_faulty_backend_is_named_and_nothing_is_published(role, method, choice
         report = protect("photo.png", "out.png", others=choice, use={role.name: "theirs"})
     (result,) = report.results
     assert result.status == Status.FAILED
-    assert f"{role.name.replace('-', ' ')} 'theirs' (privkit.testing)" in result.verdict.lower()
+    assert (
+        f"{role.name.replace('-', ' ')} 'theirs' (installed for a test)" in result.verdict.lower()
+    )
     assert expected in result.verdict
     assert [path.name for path in Path().iterdir()] == ["photo.png"]
 
