@@ -1,36 +1,31 @@
-"""The cloak beside a plain loop: the same recipe on stock float32 DETR, with fixed steps."""
+"""Seconds for a cloak of 640x480 with its models loaded and its audit."""
 
 import argparse
-import statistics
+import time
+from pathlib import Path
+from typing import Any
 
-from benchmarks.cloak import column, run
-from benchmarks.common import Record, cloak_photos, load, print_columns
-from benchmarks.stock_detr import STOCK_DETR
-from privkit.testing import installed
+from PIL import Image
+
+import privkit
+from benchmarks.common import RESULTS, cloak_photos, load
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=60, help="steps of the plain loop")
-    parser.add_argument("--photos", type=int, metavar="N", help="default: all at 640x480")
+    parser.add_argument("--effort", help="default: privkit's own")
+    parser.add_argument("--photos", type=int, default=3)
     arguments = parser.parse_args()
-    steps = arguments.steps
-    plain = {
-        "use": {"detector": STOCK_DETR.name},
-        "options": {"cloak": {"steps": steps, "early_stop": False}},
-    }
-    photos = [photo for photo in cloak_photos() if sorted(load(photo).shape[:2]) == [480, 640]]
-    runs: dict[str, list[Record]] = {"default": [], f"plain, {steps} steps": []}
-    ours, theirs = runs.values()
-    with installed(STOCK_DETR):
-        # In turn, so that a change in the machine's speed falls on both.
-        for photo in photos[: arguments.photos]:
-            ours += run("speed-default", {}, [photo])
-            theirs += run(f"speed-plain-{steps}", plain, [photo])
-    print_columns({name: column(records) for name, records in runs.items()})
-    ratios = [slow["seconds"] / quick["seconds"] for quick, slow in zip(ours, theirs, strict=True)]
-    total = sum(each["seconds"] for each in theirs) / sum(each["seconds"] for each in ours)
-    print(f"Times faster: median {statistics.median(ratios):.1f}, in total {total:.1f}")
+    options: dict[str, Any] = {"effort": arguments.effort} if arguments.effort else {}
+    sample = load(Path(privkit.__file__).with_name("sample.jpg"))[::8].copy()
+    privkit.protect_array(sample, others="cloak", options={"cloak": options | {"steps": 1}})
+    photos = [each for each in cloak_photos() if Image.open(each).size == (640, 480)]
+    for photo in photos[: arguments.photos]:
+        start, output = time.perf_counter(), RESULTS / "cloak-speed" / photo.name
+        (result,) = privkit.protect(
+            photo, output, others="cloak", options={"cloak": options}, seed=0, force=True, redo=True
+        ).results
+        print(f"{photo.name}: {time.perf_counter() - start:.0f} s. {result.verdict}")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@ from benchmarks.common import (
     share,
     tuning_photos,
 )
-from benchmarks.fastestdet import fastestdet
 from benchmarks.stock_detr import stock_detr
 from privkit import Box, Pixels
 
@@ -23,9 +22,10 @@ _DETR_THRESHOLD = 0.5
 
 
 def detected(pixels: Pixels, people: list[Box]) -> dict[str, list[bool]]:
+    small = privkit.load_backends().get(privkit.CLOAK_JUDGE)
     finds = {
         "DETR": stock_detr().detect(pixels, _DETR_THRESHOLD),
-        "FastestDet": fastestdet().detect(pixels, fastestdet().threshold),
+        "FastestDet": small.detect(pixels, small.threshold),
     }
     return {
         judge: [any(box.iou(find.box) >= _DETECTED_IOU for find in found) for box in people]

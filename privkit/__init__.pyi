@@ -23,6 +23,7 @@ from ._media.sequences.find_sequences import find_sequences as find_sequences
 from ._media.sequences.read_sequence import read_sequence as read_sequence
 from ._models.choose_device import choose_device as choose_device
 from ._models.load_pretrained import load_pretrained as load_pretrained
+from ._models.onnx_network import OnnxNetwork as OnnxNetwork
 from ._plans.match_plan import match_plan as match_plan
 from ._plugins.hooks import hookimpl as hookimpl
 from ._tracking.camera import CameraMotion as CameraMotion
@@ -76,6 +77,8 @@ from ._types.report import Report as Report
 from ._types.report import Result as Result
 from ._types.report import Status as Status
 from ._types.roles import BODY_EMBEDDER as BODY_EMBEDDER
+from ._types.roles import CLOAK_DETECTOR as CLOAK_DETECTOR
+from ._types.roles import CLOAK_JUDGE as CLOAK_JUDGE
 from ._types.roles import DETECTOR as DETECTOR
 from ._types.roles import FACE_EMBEDDER as FACE_EMBEDDER
 from ._types.roles import FACE_FINDER as FACE_FINDER

@@ -1,6 +1,6 @@
 """This plugin's models and backends. Listing them must not import OpenCV."""
 
-from privkit import FACE_EMBEDDER, FACE_FINDER, Backend, Model, ModelFile, Setup
+from privkit import DETECTOR, FACE_EMBEDDER, FACE_FINDER, Backend, Model, ModelFile, Setup
 from privkit_face.manifold import sfhq
 from privkit_face.published import catalogue as published
 from privkit_face.roles import BLEND, FACE_SWAPPER
@@ -48,6 +48,12 @@ def _load_yunet(setup: Setup) -> object:
     )
 
 
+def _load_yunet_detector(setup: Setup) -> object:
+    from privkit_face.yunet_detector import YuNetDetector
+
+    return YuNetDetector(setup.folders[YUNET.name] / YUNET.files[0].name, setup)
+
+
 def _load_dlib(setup: Setup) -> object:
     from privkit_face.dlib_embedder import DlibEmbedder
 
@@ -62,6 +68,13 @@ def _load_blend(setup: Setup) -> object:
 
 BACKENDS = (
     Backend("yunet", roles=(FACE_FINDER,), load=_load_yunet, models=(YUNET,), summary="YuNet"),
+    Backend(
+        "yunet-detector",
+        roles=(DETECTOR,),
+        load=_load_yunet_detector,
+        models=(YUNET,),
+        summary="YuNet, as a face detector for the cloak to attack",
+    ),
     Backend(
         "dlib",
         roles=(FACE_EMBEDDER,),

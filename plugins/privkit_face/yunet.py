@@ -10,7 +10,7 @@ import onnxruntime
 from privkit import ModelError, Pixels
 from privkit_face.search.finds import Finds, joined
 
-_STRIDES = (8, 16, 32)
+STRIDES = (8, 16, 32)
 _HEADS = ("cls", "obj", "bbox", "kps")
 _FATAL_ONLY = 4
 _MOST_FRAMES_AT_ONCE = 4
@@ -39,15 +39,15 @@ class YuNet:
 
     def look(self, pixels: Pixels, threshold: float) -> Finds:
         height, width = pixels.shape[:2]
-        rows, columns = (side + -side % max(_STRIDES) for side in (height, width))
+        rows, columns = (side + -side % max(STRIDES) for side in (height, width))
         bgr = np.zeros((1, 3, rows, columns), np.float32)
         for channel, plane in enumerate(reversed(cv2.split(pixels))):
             bgr[0, channel, :height, :width] = plane
-        names = [f"{head}_{stride}" for stride in _STRIDES for head in _HEADS]
+        names = [f"{head}_{stride}" for stride in STRIDES for head in _HEADS]
         outputs = iter(self._session.run(names, {"input": bgr}))
 
         finds = []
-        for stride in _STRIDES:
+        for stride in STRIDES:
             classes, objects, boxes, points = (next(outputs)[0] for _ in _HEADS)
             scores = np.sqrt(classes * objects)[:, 0]
             (at,) = np.nonzero(scores >= threshold)

@@ -4,6 +4,7 @@ from functools import partial
 
 from privkit import (
     BODY_EMBEDDER,
+    CLOAK_JUDGE,
     DETECTOR,
     PERSON_FINDER,
     PERSON_SEGMENTER,
@@ -70,6 +71,20 @@ DINOV2 = Model(
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
 )
 
+FASTESTDET = Model(
+    "fastestdet",
+    (
+        ModelFile(
+            "FastestDet.onnx",
+            "31cb14c017fce347cb4c846ec62fdf00d76bb3beecdf4be21e7116ac67feb880",
+            998_169,
+            url="https://raw.githubusercontent.com/dog-qiuqiu/FastestDet/main"
+            "/example/onnx-runtime/FastestDet.onnx",
+        ),
+    ),
+    licence="BSD-3-Clause",
+)
+
 _YOLOX_RELEASE = "https://github.com/Megvii-BaseDetection/YOLOX/releases/download/0.1.1rc0"
 _YOLOX_FILES = {
     "nano": ("c789161ed43c8269fcd4e67c67eeeb4e80c622da2eb296a20bc6007bd18a0b7d", 3_659_407),
@@ -118,7 +133,13 @@ def _load_dinov2(setup: Setup) -> object:
 def _load_yolox(model: Model, setup: Setup) -> object:
     from privkit_people.yolox import Yolox
 
-    return Yolox(setup.folders[model.name] / model.files[0].name)
+    return Yolox(setup.folders[model.name] / model.files[0].name, setup)
+
+
+def _load_fastestdet(setup: Setup) -> object:
+    from privkit_people.fastestdet import FastestDet
+
+    return FastestDet(setup.folders[FASTESTDET.name] / FASTESTDET.files[0].name)
 
 
 def _yolox(size: str) -> Backend:
@@ -127,7 +148,7 @@ def _yolox(size: str) -> Backend:
     model = Model(f"yolox-{size}", (weights,), licence="Apache-2.0")
     return Backend(
         model.name,
-        roles=(PERSON_FINDER, VIDEO_FINDER),
+        roles=(PERSON_FINDER, VIDEO_FINDER, DETECTOR),
         load=partial(_load_yolox, model),
         models=(model,),
         summary=f"Megvii's YOLOX-{size}",
@@ -184,6 +205,13 @@ BACKENDS = (
         load=_load_dinov2,
         models=(DINOV2,),
         summary="DINOv2, ViT-S",
+    ),
+    Backend(
+        FASTESTDET.name,
+        roles=(DETECTOR, CLOAK_JUDGE),
+        load=_load_fastestdet,
+        models=(FASTESTDET,),
+        summary="FastestDet, a very small detector",
     ),
     *map(_yolox, _YOLOX_FILES),
     _paired(*_yolox("nano").models),

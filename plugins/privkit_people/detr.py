@@ -22,6 +22,8 @@ class Detr:
     # Below the 0.5 to 0.9 that DETR is usually run with, which makes the audit stricter.
     threshold = 0.3
     video_interval = 0.5
+    is_slow = True
+    zooms = (0.6, 0.9)
 
     def __init__(self, folder: Path, device: torch.device, fast_dtype: torch.dtype) -> None:
         self._device = device

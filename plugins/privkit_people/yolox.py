@@ -1,10 +1,12 @@
-"""YOLOX as a person finder. It is quick enough for every frame of a video, and needs no torch."""
+"""YOLOX as a finder that is quick enough for every frame, and as a detector for the cloak."""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -12,8 +14,12 @@ import onnx
 import onnxruntime
 from numpy.typing import NDArray
 
-from privkit import Box, ModelError, Pixels, Sighting
+import privkit
+from privkit import Box, ModelError, Pixels, Setup, Sighting
 from privkit_people import carried, search, video_search
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 _STRIDES = (8, 16, 32)
 _PADDING = 114
@@ -23,14 +29,19 @@ _OBJECT, _PERSON, _COLUMNS = 4, 5, 85
 _THINGS = [_PERSON + each for each in (24, 25, 26, 28, 34, 35, 38, 67)]
 _THING_THRESHOLD = 0.3
 _SAME_OBJECT_IOU = 0.5
-_PHOTO_SIDE = 640
+_PHOTO_SIDE, _STOCK_SIDE = 640, 416
 _FATAL_ONLY = 4
 # Its layers are too small to share out well. Two frames side by side take half the time.
 _MOST_FRAMES_AT_ONCE = 4
 
 
 class Yolox:
-    def __init__(self, weights: Path) -> None:
+    threshold = 0.3
+    zooms = (0.6, 1.9)
+
+    def __init__(self, weights: Path, setup: Setup | None = None) -> None:
+        """Only the cloak's gradients need `setup`, and torch."""
+        self._weights, self._setup = weights, setup
         self.lens = search.Lens(self._look_zoomed, _PHOTO_SIDE, glance_side=416, longest_side=2720)
         self.video_threads = min(_threads(), _MOST_FRAMES_AT_ONCE)
         try:
@@ -54,6 +65,28 @@ class Yolox:
     def sweep(self, pixels: Pixels) -> Sequence[Sighting]:
         return search.sweep(self._look_zoomed, pixels)
 
+    def detect(self, pixels: Pixels, threshold: float) -> Sequence[Sighting]:
+        return self.look(pixels, _STOCK_SIDE, threshold)
+
+    def candidates(self, image: Tensor, zoom: float) -> tuple[Tensor, Tensor]:
+        import torch
+        from torch.nn.functional import interpolate, pad
+
+        scale = zoom * _STOCK_SIDE / max(image.shape[2:])
+        height, width = (max(1, round(side * scale)) for side in image.shape[2:])
+        bgr = interpolate(image.flip(1), (height, width), mode="bilinear") * 255
+        bgr = pad(bgr, (0, -width % _STRIDES[-1], 0, -height % _STRIDES[-1]), value=_PADDING)
+        rows = self._with_gradients(bgr)[0][0]
+        boxes = _boxes(rows.detach().numpy(), _cells(*bgr.shape[2:]), np.array([width, height]))
+        boxes[:, 2:] += boxes[:, :2]
+        scores = rows[:, _OBJECT] * rows[:, _PERSON]
+        return scores.clamp(1e-9, 1 - 1e-6).logit(), torch.from_numpy(boxes).float()
+
+    @cached_property
+    def _with_gradients(self) -> privkit.OnnxNetwork:
+        assert self._setup
+        return privkit.OnnxNetwork(self._weights, self._setup.device, self._setup.fast_dtype)
+
     def look(self, pixels: Pixels, side: int, threshold: float) -> list[Sighting]:
         """One pass over the picture, scaled so that its longer side has `side` pixels."""
         picture = Box(0, 0, pixels.shape[1], pixels.shape[0])
@@ -64,9 +97,7 @@ class Yolox:
             raise ValueError(f"it gives {rows.shape}, not {(len(cells), _COLUMNS)}")
         likely = rows[:, _OBJECT] >= min(threshold, _THING_THRESHOLD)
         rows, cells = rows[likely], cells[likely]
-        centres = (rows[:, :2] + cells[:, :2]) * cells[:, 2:] / scale
-        sizes = np.exp(rows[:, 2:4]) * cells[:, 2:] / scale
-        boxes = np.hstack([centres - sizes / 2, sizes])
+        boxes = _boxes(rows, cells, scale)
         people = _best(boxes, rows[:, _OBJECT] * rows[:, _PERSON], threshold, picture)
         thing_scores = rows[:, _OBJECT] * rows[:, _THINGS].max(axis=1)
         things = _best(boxes, thing_scores, _THING_THRESHOLD, picture)
@@ -122,6 +153,15 @@ def _cells(height: int, width: int) -> NDArray[np.int64]:
         rows, columns = np.indices((height // stride, width // stride)).reshape(2, -1)
         levels.append(np.column_stack([columns, rows, np.full_like(rows, stride)]))
     return np.concatenate(levels)
+
+
+def _boxes(
+    rows: NDArray[np.float32], cells: NDArray[np.int64], scale: NDArray[Any]
+) -> NDArray[np.float64]:
+    """Left, top, width and height, divided by the scale across and down."""
+    centres = (rows[:, :2] + cells[:, :2]) * cells[:, 2:] / scale
+    sizes = np.exp(rows[:, 2:4]) * cells[:, 2:] / scale
+    return np.hstack([centres - sizes / 2, sizes])
 
 
 def _best(

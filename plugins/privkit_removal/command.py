@@ -13,7 +13,7 @@ def remove(
         Literal["physical", "adversarial"],
         typer.Option(
             help="physical: erase people and fill in the background. "
-            "adversarial: people see the same picture, and detectors find nobody."
+            "adversarial: people see the same picture, and the attacked detectors find nobody."
         ),
     ] = "physical",
 ) -> Method:

@@ -1,11 +1,10 @@
 """How sure a detector is of somebody at each person's place."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
 
-from privkit import Clip, Detector, Evidence, Frame, Pixels
+from privkit import Detector, Evidence, Frame, Pixels
 from privkit_removal.targets import Targets, as_fractions
 
 View = Callable[[Pixels], Pixels]
@@ -14,28 +13,19 @@ View = Callable[[Pixels], Pixels]
 _LOWEST_SCORE_REPORTED = 0.01
 
 
-def best_scores(
-    detector: Detector, clip: Clip, evidence: Evidence, view: View | None = None
-) -> dict[int | None, float]:
-    """The best of `frame_scores` over the frames that the audit samples."""
-    best: dict[int | None, float] = defaultdict(float)
-    for frame in clip:
-        if evidence.is_sampled(frame.index):
-            for number, score in frame_scores(detector, frame, evidence, view).items():
-                best[number] = max(best[number], score)
-    return best
-
-
 def frame_scores(
-    detector: Detector, frame: Frame, evidence: Evidence, view: View | None = None
+    detector: Detector, frame: Frame, evidence: Evidence, view: View | None = None, cut: float = 0
 ) -> dict[int | None, float]:
-    """The best score on each person, and under None the best elsewhere. Empty if none is there."""
+    """The best score on each person, and under None the best elsewhere. Empty if none is there.
+
+    `cut` is the share that the view takes from the top and the left.
+    """
     targets = Targets.in_frame(frame, evidence.people, evidence.everyone)
     if not targets.numbers:
         return {}
     viewed = frame.with_pixels(view(frame.pixels)) if view else frame
     finds = detector.detect(viewed.pixels, _LOWEST_SCORE_REPORTED)
-    boxes = as_fractions([find.box for find in finds], viewed)
+    boxes = cut + (1 - cut) * as_fractions([find.box for find in finds], viewed)
     scores = np.array([find.score for find in finds])
     hits = targets.hits(boxes)
     elsewhere = targets.counts(boxes) & ~hits.any(axis=1)

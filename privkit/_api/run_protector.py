@@ -55,4 +55,6 @@ def run_protector(
         )
     for notice in task.notices:
         within.notice(notice)
+    for warning in task.warnings:
+        within.warn(warning)
     return frames

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 from privkit._models.checked import checked
 from privkit._models.loader import Loaded, Loader, PassedOver
 from privkit._types.backend import Role
-from privkit._types.errors import ModelAbsentError
+from privkit._types.errors import ModelAbsentError, ModelError
 
 T = TypeVar("T")
 
@@ -53,6 +53,18 @@ class BackendSession:
 
     def all(self, role: Role[T]) -> dict[str, T]:
         return {name: cast(T, self._use(role, name)) for name in self._names(role)}
+
+    def each_optional(self, role: Role[T]) -> dict[str, T | None]:
+        found: dict[str, T | None] = {}
+        for name in self._names(role):
+            try:
+                found[name] = cast(T, self._use(role, name))
+            except ModelError as error:
+                if self._loader.is_named(role) or name not in role.default.split(","):
+                    raise
+                found[name], notice = None, f"The {role.name} {name} was left out. {error}"
+                self.passed_over[f"{role.name} {name}"] = PassedOver([name], notice)
+        return found
 
     def _names(self, role: Role[Any]) -> Sequence[str]:
         names = self._loader.names(role)

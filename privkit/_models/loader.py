@@ -209,9 +209,11 @@ def _valid_choices(
     role_name: str, given: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 ) -> dict[str, OwnFile | None]:
     """By name: None for a backend, or else the file."""
-    role, known = registry().roles[role_name], registry().filling(role_name)
-    if role.follows:
-        known = list(dict.fromkeys([*known, *registry().filling(role.follows.name)]))
+    roles, role = registry().roles, registry().roles[role_name]
+    # A backend serves any role with the same interface as its own.
+    alike = [name for name in roles if role.contract and roles[name].contract is role.contract]
+    names = [role_name, *([role.follows.name] if role.follows else []), *alike]
+    known = list(dict.fromkeys(each for name in names for each in registry().filling(name)))
     listed = given.split(",") if isinstance(given, str) else given
     chosen: dict[str, OwnFile | None] = {}
     for each in [listed] if isinstance(listed, os.PathLike) else listed:
@@ -226,8 +228,8 @@ def _valid_choices(
         else:
             raise unknown(f"{role.name} backend", os.fspath(text).lower(), known)
     if len(chosen) > 1 and not role.many:
-        names = ", ".join(sorted(chosen))
-        raise UsageError(f"The role '{role.name}' takes one backend, not {names}.")
+        several = ", ".join(sorted(chosen))
+        raise UsageError(f"The role '{role.name}' takes one backend, not {several}.")
     return chosen
 
 

@@ -45,6 +45,7 @@ class EngineTask:
     """None where nobody is kept."""
     handed_on: dict[Handing, set[int]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def kept_pixels(self, index: int) -> NDArray[np.bool_]:
         if self.kept:
@@ -68,6 +69,9 @@ class EngineTask:
 
     def notice(self, text: str) -> None:
         self.notices.append(text)
+
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
 
     def progress(self, text: str, fraction: float | None = None) -> None:
         self.on_progress(text, fraction)

@@ -63,6 +63,7 @@ class Treatment:
         self.treated_by: dict[int, list[Protector]] = {number: [] for number in scene.people}
         self.notes: dict[int, list[str]] = {number: [] for number in scene.people}
         self.notices: list[str] = []
+        self.warnings: list[str] = []
         self.drew_at_random = self.drew_for_subject = False
         self.shows_in_the_file = True
         """Whether the choices and the saved file are all that an audit needs."""
@@ -151,6 +152,7 @@ class Treatment:
                 remaining[number] -= frames
         self._promise(protector, remaining)
         self.notices += task.notices
+        self.warnings += task.warnings
 
     def _task_for(self, protector: Protector, parts: Parts) -> EngineTask:
         scene, attempt, context = self.scene, self.attempt, self._context

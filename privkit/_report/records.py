@@ -62,7 +62,8 @@ def result_of(
     )
     if failed:
         return result
-    return verdict.with_verdict(result, verdict.what_was_done(scene, context.kind, audited=audited))
+    done = verdict.what_was_done(scene, context.kind, audited=audited)
+    return verdict.with_verdict(result, " ".join([*dict.fromkeys(treated.warnings), done]))
 
 
 def _caveats(treated: Treatment) -> list[str]:

@@ -15,6 +15,7 @@ from privkit._types.geometry import Box, Mask
 from privkit._types.person import Face, Sighting
 from privkit._types.roles import (
     BODY_EMBEDDER,
+    CLOAK_JUDGE,
     DETECTOR,
     FACE_EMBEDDER,
     FACE_FINDER,
@@ -162,7 +163,10 @@ class FakeModel:
         ]
 
 
-_ROLES = (PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, BODY_EMBEDDER, FACE_FINDER, FACE_EMBEDDER)
+_ROLES = (
+    *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, CLOAK_JUDGE),
+    *(BODY_EMBEDDER, FACE_FINDER, FACE_EMBEDDER),
+)
 
 FAKE_BACKEND = Backend(
     "fake", roles=_ROLES, load=lambda setup: FakeModel(), summary="Finds drawn people, for tests"

@@ -130,3 +130,6 @@ class Backends(Protocol):
 
     def all(self, role: Role[T]) -> dict[str, T]:
         """Every backend named for a role, by name."""
+
+    def each_optional(self, role: Role[T]) -> dict[str, T | None]:
+        """As `all`, but None, with a notice, for a default that cannot be loaded."""

@@ -108,6 +108,9 @@ class Task(Protocol):
     def notice(self, text: str) -> None:
         """Tell the user something. It also goes into the report."""
 
+    def warn(self, text: str) -> None:
+        """Say that someone gets less than was chosen. The verdict begins with this sentence."""
+
     def progress(self, text: str, fraction: float | None = None) -> None:
         """Say what is going on, and perhaps how much of it is done, from 0 to 1."""
 

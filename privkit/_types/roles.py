@@ -82,6 +82,11 @@ class FaceMesher(Protocol):
 
 
 class FaceEmbedder(Protocol):
+    """The cloak attacks one that also has `embed_with_gradient(image, face)`.
+
+    That takes an image as `Detector.candidates` does, and gives the vector as a tensor.
+    """
+
     @property
     def threshold(self) -> float:
         """The cosine above which the model's users take two faces for the same person."""
@@ -95,7 +100,11 @@ class FaceEmbedder(Protocol):
 
 
 class Detector(Protocol):
-    """A person detector that can be attacked, and that then judges the saved file."""
+    """A detector of people or faces that can be attacked, and that then judges the saved file.
+
+    With `is_slow = True` it gets fewer of the cloak's steps. `zooms` is the least and the most
+    `zoom` at which it is likely to be run.
+    """
 
     @property
     def threshold(self) -> float:
@@ -291,6 +300,21 @@ DETECTOR: Role[Detector] = Role(
     contract=finding.DETECTOR_CONTRACT,
     probe=lambda detector, pixels: _describe_finds(detector.detect(pixels, detector.threshold)),
 )
+CLOAK_DETECTOR: Role[Detector] = Role(
+    "cloak-detector",
+    default="detr,yolox-nano,yunet-detector",
+    many=True,
+    follows=DETECTOR,
+    contract=finding.DETECTOR_CONTRACT,
+    probe=DETECTOR.probe,
+)
+CLOAK_JUDGE: Role[Detector] = Role(
+    "cloak-judge",
+    default="fastestdet",
+    many=True,
+    contract=finding.DETECTOR_CONTRACT,
+    probe=DETECTOR.probe,
+)
 SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
     "silhouette-aligner",
     default="opengait",
@@ -299,6 +323,6 @@ SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
 )
 CORE_ROLES: tuple[Role[Any], ...] = (
     *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER),
-    *(VIDEO_FINDER, SECOND_FINDER, VIDEO_SEGMENTER, LANDMARKER),
+    *(VIDEO_FINDER, SECOND_FINDER, VIDEO_SEGMENTER, LANDMARKER, CLOAK_DETECTOR, CLOAK_JUDGE),
     *(FACE_FINDER, FACE_MESHER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
 )

@@ -1,13 +1,21 @@
 """SFace and ArcFace. They go by the landmarks that they are given, as the face may be covered."""
 
+from __future__ import annotations
+
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+import privkit
 from privkit import Face, Pixels, Setup
-from privkit_face.alignment import ARCFACE_SIDE, arcface_crop
+from privkit_face.alignment import ARCFACE, ARCFACE_SIDE, arcface_crop
 from privkit_face.published.loading import import_extra, open_graph, wrong_weights
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 _CROP = (1, 3, ARCFACE_SIDE, ARCFACE_SIDE)
 
@@ -33,6 +41,18 @@ class SFace:
         planes = arcface_crop(pixels, face).transpose(2, 0, 1)[None].astype(np.float32)
         (features,) = self._session.run(None, {self._session.get_inputs()[0].name: planes})
         return unit_length(features[0], self._weights, "SFace")
+
+    def embed_with_gradient(self, image: Tensor, face: Face) -> Tensor:
+        from privkit_face.tensor_crop import crop_of
+
+        vector = self._network(crop_of(image, face, ARCFACE, ARCFACE_SIDE))[0][0]
+        return vector.div(vector.norm())
+
+    @cached_property
+    def _network(self) -> privkit.OnnxNetwork:
+        import torch
+
+        return privkit.OnnxNetwork(self._weights, torch.device("cpu"), torch.float32)
 
 
 class ArcFace:

@@ -22,13 +22,15 @@ class _Effort:
     is_sure_only: bool = False
     turns: tuple[int, ...] = ()
     """The quarter turns at which the whole picture is scanned too."""
+    enlarges_all: bool = False
     first_turn: float = 0
 
 
-_PHOTO = _Effort(hint=0.1, hints=60, turns=(1, 2, 3))
+_PHOTO = _Effort(hint=0.1, hints=60, turns=(1, 2, 3), enlarges_all=True)
 _VIDEO = _Effort(hint=0.2, hints=12)
 _SWEEP = _Effort(hint=0.2, hints=12, is_sure_only=True, first_turn=30)
 _SWEEP_ZOOM = 0.8
+_ENLARGED_UP_TO = 2.4e6
 
 _SMALLEST_TURNED = 14
 _UPRIGHT_WITHIN = 35
@@ -89,7 +91,8 @@ class FaceSearch:
         hints = scan.at_every_size(look, pixels, effort.hint * self._doubtful, sure)
         seen = hints[hints.scores >= (sure if effort.is_sure_only else faint)]
         if not effort.is_sure_only:
-            seen = joined([seen, scan.enlarged(look, pixels, hints, faint)])
+            near = None if effort.enlarges_all and pixels[..., 0].size <= _ENLARGED_UP_TO else hints
+            seen = joined([seen, scan.enlarged(look, pixels, near, faint)])
         faces = self._believed(pixels, seen.distinct())
         turned = joined(
             _turned_back(scan.at_every_size(look, _turned(pixels, by), faint, sure), by, pixels)

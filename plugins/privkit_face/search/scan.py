@@ -45,9 +45,11 @@ def at_a_glance(look: Look, pixels: Pixels, threshold: float) -> Finds:
     return look(zoomed(pixels, zoom), threshold).mapped(1 / zoom)
 
 
-def enlarged(look: Look, pixels: Pixels, hints: Finds, threshold: float) -> Finds:
-    """Small faces, from a look at the places where there is a hint of any."""
-    places = list(_places_around(hints[hints.sizes < _SMALLEST_WELL_SEEN], pixels))
+def enlarged(look: Look, pixels: Pixels, hints: Finds | None, threshold: float) -> Finds:
+    """Small faces, from a look at the places where there is a hint of any, or else everywhere."""
+    places = [Box(0, 0, pixels.shape[1], pixels.shape[0])]
+    if hints is not None:
+        places = list(_places_around(hints[hints.sizes < _SMALLEST_WELL_SEEN], pixels))
     area = sum(place.area for place in places)
     zoom = min(_MOST_ZOOM, math.sqrt(_MOST_ZOOMED_PIXELS / max(1, area)))
     finds = joined(

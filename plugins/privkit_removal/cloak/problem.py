@@ -10,8 +10,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from privkit import Detector, Frame, Kind, Pixels
+from privkit import Box, Detector, Frame, Kind, Pixels
+from privkit_removal.cloak.ensemble import is_slow
+from privkit_removal.cloak.opponents import Recognizing, log_odds
 from privkit_removal.cloak.upload import jpeg, shrink
+from privkit_removal.cloak.views import to_tensor
 from privkit_removal.targets import Targets, as_fractions
 
 # Detectors shrink a photo to about this size, so finer noise would never reach them.
@@ -23,20 +26,8 @@ _JPEG_FOR_VIDEO = 90
 @dataclass(frozen=True)
 class Solution:
     noise: Tensor
-    effort: int
-    """The most steps that a frame of this shot took. More of the budget is spent as it grows."""
-
-
-def to_tensor(pixels: Pixels) -> Tensor:
-    return torch.tensor(pixels).permute(2, 0, 1)[None] / 255
-
-
-def to_pixels(image: Tensor) -> Pixels:
-    return (image.detach()[0].permute(1, 2, 0) * 255).round().clamp(0, 255).byte().numpy()
-
-
-def log_odds(score: float) -> float:
-    return math.log(score / (1 - score))
+    pressure: float = 0
+    """From 0 to 1: how far a shot that resisted has had to spread its noise over smooth areas."""
 
 
 class Problem:
@@ -47,7 +38,10 @@ class Problem:
         targets: Targets,
         detectors: Sequence[Detector],
         kind: Kind,
+        faces: Sequence[Box],
+        recognizing: Recognizing | None,
     ) -> None:
+        self.faces, self.recognizing = as_fractions(faces, frame), recognizing
         self.targets = targets
         self.detectors = detectors
         self._frame, self._kept, self._kind = frame, kept, kind
@@ -57,11 +51,6 @@ class Problem:
         height, width = self.pixels.shape[:2]
         small = cv2.resize(kept.view(np.uint8), (width, height), interpolation=cv2.INTER_AREA)
         self.changeable = torch.tensor(small == 0)
-
-    def logits(self, detector: Detector, image: Tensor, zoom: float = 1) -> Tensor:
-        """Those of the detector's candidates that have to go."""
-        logits, boxes = detector.candidates(image, zoom)
-        return logits[torch.from_numpy(self.targets.counts(boxes.detach().double().numpy()))]
 
     def render(self, noise: Tensor, budget: int) -> Pixels:
         """The full-size frame with the noise added."""
@@ -76,11 +65,12 @@ class Problem:
             result[..., channel] = (original[..., channel] + levels).clip(0, 255)
         return result
 
-    def is_hidden(self, pixels: Pixels, margin: float) -> bool:
+    def is_hidden(self, noise: Tensor, budget: int, margin: float) -> bool:
         """Whether each detector, run as stock, stays `margin` in log-odds under its threshold."""
+        pixels = self.render(noise, budget)
         if self._kind == Kind.VIDEO:
             pixels = jpeg(pixels, _JPEG_FOR_VIDEO)
-        for detector in self.detectors:
+        for detector in sorted(self.detectors, key=is_slow):
             threshold = 1 / (1 + math.exp(margin - log_odds(detector.threshold)))
             boxes = [find.box for find in detector.detect(pixels, threshold)]
             if self.targets.counts(as_fractions(boxes, self._frame)).any():

@@ -1,15 +1,23 @@
 """The protector `cloak`."""
 
-from collections.abc import Iterator
-from typing import Any, ClassVar
+from __future__ import annotations
 
-from privkit import DETECTOR, Frame, Kind, Protector, Stage, Task
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from privkit import Frame, Kind, Protector, Stage, Task
+from privkit_removal.cloak.ensemble import ensemble_for, recognizer_for
+from privkit_removal.cloak.faces import recognizable
 from privkit_removal.cloak.options import CloakOptions
 from privkit_removal.targets import Targets
 
+if TYPE_CHECKING:
+    from privkit_removal.cloak.opponents import Recognizing
+
 
 class Cloak(Protector):
-    """Faint noise that hides people from the named detectors, but not from people."""
+    """Faint noise that hides people from detectors and taggers, but not from people."""
 
     name = "cloak"
     label = "Do not auto-tag me"
@@ -19,33 +27,62 @@ class Cloak(Protector):
     needs_masks = False
     promise = ("undetected",)
     caveat = (
-        "The cloak guards against the detectors named in the audit, not against people or every "
-        "other detector. Anyone who looks still sees everyone, and a crop can undo it."
+        "A service that runs other models than those attacked will probably still find many of "
+        "these people, and may still tag them. The cloak does not guard against people: anyone "
+        "who looks still recognizes everyone."
     )
     options: CloakOptions
 
     def prepare_for(self, kind: Kind) -> None:
         if kind == Kind.VIDEO:
-            self.caveat = f"{Cloak.caveat} So can encoding the video again, as most sites do."
+            self.caveat = f"{Cloak.caveat} Encoding the video again, as most sites do, can undo it."
+            if "effort" not in self.options.model_fields_set:
+                self.options = self.options.model_copy(update={"effort": "quick"})
 
     def protect(self, task: Task) -> Iterator[Frame]:
         from privkit_removal.cloak.carrying import carried_over
-        from privkit_removal.cloak.forecast import Forecast
         from privkit_removal.cloak.problem import Problem
         from privkit_removal.cloak.robust import robust_attack
         from privkit_removal.cloak.tog import tog_attack
 
-        options, kind = self.options, task.clip.kind
+        options, kind, last = self.options, task.clip.kind, None
         attack = tog_attack if options.recipe == "tog" else robust_attack
-        detectors = list(task.backends.all(DETECTOR).values())
-        forecast, last = Forecast(task, options), None
+        ensemble = ensemble_for(options, task.backends)
+        for name in ensemble.missing:
+            task.warn(
+                f"The cloak could not load {name}, so it does little against models like that."
+            )
+        detectors = list(ensemble.attacked.values())
         for frame in task.clip:
             targets = Targets.in_frame(frame, task.people, task.everyone)
             if targets.numbers:
-                problem = Problem(frame, task.kept_pixels(frame.index), targets, detectors, kind)
-                progress = forecast.next_frame(problem) if kind == Kind.VIDEO else task.progress
+                kept, recognizing = task.kept_pixels(frame.index), self._recognizing(frame, task)
+                seen = (each.sightings.get(frame.index) for each in task.everyone)
+                faces = [each.face.box for each in seen if each and each.face]
+                problem = Problem(frame, kept, targets, detectors, kind, faces, recognizing)
                 start = carried_over(*last, problem) if last else None
-                solution = attack(problem, options, task.rng, progress, start)
+                solution = attack(
+                    problem, options, task.rng, partial(_progress, task, frame), start
+                )
                 last = (solution, problem)
                 frame = frame.with_pixels(problem.render(solution.noise, options.budget))
             yield frame
+
+    def _recognizing(self, frame: Frame, task: Task) -> Recognizing | None:
+        import torch
+
+        from privkit_removal.cloak.opponents import Recognizing
+
+        faces = recognizable(task.people, frame.index).values()
+        if not (faces and (embedder := recognizer_for(self.options, task.backends))):
+            return None
+        vectors = [(face, torch.tensor(embedder.embed_face(frame.pixels, face))) for face in faces]
+        return Recognizing(embedder, vectors, frame.box)
+
+
+def _progress(task: Task, frame: Frame, text: str, fraction: float | None) -> None:
+    """In a video it is that of the whole clip, so that the time left can be shown."""
+    if len(task.clip) == 1:
+        task.progress(text, fraction)
+    else:
+        task.progress("Cloaking", frame.index / len(task.clip))

@@ -2,9 +2,10 @@
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
-from privkit import Progress
+from privkit import Detector, Progress
 from privkit_removal.cloak.options import CloakOptions
 from privkit_removal.cloak.problem import Problem, Solution
 
@@ -28,7 +29,13 @@ def tog_attack(
         attacked = (image + noise).clamp(0, 1).requires_grad_()
         with torch.enable_grad():
             # Binary cross-entropy of every logit against 0.
-            logits = torch.cat([problem.logits(each, attacked) for each in problem.detectors])
+            logits = torch.cat([_logits(each, attacked, problem) for each in problem.detectors])
             (gradient,) = torch.autograd.grad(functional.softplus(logits).sum(), attacked)
         noise = (attacked.detach() - image - _STEP * gradient.sign()).clamp(-limit, limit)
-    return Solution(noise, options.steps)
+    return Solution(noise)
+
+
+def _logits(detector: Detector, image: Tensor, problem: Problem) -> Tensor:
+    """Those of the detector's candidates that have to go."""
+    logits, boxes = detector.candidates(image, 1)
+    return logits[torch.from_numpy(problem.targets.counts(boxes.detach().double().numpy()))]

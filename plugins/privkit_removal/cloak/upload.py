@@ -17,3 +17,8 @@ def jpeg(pixels: Pixels, quality: int) -> Pixels:
 def shrink(pixels: Pixels, scale: float) -> Pixels:
     height, width = (max(1, round(side * scale)) for side in pixels.shape[:2])
     return np.asarray(Image.fromarray(pixels).resize((width, height), Image.Resampling.LANCZOS))
+
+
+def cropped(pixels: Pixels, share: float) -> Pixels:
+    """Without this share at the top and at the left."""
+    return np.ascontiguousarray(pixels[int(share * len(pixels)) :, int(share * pixels.shape[1]) :])

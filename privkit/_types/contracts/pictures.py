@@ -31,6 +31,12 @@ def _embed_face(embed: Method, pixels: Pixels, face: Face) -> Any:
     return _unit_vector(embed(pixels, face), lambda: pixels[face.box.slices])
 
 
+def _embed_with_gradient(embed: Method, image: Any, face: Face) -> Any:
+    vector = embed(image, face)
+    expect_floats(vector, "a vector", (None,))
+    return vector
+
+
 def _unit_vector(vector: Any, place: Callable[[], Pixels]) -> Any:
     """A short vector resembles nothing, and so would pass every check."""
     expect_floats(vector, "a vector", (None,))
@@ -80,6 +86,7 @@ FACE_EMBEDDER_CONTRACT: dict[str, Method] = {
     # Above 1 it is never reached, and then nobody is kept by mistake.
     "sure_threshold": lambda value: expect_number(value, "a cosine"),
     "embed_face": _embed_face,
+    "embed_with_gradient": _embed_with_gradient,
 }
 INPAINTER_CONTRACT: dict[str, Method] = {"side": _side, "inpaint": _inpaint}
 ALIGNER_CONTRACT = {"align": _align}
