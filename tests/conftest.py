@@ -81,8 +81,9 @@ def data():
 
 
 @pytest.fixture
-def fastestdet_weights():
-    return _folder_from("PRIVKIT_MODELS", "FastestDet.onnx")
+def small_detectors():
+    for file in ("FastestDet.onnx", "yolox_nano.onnx", "face_detection_yunet_2023mar.onnx"):
+        _folder_from("PRIVKIT_MODELS", file)
 
 
 @pytest.fixture(scope="session")

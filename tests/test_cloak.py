@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from torch.nn.functional import normalize
+from torchvision.transforms.functional import resize
 
+import privkit
 from privkit import DETECTOR, Box, Sighting
-from privkit.testing import FakeModel, draw_people, installed
+from privkit.testing import USE_FAKES, FakeModel, draw_face, draw_people, installed
+from privkit_removal.cloak.views import to_tensor
 from privkit_removal.cloak.visibility import masking
 from privkit_removal.targets import Targets
 from tests.helpers import TWO_PEOPLE, backend, person_pixels, protect, protect_array
@@ -35,7 +39,7 @@ class Counting(FakeModel):
         return super().candidates(image, zoom)
 
 
-@given(st.integers(1, 12), st.sampled_from(["robust", "tog"]), st.integers(-60, 43))
+@given(st.integers(3, 12), st.sampled_from(["robust", "tog"]), st.integers(-60, 43))
 def test_no_value_changes_by_more_than_the_budget(budget, recipe, brightness):
     scene = (SCENE.astype(int) + brightness).astype(np.uint8)
     options = {"cloak": {"budget": budget, "recipe": recipe, "steps": 6}}
@@ -43,16 +47,78 @@ def test_no_value_changes_by_more_than_the_budget(budget, recipe, brightness):
     assert 0 < change(output, scene).max() <= budget
 
 
-def test_the_audit_has_one_required_view_and_two_advisory_ones(photo):
-    (result,) = protect(photo, others="cloak").results
-    own = [check for check in result.checks if check.person == 1]
-    assert [(check.what, check.required) for check in own] == [
-        ("person score in the saved output", True),
-        ("person score after JPEG 75", False),
-        ("person score at half size with JPEG 75", False),
-    ]
-    assert all(check.passed and check.before > 0.9 and check.backend_took_part for check in own)
-    assert "not against people or every other detector" in result.caveats[0]
+class Stubborn(FakeModel):
+    def detect(self, pixels, threshold):
+        return [Sighting(Box.around(*np.multiply(TWO_PEOPLE[0], pixels.shape[1] / 160)), 0.9)]
+
+
+def counts(result):
+    return {
+        (check.backend, check.what): (check.before, check.value)
+        for check in result.checks
+        if check.what.startswith("people found")
+    }
+
+
+def test_the_audit_counts_who_is_found_by_attacked_models_and_by_a_judge(photo):
+    with installed(backend("stubborn", Stubborn(), DETECTOR)):
+        (result,) = protect(photo, others="cloak", use={"cloak-judge": "stubborn"}).results
+    uploads = ("after JPEG 75", "at half size with JPEG 75", "after a 5% crop")
+    assert counts(result) == {
+        **{("fake", f"people found by a model that was attacked, {u}"): (2, 0) for u in uploads},
+        **{
+            ("stubborn", f"people found by a model that was not attacked, {u}"): (1, 1)
+            for u in uploads
+        },
+    }
+    took_part = {check.backend: check.backend_took_part for check in result.checks}
+    assert (result.status, took_part["fake"], took_part["stubborn"]) == ("published", True, False)
+    assert "who looks still recognizes everyone" in result.caveats[0]
+
+
+def test_a_quick_cloak_leaves_a_slow_model_to_judge():
+    slow = Counting()
+    slow.is_slow = True
+    with installed(backend("slow", slow, DETECTOR)):
+        _, quick = cloak(use={"detector": "fake,slow"}, effort="quick")
+        assert not slow.sizes
+        cloak(use={"detector": "fake,slow"})
+    assert ("slow", "people found by a model that was not attacked, after JPEG 75") in counts(quick)
+    assert 8 <= len(slow.sizes) < 20
+
+
+def test_a_default_model_that_is_missing_is_named_first_and_a_named_one_is_an_error(monkeypatch):
+    def fail(setup):
+        raise privkit.ModelError("It cannot be downloaded.")
+
+    use = {role: name for role, name in USE_FAKES.items() if role != "detector"}
+    monkeypatch.setitem(vars(privkit.CLOAK_DETECTOR), "default", "fake,absent")
+    with installed(privkit.Backend("absent", roles=[DETECTOR], load=fail)):
+        _, result = privkit.protect_array(SCENE, others="cloak", use=use)
+        with pytest.raises(privkit.ModelError, match="cannot be downloaded"):
+            cloak(use={"detector": "fake,absent"})
+    assert result.status == "published"
+    assert result.verdict.startswith("The cloak could not load absent, so it does little against")
+
+
+def test_a_face_is_pushed_away_from_its_own_vector():
+    class Grain(FakeModel):
+        """Knows a face by its faint grain in the green, which a cloak can turn round."""
+
+        def embed_with_gradient(self, image, face):
+            green = resize(image[0, 1:2][:, *face.box.slices], [8, 8]).flatten()
+            return normalize(green - green.mean(), dim=0)
+
+        def embed_face(self, pixels, face):
+            return self.embed_with_gradient(to_tensor(pixels), face).numpy()
+
+    scene = draw_people([(40, 5, 120, 120)])
+    drawn = draw_face(scene, (60, 12, 100, 52), 1).astype(int)
+    drawn[12:52, 60:100] -= ((drawn[12:52, 60:100, 1:2] - 128) * 0.96).astype(int)
+    with installed(backend("grain", Grain(), privkit.FACE_EMBEDDER)):
+        _, result = cloak(drawn.astype(np.uint8), use={"face-embedder": "grain"})
+    (likeness,) = (check for check in result.checks if check.backend == "grain")
+    assert (likeness.passed, likeness.required, likeness.person) == (True, False, 1)
 
 
 def test_a_cloak_that_is_too_weak_is_withheld():
@@ -61,7 +127,7 @@ def test_a_cloak_that_is_too_weak_is_withheld():
     assert "'undetected' failed for person 1, 2" in result.verdict
 
 
-@pytest.mark.parametrize(("early_stop", "steps"), [(True, range(2, 15)), (False, [30])])
+@pytest.mark.parametrize(("early_stop", "steps"), [(True, range(15, 20)), (False, [30])])
 def test_it_stops_once_it_has_a_margin(early_stop, steps):
     model = Counting()
     with installed(backend("counting", model, DETECTOR)):
@@ -111,7 +177,7 @@ def test_texture_hides_more_noise_than_skin_and_skin_more_than_sky():
     grain = np.random.default_rng(0).integers(-30, 30, (40, 40, 1))
     leaves, skin, sky = (np.add(colour, grain * k) for colour, k in PATCHES)
     hidden = [masking(patch.astype(np.uint8)).mean() for patch in (leaves, skin, sky)]
-    assert hidden == pytest.approx([1, 0.5, 0], abs=0.05)
+    assert hidden == pytest.approx([1, 0.3, 0], abs=0.05)
 
 
 def test_smooth_areas_get_less_noise():

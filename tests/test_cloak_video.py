@@ -49,9 +49,9 @@ def test_it_starts_afresh_at_a_cut():
     assert not FakeModel().detect(output[2], 0.5)
 
 
-def test_the_time_is_told_first_and_progress_is_of_the_whole_clip():
+def test_progress_is_of_the_whole_clip_so_that_the_time_left_is_right():
     texts, fractions = zip(*cloak([scene()] * 4)[2].reports, strict=True)
-    assert texts[0].startswith("Cloaking 4 frames, about 1")
+    assert set(texts) == {"Cloaking"}
     assert list(fractions) == sorted(fractions)
     assert set(fractions) == {0, 0.25, 0.5, 0.75}
 

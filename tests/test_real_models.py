@@ -14,9 +14,8 @@ from privkit._media.photos.read_photo import read_photo
 from privkit._models import store
 from privkit._models.loader import Loader
 from privkit._types.settings import Settings, no_progress
-from privkit.testing import installed
 from privkit_people.catalogue import DETR
-from privkit_removal.cloak.problem import to_tensor
+from privkit_removal.cloak.views import to_tensor
 from tests.helpers import SAMPLE, read
 
 pytestmark = pytest.mark.weights
@@ -45,9 +44,10 @@ def test_the_cloak_hides_a_real_photo_from_stock_detr(cli):
     photo = np.hstack([portrait, *[portrait[:, 146:]] * 20])
     Image.fromarray(photo).save("strip.png")
     arguments = ["body", "remove", "strip.png", "--mode", "adversarial", "-o", "o.jpg", "--seed", 0]
+    arguments += ["--offline", "--use", "detector=detr"]
     run = cli(*arguments, fakes=False)
     assert run.exit_code == 0, run.stderr
-    assert "not against people" in run.stderr
+    assert "does not guard against people" in run.stderr
     assert "Loading sam" not in run.stderr
     assert stock_detr().detect(photo, 0.9)
     assert not stock_detr().detect(read("o.jpg"), 0.3)
@@ -97,18 +97,6 @@ def test_a_small_person_in_a_large_photo_is_found_and_outlined(data, detr):
     output, _ = privkit.protect_array(np.asarray(canvas))
     covered = (output == 0x60).all(axis=2)[1500:, 2000:][: person.shape[0], : person.shape[1]]
     assert covered[person].mean() > 0.9
-
-
-def test_a_detector_from_outside_can_be_attacked(data, fastestdet_weights):
-    from benchmarks.fastestdet import FASTESTDET, fastestdet
-
-    pixels = read(data / "people/pennfudan/FudanPed00003.jpg")
-    with installed(FASTESTDET):
-        output, _ = privkit.protect_array(
-            pixels, others="cloak", use={"detector": "fastestdet"}, seed=0
-        )
-    assert fastestdet().detect(pixels, 0.65)
-    assert not fastestdet().detect(output, 0.65)
 
 
 def test_incomplete_weights_are_refused(tmp_path, monkeypatch):

@@ -157,5 +157,6 @@ _LAYERS: dict[str, Callable[..., Tensor]] = {
     "Slice": _slice,
     "Softmax": lambda given, inputs: inputs.float().softmax(given.get("axis", -1)),
     "Sub": lambda _, first, second: first - second,
+    "Tanh": lambda _, inputs: inputs.tanh(),
     "Transpose": lambda given, inputs: inputs.permute(given["perm"]),
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from privkit import Frame, Kind, Protector, Stage, Task
@@ -53,7 +52,10 @@ class Cloak(Protector):
                 f"The cloak could not load {name}, so it does little against models like that."
             )
         detectors = list(ensemble.attacked.values())
+        is_single = len(task.clip) == 1
         for frame in task.clip:
+            if not is_single:
+                task.progress("Cloaking", frame.index / len(task.clip))
             targets = Targets.in_frame(frame, task.people, task.everyone)
             if targets.numbers:
                 kept, recognizing = task.kept_pixels(frame.index), self._recognizing(frame, task)
@@ -61,9 +63,8 @@ class Cloak(Protector):
                 faces = [each.face.box for each in seen if each and each.face]
                 problem = Problem(frame, kept, targets, detectors, kind, faces, recognizing)
                 start = carried_over(*last, problem) if last else None
-                solution = attack(
-                    problem, options, task.rng, partial(_progress, task, frame), start
-                )
+                progress = task.progress if is_single else _silence
+                solution = attack(problem, options, task.rng, progress, start)
                 last = (solution, problem)
                 frame = frame.with_pixels(problem.render(solution.noise, options.budget))
             yield frame
@@ -80,9 +81,5 @@ class Cloak(Protector):
         return Recognizing(embedder, vectors, frame.box)
 
 
-def _progress(task: Task, frame: Frame, text: str, fraction: float | None) -> None:
-    """In a video it is that of the whole clip, so that the time left can be shown."""
-    if len(task.clip) == 1:
-        task.progress(text, fraction)
-    else:
-        task.progress("Cloaking", frame.index / len(task.clip))
+def _silence(text: str, fraction: float | None) -> None:
+    """In a video the progress is that of the whole clip, so that the time left can be shown."""
