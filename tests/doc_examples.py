@@ -22,7 +22,8 @@ PAGES = [
 ]
 FAKE_DEFAULTS = {role: USE[role.name] for role in (*FAKE_BACKEND.roles, privkit.INPAINTER)}
 FAKE_DEFAULTS |= dict.fromkeys(
-    (privkit.VIDEO_FINDER, privkit.SECOND_FINDER, privkit.VIDEO_SEGMENTER), FAKE_BACKEND.name
+    (privkit.VIDEO_FINDER, privkit.SECOND_FINDER, privkit.VIDEO_SEGMENTER, privkit.CLOAK_DETECTOR),
+    FAKE_BACKEND.name,
 )
 
 _PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".tif")
