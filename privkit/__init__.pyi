@@ -8,8 +8,11 @@ from ._api.load_backends import load_backends as load_backends
 from ._api.manifold import Manifold as Manifold
 from ._api.protect import protect as protect
 from ._api.protect_array import protect_array as protect_array
+from ._api.read_people import Survey as Survey
+from ._api.read_people import read_people as read_people
 from ._api.read_photos import read_photos as read_photos
 from ._api.run_protector import run_protector as run_protector
+from ._api.save_file import save_file as save_file
 from ._cli.manifolds import manifold_command as manifold_command
 from ._cli.parsing import parse_set as parse_set
 from ._cli.parsing import parse_use as parse_use
@@ -55,6 +58,7 @@ from ._types.geometry import Outline as Outline
 from ._types.geometry import union_within as union_within
 from ._types.person import Face as Face
 from ._types.person import FaceMesh as FaceMesh
+from ._types.person import Hand as Hand
 from ._types.person import Landmarks as Landmarks
 from ._types.person import Person as Person
 from ._types.person import Sighting as Sighting
@@ -83,6 +87,7 @@ from ._types.roles import DETECTOR as DETECTOR
 from ._types.roles import FACE_EMBEDDER as FACE_EMBEDDER
 from ._types.roles import FACE_FINDER as FACE_FINDER
 from ._types.roles import FACE_MESHER as FACE_MESHER
+from ._types.roles import HAND_FINDER as HAND_FINDER
 from ._types.roles import INPAINTER as INPAINTER
 from ._types.roles import LANDMARKER as LANDMARKER
 from ._types.roles import PERSON_FINDER as PERSON_FINDER
@@ -97,6 +102,7 @@ from ._types.roles import Embedder as Embedder
 from ._types.roles import FaceEmbedder as FaceEmbedder
 from ._types.roles import FaceFinder as FaceFinder
 from ._types.roles import FaceMesher as FaceMesher
+from ._types.roles import HandFinder as HandFinder
 from ._types.roles import Inpainter as Inpainter
 from ._types.roles import Landmarker as Landmarker
 from ._types.roles import PersonFinder as PersonFinder

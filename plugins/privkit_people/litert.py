@@ -57,3 +57,12 @@ def _quietly() -> Iterator[None]:
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+
+
+def with_true_depth(
+    points: NDArray[np.float32], metres: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """The networks also give each joint in metres, and only there is the depth to scale."""
+    spreads = [float(each[:, :2].std(axis=0).sum()) for each in (points, metres)]
+    depth = metres[:, 2] * spreads[0] / max(spreads[1], 1e-6)
+    return np.column_stack([points[:, :2], depth]).astype(np.float32)

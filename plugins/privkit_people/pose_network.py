@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from privkit import Box, Pixels
-from privkit_people.litert import LiteNetwork
+from privkit_people.litert import LiteNetwork, with_true_depth
 
 SIDE = 256
 # So that asking for a frame's masks and then for its landmarks runs the network once.
 _REMEMBERED = 32
-_OUTPUTS = ("Identity", "Identity_1", "Identity_2")
+_OUTPUTS = ("Identity", "Identity_1", "Identity_2", "Identity_4")
+_JOINTS = 33
 _LOGIT_LIMIT = 12
 # Beyond this share of the box's size the picture is blurred, or a neighbour may be read instead.
 _SHARP_AROUND = 0.09
@@ -74,9 +75,11 @@ class PoseNetwork:
 
     def _run(self, crop: bytes) -> tuple[Floats, float, Floats]:
         image = np.frombuffer(crop, np.uint8).reshape(SIDE, SIDE, 3)
-        values, presence, logits = self._network.run(image)
+        values, presence, logits, metres = self._network.run(image)
+        values = values.reshape(-1, 5)
+        values[:_JOINTS, :3] = with_true_depth(values[:_JOINTS], metres.reshape(-1, 3)[:_JOINTS])
         logits = logits.reshape(SIDE, SIDE).clip(-_LOGIT_LIMIT, _LOGIT_LIMIT)
-        return values.reshape(-1, 5), presence.item(), logits
+        return values, presence.item(), logits
 
 
 def _crop(pixels: Pixels, person: Box, view: View) -> Pixels:

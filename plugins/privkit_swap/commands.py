@@ -2,11 +2,11 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from privkit import Method, manifold_command, method_command
+from privkit import Method, UsageError, manifold_command, method_command
 
 
 @method_command
@@ -18,9 +18,20 @@ def swap(
             help="The bodies to choose from. Default: descriptions of people who do not exist.",
         ),
     ] = None,
+    mode: Annotated[
+        Literal["diffusion", "avatar"],
+        typer.Option(
+            help="diffusion: generate lifelike bodies and faces, which wants a GPU. "
+            "avatar: draw an obvious stand-in, on any CPU."
+        ),
+    ] = "diffusion",
 ) -> Method:
-    """Give people new bodies in the same poses, and new faces. Wants a GPU."""
-    return Method("swap", {"manifold": manifold})
+    """Give people new bodies in the same poses."""
+    if mode == "diffusion":
+        return Method("swap", {"manifold": manifold})
+    if manifold:
+        raise UsageError("--manifold guides --mode diffusion. For an avatar, use --person-seed.")
+    return Method("avatar")
 
 
 @manifold_command

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from privkit import Box, Mask, Pixels, union_within
 from privkit_swap.layout import CropPlan, Figure, box_around, plan_crop
 from privkit_swap.roles import Area, EdgeFinder, PoseFinder
+from privkit_swap.skeletons import draw_skeletons
 
 _GREY = 128
 # At the model's size: how far to either side of an outline its soft edge reaches.
@@ -58,6 +59,19 @@ class Crop:
     def pose(self, finder: PoseFinder, *, face_points: bool) -> Pixels:
         alone = self._scaled(self._painted(self._foreign, _GREY))
         return finder.draw_poses(alone, self._scaled_area(self._reach), face_points=face_points)
+
+    def skeletons(self) -> Pixels:
+        bodies = (figure.seen.landmarks for figure in self._group)
+        return draw_skeletons(filter(None, bodies), self._window, self._size)
+
+    def as_drawn(self) -> Pixels:
+        """Only for a group that was erased and drawn as avatars, so that it shows nobody."""
+        return self._scaled(self._painted(self._foreign, _GREY))
+
+    def drawn_edges(self) -> Pixels:
+        lines = cv2.Canny(self.as_drawn(), 60, 140) * ~self._grown(self._scaled_area(self._foreign))
+        soft = cv2.GaussianBlur(cv2.dilate(lines, np.ones((2, 2), np.uint8)), (0, 0), 1)
+        return np.asarray(cv2.cvtColor(soft, cv2.COLOR_GRAY2RGB))
 
     def edges(self, finder: EdgeFinder, *, inner: bool) -> Pixels:
         source = self._painted(self._foreign, _GREY)

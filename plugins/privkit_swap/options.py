@@ -1,6 +1,7 @@
 """What users can set with --set swap.OPTION=VALUE."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
@@ -14,6 +15,8 @@ class SwapOptions(Options):
     """How far masks are dilated, as a share of the person's size, plus 3 pixels."""
     min_size: int = Field(default=64, ge=0)
     """People whose longer side has fewer pixels are redacted instead."""
+    shape_from: Literal["outline", "landmarks", "avatar"] = "outline"
+    """landmarks needs no OpenPose. avatar also needs no PiDiNet, and starts from a stand-in."""
     face_points: bool = False
     """Give the generator the original's face points, which carry the shape of the face."""
     inner_edges: bool = False

@@ -38,6 +38,8 @@ class Swap(Protector):
 
     def __init__(self, options: SwapOptions | None = None) -> None:
         super().__init__(options)
+        self.needs_landmarks = self.options.shape_from != "outline"
+        self.draws_over = "avatar" if self.options.shape_from == "avatar" else None
         self.prepare_for(Kind.PHOTO)
 
     def prepare_for(self, kind: Kind) -> None:
@@ -47,19 +49,19 @@ class Swap(Protector):
     def fetch_models(self, backends: Backends) -> None:
         from privkit_swap.studio import fetch_studio
 
-        fetch_studio(backends, self.options.manifold)
+        fetch_studio(backends, self.options)
 
     def protect(self, task: Task) -> Iterator[Frame]:
         from privkit_swap.studio import open_studio
         from privkit_swap.swapping import Swapping
 
         # Even if everyone is too small, so that a batch without weights fails as a whole.
-        studio = open_studio(task, self.options.manifold)
+        studio = open_studio(task, self.options)
         large = {person.number: self._large_part(person) for person in task.people}
         generated = [person for person in large.values() if person.sightings]
         swapping = Swapping(generated, studio, self.options, task)
-        for frame in task.clip:
-            yield frame.with_pixels(swapping.swap(frame))
+        for frame, original in zip(task.clip, task.original, strict=True):
+            yield frame.with_pixels(swapping.swap(frame, original))
         for person in task.people:
             frames = large[person.number].sightings.keys()
             if frames:

@@ -70,6 +70,8 @@ class Order:
     adapter: GuideAdapter | None = None
     """With one, each of the bodies has an embedding."""
     adapter_scale: float = 0.5
+    start: Pixels | None = None
+    """The scene with drawn stand-ins in the hole, to start from in place of pure noise."""
 
 
 class BodyGenerator(Protocol):

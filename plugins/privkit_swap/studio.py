@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from privkit import Backends, Manifold, ModelError, Role, Task
+from privkit import LANDMARKER, Backends, Manifold, ModelError, Role, Task
 from privkit_swap.bodies.choosing import default_manifold, read_manifold, suits_adapter
 from privkit_swap.catalogue import require_packages
+from privkit_swap.options import SwapOptions
 from privkit_swap.roles import (
     BODY_DESCRIBER,
     BODY_GENERATOR,
@@ -22,11 +22,19 @@ from privkit_swap.roles import (
     PoseFinder,
 )
 
+_SHAPERS: dict[str, list[Role[Any]]] = {
+    "outline": [POSE_FINDER, EDGE_FINDER],
+    "landmarks": [LANDMARKER, EDGE_FINDER],
+    "avatar": [LANDMARKER],
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Studio:
-    poses: PoseFinder
-    edges: EdgeFinder
+    poses: PoseFinder | None
+    """None where the landmarks give the pose."""
+    edges: EdgeFinder | None
+    """None where an avatar gives the edges."""
     generator: BodyGenerator
     adapter: GuideAdapter | None
     describer: BodyDescriber
@@ -34,27 +42,31 @@ class Studio:
     manifold: Manifold
 
 
-def fetch_studio(backends: Backends, manifold_file: Path | None) -> Manifold | None:
+def fetch_studio(backends: Backends, options: SwapOptions) -> Manifold | None:
     """Returns the user's manifold. What can fail at no cost is tried before any download."""
-    own = read_manifold(manifold_file) if manifold_file else None
+    own = read_manifold(options.manifold) if options.manifold else None
     if own:
         own.require_embedder(backends.name(BODY_DESCRIBER))
-    roles: list[Role[Any]] = [POSE_FINDER, EDGE_FINDER, BODY_GENERATOR, BODY_DESCRIBER]
-    if own and suits_adapter(own):
-        roles.insert(2, GUIDE_ADAPTER)
-    with _pointing_to_redact():
+    adapters = [GUIDE_ADAPTER] if own and suits_adapter(own) else []
+    roles: list[Role[Any]] = [
+        *_SHAPERS[options.shape_from],
+        *adapters,
+        BODY_GENERATOR,
+        BODY_DESCRIBER,
+    ]
+    with _pointing_elsewhere():
         require_packages(*map(backends.name, roles))
         backends.fetch(*roles)
     return own
 
 
-def open_studio(task: Task, manifold_file: Path | None) -> Studio:
+def open_studio(task: Task, options: SwapOptions) -> Studio:
     backends = task.backends
-    own = fetch_studio(backends, manifold_file)
-    with _pointing_to_redact():
+    own, shapers = fetch_studio(backends, options), _SHAPERS[options.shape_from]
+    with _pointing_elsewhere():
         studio = Studio(
-            poses=backends.get(POSE_FINDER),
-            edges=backends.get(EDGE_FINDER),
+            poses=backends.get(POSE_FINDER) if POSE_FINDER in shapers else None,
+            edges=backends.get(EDGE_FINDER) if EDGE_FINDER in shapers else None,
             adapter=backends.get(GUIDE_ADAPTER) if own and suits_adapter(own) else None,
             generator=backends.get(BODY_GENERATOR),
             describer=backends.get(BODY_DESCRIBER),
@@ -65,15 +77,15 @@ def open_studio(task: Task, manifold_file: Path | None) -> Studio:
     if studio.adapter and studio.adapter.width != width:
         raise ModelError(
             f"{studio.adapter.weights} takes embeddings of {studio.adapter.width} numbers, and "
-            f"those in {manifold_file} have {width}. Use the published IP-Adapter and ViT-H-14."
+            f"those in {options.manifold} have {width}. Use the published IP-Adapter and ViT-H-14."
         )
     return studio
 
 
 @contextmanager
-def _pointing_to_redact() -> Iterator[None]:
+def _pointing_elsewhere() -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        remedy = "'privkit body redact' hides people without a generator."
+        remedy = "Without a generator, --mode avatar draws stand-ins, and 'privkit body redact' covers people."
         raise ModelError(f"{error} {remedy}") from error

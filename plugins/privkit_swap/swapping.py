@@ -1,12 +1,13 @@
 """Swaps the people of one clip, a frame at a time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from privkit import Frame, Kind, Person, Pixels, Task
+from privkit import Frame, Kind, Mask, Person, Pixels, Task
 from privkit_swap.bodies.search import Guide, crop_view, find_guide, view_around
 from privkit_swap.clock import Clock
 from privkit_swap.crop import Crop, not_theirs
-from privkit_swap.layout import CropPlan, Figure, plan_steady_crops, touching
+from privkit_swap.layout import CropPlan, Figure, plan_steady_crops, size_of, touching
 from privkit_swap.options import SwapOptions
 from privkit_swap.roles import NewBody, Order
 from privkit_swap.studio import Studio
@@ -22,6 +23,7 @@ class Swapping:
         self, people: Sequence[Person], studio: Studio, options: SwapOptions, task: Task
     ) -> None:
         self._studio, self._options, self._task = studio, options, task
+        self._starts_from_avatar = options.shape_from == "avatar"
         self._numbers = [person.number for person in sorted(people, key=_place)]
         self._seeds = {number: int(task.rng.integers(2**31)) for number in self._numbers}
         self._guides = self._find_guides(people)
@@ -32,10 +34,12 @@ class Swapping:
         self.poseless: set[int] = set()
         """People for whose group no skeleton was found, in some frame."""
 
-    def swap(self, frame: Frame) -> Pixels:
+    def swap(self, frame: Frame, original: Frame) -> Pixels:
         """Every group is made from the same frame, so none sees another's new bodies."""
         figures = self._figures(frame)
         present = [number for number in self._numbers if frame.index in self._frames[number]]
+        if self._starts_from_avatar:
+            figures |= {n: self._with_avatar(figures[n], frame, original) for n in present}
         if self._is_video:
             groups = [[index] for index in range(len(present))]
         else:
@@ -50,6 +54,14 @@ class Swapping:
                 crop.paste(generator.generate(self._order(crop, group), progress), canvas)
         return canvas
 
+    def _with_avatar(self, figure: Figure, frame: Frame, original: Frame) -> Figure:
+        """A stand-in has its own build, so it may stick out of the person's outline."""
+        seen = figure.seen
+        box = seen.box.grown(size_of(seen) // 8).intersection(frame.box)
+        changed = (frame.pixels[box.slices] != original.pixels[box.slices]).any(axis=2)
+        mask = Mask(box, changed | seen.region.within(box))
+        return Figure.of(replace(seen, mask=mask), self._options.margin, frame.box)
+
     def _plan(self, person: Person) -> dict[int, CropPlan]:
         frames, bounds = sorted(person.sightings), self._task.clip.box
         figures = (Figure.of(person.sightings[at], self._options.margin, bounds) for at in frames)
@@ -60,7 +72,9 @@ class Swapping:
     def _order(self, crop: Crop, group: dict[int, Figure]) -> Order:
         studio, options = self._studio, self._options
         scene, hole = crop.erased()
-        pose = crop.pose(studio.poses, face_points=options.face_points)
+        poses, edges = studio.poses, studio.edges
+        pose = crop.pose(poses, face_points=options.face_points) if poses else crop.skeletons()
+        start = crop.as_drawn() if self._starts_from_avatar else None
         if not pose.any():
             self.poseless |= group.keys()
         guides = [(self._guides[number], crop.place_of(figure)) for number, figure in group.items()]
@@ -68,7 +82,8 @@ class Swapping:
             scene=scene,
             hole=hole,
             pose=pose,
-            edges=crop.edges(studio.edges, inner=options.inner_edges),
+            edges=crop.edges(edges, inner=options.inner_edges) if edges else crop.drawn_edges(),
+            start=start,
             bodies=[
                 NewBody(guide.description, place, guide.embedding if studio.adapter else None)
                 for guide, place in guides
@@ -89,7 +104,7 @@ class Swapping:
         largest = {person.number: _largest_in(person) for person in people}
         guides = {}
         task.progress("Choosing new bodies")
-        for frame in task.clip:
+        for frame in task.original if self._starts_from_avatar else task.clip:
             numbers = [number for number, index in largest.items() if index == frame.index]
             figures = self._figures(frame) if numbers else {}
             for number in numbers:

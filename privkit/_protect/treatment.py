@@ -109,7 +109,7 @@ class Treatment:
         if first := self._choices.protector(name).draws_over:
             if first not in registry().protectors:
                 raise PrivkitError(f"'{name}' needs the protector '{first}', which is missing.")
-            self._waiting[first][number] |= frames
+            self._wait(first, number, frames)
             self._drawn_over[number, first] = name
 
     def _outline_for(self, protector: Protector, parts: Parts) -> None:
@@ -131,6 +131,10 @@ class Treatment:
         name = protector.name
         require_kind(protector, self.clip.kind)
         self._choices.fetch_models([(name,)], self._context.backends)
+        # One that is drawn over gains from the outlines that the later one will need anyway.
+        later = {self._drawn_over.get((number, name)) for number in parts}
+        for each in sorted(filter(None, later)):
+            self._outline_for(self._choices.protector(each), self._waiting[each])
         self._outline_for(protector, parts)
         task = self._task_for(protector, parts)
         self._context.progress(f"Applying {name}", None)
@@ -198,3 +202,5 @@ class Treatment:
             raise PrivkitError(f"{handing}, whose edit would destroy the perturbation.")
         if undone:
             self._wait(to, number, undone)
+            if later := self._drawn_over.get((number, giver.name)):
+                self._drawn_over[number, to] = later

@@ -18,6 +18,9 @@ BASES: tuple[Basis, ...] = get_args(Basis)
 # Height over width. Anyone squatter than this may be all head, or lying down.
 _ALL_HEAD_ASPECT = 1.6
 _MIN_HEAD_SHARE = 0.25
+# Points of a mesh: the right side of the head and the left; under the nose, and on the forehead.
+_SKULL_SIDES = np.array([[33, 133, 234], [263, 362, 454]])
+_SKULL_LINE = np.array([[98, 327], [108, 337]])
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Face:
     landmarks: tuple[tuple[float, float], ...] = ()
     """As (x, y), each pair from left to right in the picture: eyes, nose, corners of the mouth."""
     score: float = 1.0
+    mesh: FaceMesh | None = None
+    """None unless a protector has read it, for a backend that can use one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,43 @@ class FaceMesh:
     @property
     def box(self) -> Box:
         """Around all the points. It may reach beyond the picture."""
+        return Box.around(*self.points[:, :2].min(axis=0), *self.points[:, :2].max(axis=0))
+
+    @property
+    def to_picture(self) -> NDArray[np.float64]:
+        """The 4x4 matrix from the head's own coordinates to `points`.
+
+        Those run across, down and back from between the eyes, in distances between their outer
+        corners. Speaking and blinking do not move them.
+        """
+        points = self.points.astype(float)
+        right, left = points[_SKULL_SIDES].mean(axis=1)
+        across, down = left - right, np.subtract(*points[_SKULL_LINE].mean(axis=1))
+        back = np.cross(across, down)
+        axes = np.array([across, np.cross(back, across), back])
+        axes /= np.linalg.norm(axes, axis=1, keepdims=True) + 1e-9
+        corners, matrix = points[_SKULL_SIDES][:, 0], np.eye(4)
+        matrix[:3, :3] = axes.T * np.linalg.norm(corners[1] - corners[0])
+        matrix[:3, 3] = corners.mean(axis=0)
+        return matrix
+
+    @property
+    def frontal(self) -> NDArray[np.float64]:
+        """The points in the head's own coordinates."""
+        matrix = self.to_picture
+        return np.asarray((self.points - matrix[:3, 3]) @ np.linalg.pinv(matrix[:3, :3]).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    """A hand's 21 joints in MediaPipe's order: the wrist, and four for each digit from the thumb."""
+
+    points: NDArray[np.float32]
+    """Shape (21, 3), in the frame's pixels: x, y, and the depth behind the hand's middle."""
+    score: float = 1.0
+
+    @property
+    def box(self) -> Box:
         return Box.around(*self.points[:, :2].min(axis=0), *self.points[:, :2].max(axis=0))
 
 

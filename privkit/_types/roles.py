@@ -12,7 +12,7 @@ from privkit._types.backend import Role
 from privkit._types.clip import Pixels
 from privkit._types.contracts import finding, pictures
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Face, FaceMesh, Landmarks, Sighting
+from privkit._types.person import Face, FaceMesh, Hand, Landmarks, Sighting
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -79,6 +79,11 @@ class FaceMesher(Protocol):
 
         A face's landmarks say which way is up. One without any is taken to be upright.
         """
+
+
+class HandFinder(Protocol):
+    def find_hands(self, pixels: Pixels, places: Sequence[Box]) -> Sequence[Hand]:
+        """Every hand in or at these places, once each. A place is a few hands wide."""
 
 
 class FaceEmbedder(Protocol):
@@ -228,6 +233,15 @@ FACE_MESHER: Role[FaceMesher] = Role(
     contract=finding.FACE_MESHER_CONTRACT,
     probe=_probe_face_mesher,
 )
+HAND_FINDER: Role[HandFinder] = Role(
+    "hand-finder",
+    default="blazehand",
+    without="No hand was looked for",
+    contract=finding.HAND_FINDER_CONTRACT,
+    probe=lambda finder, pixels: (
+        f"found {len(finder.find_hands(pixels, [SAMPLE_FACE.box]))} hands on a bare face"
+    ),
+)
 FACE_EMBEDDER: Role[FaceEmbedder] = Role(
     "face-embedder",
     default="sface",
@@ -324,5 +338,5 @@ SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
 CORE_ROLES: tuple[Role[Any], ...] = (
     *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER),
     *(VIDEO_FINDER, SECOND_FINDER, VIDEO_SEGMENTER, LANDMARKER, CLOAK_DETECTOR, CLOAK_JUDGE),
-    *(FACE_FINDER, FACE_MESHER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
+    *(FACE_FINDER, FACE_MESHER, HAND_FINDER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
 )

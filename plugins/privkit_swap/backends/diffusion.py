@@ -18,6 +18,8 @@ from privkit_swap.backends.residency import move_in
 from privkit_swap.models import REALISTIC_VISION, VAE
 from privkit_swap.roles import Area
 
+# The share of the steps that are taken from a given start. It keeps little but the shapes.
+_REDRAWN = 0.85
 _HOLE_IN_CONTROL = -1.0
 
 
@@ -42,6 +44,7 @@ class Diffusion:
         steps: int,
         seed: int,
         progress: Callable[[float], None],
+        start: Pixels | None = None,
         **settings: object,
     ) -> NDArray[np.float32]:
         """The whole picture anew, in levels from 0 to 255. Its sides are multiples of `cell`."""
@@ -56,7 +59,8 @@ class Diffusion:
 
         self.move_in()
         (painted,) = self.pipeline(
-            image=Image.fromarray(without_black(image, repainted)),
+            image=Image.fromarray(without_black(image, repainted) if start is None else start),
+            strength=1 if start is None else max(_REDRAWN, 1 / steps),
             mask_image=Image.fromarray(repainted).convert("L"),
             control_image=controls if more_controls else control,
             height=hole.shape[0],

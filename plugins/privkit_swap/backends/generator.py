@@ -50,6 +50,7 @@ class MultiControlNet:
                 order.edges,
                 steps=order.steps or self._steps,
                 seed=order.seed,
+                start=order.start,
                 progress=progress,
                 guidance_scale=guidance,
                 controlnet_conditioning_scale=[

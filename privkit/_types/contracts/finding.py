@@ -11,7 +11,7 @@ from privkit._types.clip import Pixels
 from privkit._types.contracts import places
 from privkit._types.contracts.values import ContractError, expect_floats, expect_list, expect_number
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Face, FaceMesh, Landmarks, Sighting
+from privkit._types.person import Face, FaceMesh, Hand, Landmarks, Sighting
 
 Method: TypeAlias = Callable[..., Any]
 Find = TypeVar("Find", Sighting, Face)
@@ -109,6 +109,10 @@ def _find_meshes(find: Method, pixels: Pixels, faces: Sequence[Face]) -> list[Fa
     return [each and places.face_mesh(each, f.box) for each, f in zip(found, faces, strict=True)]
 
 
+def _find_hands(find: Method, pixels: Pixels, near: Sequence[Box]) -> list[Hand]:
+    return [places.hand(each, near) for each in expect_list(find(pixels, list(near)), Hand)]
+
+
 def _candidates(candidates: Method, image: Any, zoom: float) -> tuple[Any, Any]:
     logits, boxes = candidates(image, zoom)
     expect_floats(boxes, "boxes", (None, 4))
@@ -140,6 +144,7 @@ FACE_FINDER_CONTRACT: dict[str, Method] = {
 SEGMENTER_CONTRACT: dict[str, Method] = {"segment": _segment, "segment_frames": _segment_frames}
 LANDMARKER_CONTRACT = {"find_landmarks": _find_landmarks}
 FACE_MESHER_CONTRACT = {"find_meshes": _find_meshes}
+HAND_FINDER_CONTRACT = {"find_hands": _find_hands}
 DETECTOR_CONTRACT: dict[str, Method] = {
     "threshold": lambda score: expect_number(score, "a score", 0, 1),
     "detect": _detect,

@@ -1,6 +1,7 @@
 """Boxes, masks and joints: in pixels, inside the picture, and where their person is."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from privkit._types.clip import Pixels
 from privkit._types.contracts.values import ContractError, expect_floats, expect_number, shown
 from privkit._types.geometry import Box, Mask, Outline
-from privkit._types.person import FaceMesh, Landmarks
+from privkit._types.person import FaceMesh, Hand, Landmarks
 
 # Fractions of the picture end up here, however they were rounded.
 _CORNER = Box(-2, -2, 2, 2)
@@ -19,7 +20,7 @@ _NEARLY_EMPTY = 0.02
 # With this much of its box, a mask may cover whatever else it likes.
 _ON_ITS_BOX = 0.15
 _JOINTS = 33
-_MESH_POINTS = 468
+_MESH_POINTS, _HAND_JOINTS = 468, 21
 _MESH_ON_ITS_FACE = 0.1
 
 
@@ -105,6 +106,16 @@ def face_mesh(mesh: FaceMesh, box: Box) -> FaceMesh:
         found = f"one at {_spelt(mesh.box)} for the box {_spelt(box)}"
         raise ContractError("meshes on their faces, in the picture's pixels", found)
     return mesh
+
+
+def hand(found: Hand, near: Sequence[Box]) -> Hand:
+    expect_number(found.score, "a score")
+    expect_floats(found.points, "points", (_HAND_JOINTS, 3))
+    is_near = any(found.box.grown(1).intersection(box.grown(box.width)).area for box in near)
+    if _is_in_corner(found.box) or not is_near:
+        wanted = "hands at the given places, in the picture's pixels"
+        raise ContractError(wanted, f"one at {_spelt(found.box)}")
+    return found
 
 
 def body_joints(joints: object, box: Box) -> Landmarks:

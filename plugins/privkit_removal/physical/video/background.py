@@ -108,9 +108,9 @@ class Background:
         return pixels
 
     def _close_by(self) -> Source:
-        """This frame's own background, right up to each person's narrow place."""
-        plate, people = self._library.plates[self._index], self._places.marked
-        opacity = opacity_around(people(self._index, narrow=True), feather(plate.box))
+        """This frame's own background, as near to each person as is safe."""
+        plate = self._library.plates[self._index]
+        opacity = opacity_around(self._places.closest(self._index), feather(plate.box))
         return Source(
             Plate.append(io.BytesIO(), plate.box, plate.pixels(plate.box), opacity), np.eye(3)
         )

@@ -30,8 +30,8 @@ class Library:
         self.plates: dict[int, Plate] = {}
 
     def add(self, frame: Frame, places: Places) -> None:
-        """What lies between a narrow place and the wide one is kept, as a last resort."""
-        pixels = blanked(frame.pixels, places.marked(frame.index, narrow=True))
+        """What lies between a person and the edge of their wide place is kept, as a last resort."""
+        pixels = blanked(frame.pixels, places.closest(frame.index))
         opacity = opacity_around(places.marked(frame.index), feather(frame.box))
         self.plates[frame.index] = Plate.append(self._file, frame.box, pixels, opacity)
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Box, Clip, Frame, Mask, Person, Sighting, steady_boxes, union_within
+from privkit import Box, Clip, Frame, Mask, Outline, Person, Sighting, steady_boxes, union_within
 from privkit_removal.physical.holes import margin_share, size_of
 from privkit_removal.physical.options import RemoveOptions
 from privkit_removal.physical.shadow import contact_shadow
@@ -83,12 +84,36 @@ class Places:
         boxes = self.boxes(index, self._everyone, narrow=narrow)
         return union_within((Mask.filled(box.grown(margin)) for box, margin in boxes), self._bounds)
 
+    def closest(self, index: int) -> NDArray[np.bool_]:
+        """The narrow places, less their corners where there are outlines to go by.
+
+        Around someone who never moves away, that is real background which need not be made up.
+        """
+        shapes = [
+            Mask.filled(box.grown(margin)) for box, margin in self.shadows(index, self._everyone)
+        ]
+        for person in self._everyone:
+            for box, margin in self.bodies(index, [person], narrow=True):
+                place, seen = Mask.filled(box.grown(margin)), person.sightings[index]
+                if seen.basis == "found" and isinstance(seen.mask, Outline):
+                    place = _hull(seen.mask, place.box).widened(2 * margin, place.box)
+                shapes.append(place)
+        return union_within(shapes, self._bounds)
+
     def _bodies(self, index: int) -> Iterator[Box]:
         return (boxes[index] for boxes in self._narrow.values() if index in boxes)
 
     def _whole(self, seen: Sighting) -> Box:
         body = seen.box.union(seen.mask.box) if seen.mask else seen.box
         return reduce(Box.union, seen.carried if self._options.carried else (), body)
+
+
+def _hull(mask: Mask, box: Box) -> Mask:
+    pixels = mask.within(box).astype(np.uint8)
+    if not pixels.any():
+        return Mask.filled(box)
+    cv2.fillConvexPoly(pixels, cv2.convexHull(cv2.findNonZero(pixels)), (1,))
+    return Mask(box, pixels > 0)
 
 
 def _feet(body: Box) -> tuple[int, int]:

@@ -1,0 +1,95 @@
+"""Each person through the whole clip: a pose for every frame, or the reason for a cover."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from privkit import LANDMARKER, Clip, Person, Sighting, Task
+from privkit_avatar.motion import trust
+from privkit_avatar.motion.hiding import hidden_places
+from privkit_avatar.motion.reading import Reading, read_frame
+from privkit_avatar.motion.rig import Pose, poses_of
+from privkit_avatar.motion.stances import stances_of
+from privkit_avatar.motion.timeline import stretches
+
+# In seconds: the longest doubt that a stand-in carries on through, and its shortest appearance.
+_BRIDGED, _SHORTEST = 1.0, 0.6
+
+
+@dataclass(eq=False)
+class Performance:
+    person: Person
+    poses: dict[int, Pose] = field(default_factory=dict)
+    hidden: dict[int, NDArray[np.bool_]] = field(default_factory=dict)
+    doubts: dict[int, str] = field(default_factory=dict)
+    """By frame, why they get a cover."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Moment:
+    reading: Reading | None
+    doubt: str | None
+    """None also where they are only assumed, since there is no pose to doubt."""
+    showing: trust.CoarseMask
+
+
+def performances_in(task: Task, smallest: int) -> list[Performance]:
+    moments: dict[int, dict[int, _Moment]] = {person.number: {} for person in task.people}
+    poser = task.backends.get(LANDMARKER)
+    for original, erased in zip(task.original, task.clip, strict=True):
+        index, kept = original.index, task.kept_pixels(original.index)
+        task.progress("Reading hands and faces", index / len(task.clip))
+        present = {p.number: p.sightings[index] for p in task.people if index in p.sightings}
+        judged = {
+            number: trust.with_own_pose(seen, _beside(number, index, task), original, erased, poser)
+            for number, seen in present.items()
+            if seen.basis != "assumed"
+        }
+        doubts = {n: trust.doubt_about(seen, smallest) for n, seen in judged.items()}
+        trusted = {n: seen for n, seen in judged.items() if not doubts[n]}
+        readings = read_frame(original.pixels, trusted, task.backends)
+        for number, seen in present.items():
+            everyone = [seen, *_beside(number, index, task)]
+            showing = trust.where_people_show(seen, everyone, original, erased, kept)
+            moments[number][index] = _Moment(readings.get(number), doubts.get(number), showing)
+    return [_performance(person, moments[person.number], task.clip) for person in task.people]
+
+
+def _beside(number: int, index: int, task: Task) -> list[Sighting]:
+    others = (person.sightings.get(index) for person in task.everyone if person.number != number)
+    return [seen for seen in others if seen]
+
+
+def _performance(person: Person, moments: dict[int, _Moment], clip: Clip) -> Performance:
+    result = Performance(person)
+    for part in _drawn_stretches(moments, clip):
+        frames = range(part.start, part.stop)
+        boxes = [person.sightings[index].box for index in frames]
+        stances = stances_of([moments[index].reading for index in frames], boxes, clip.fps)
+        poses, showing = poses_of(stances, clip.box, clip.fps), [moments[i].showing for i in frames]
+        result.poses.update(zip(frames, poses, strict=True))
+        hidden = hidden_places(stances.joints, poses, showing, clip.box, clip.fps)
+        result.hidden.update(zip(frames, hidden, strict=True))
+    if rest := moments.keys() - result.poses.keys():
+        reasons = Counter(moments[index].doubt for index in sorted(rest))
+        reason = next((each for each, _ in reasons.most_common() if each), trust.UNREAD)
+        result.doubts = dict.fromkeys(rest, reason)
+    return result
+
+
+def _drawn_stretches(moments: dict[int, _Moment], clip: Clip) -> list[slice]:
+    """So that neither a stand-in nor a cover flashes up between the other."""
+    present, read, doubted = np.zeros((3, len(clip)), bool)
+    for index, moment in moments.items():
+        present[index], read[index], doubted[index] = True, moment.reading, moment.doubt
+    drawn = present.copy()
+    for gap in stretches(present & ~read):
+        drawn[gap] = doubted[gap].sum() <= _BRIDGED * clip.fps
+    whole = stretches(present)
+    return [
+        part
+        for part in stretches(drawn)
+        if read[part].any() and (part in whole or read[part].sum() >= _SHORTEST * clip.fps)
+    ]

@@ -1,0 +1,14 @@
+"""What users can set with --set avatar.OPTION=VALUE."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from privkit import Options
+
+
+class AvatarOptions(Options):
+    style: Literal["figure", "skeleton", "silhouette"] = "figure"
+    """A clothed and shaded figure, its bones with a plain face, or its flat outline."""
+    smallest: int = Field(default=40, ge=16)
+    """People whose longer side has fewer pixels get a cover."""

@@ -1,0 +1,63 @@
+"""The protector `avatar`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from privkit import LANDMARKER, Backends, Frame, Protector, Stage, Task
+from privkit_avatar.options import AvatarOptions
+
+if TYPE_CHECKING:
+    from privkit_avatar.motion.performance import Performance
+
+
+class Avatar(Protector):
+    """Erase people, and draw an obvious stand-in that does what they do."""
+
+    name = "avatar"
+    label = "Draw a stand-in for me"
+    Options = AvatarOptions
+    stage = Stage.BODY
+    needs_landmarks = True
+    draws_over = "remove"
+    leaves_nobody = True
+    promise: Sequence[str] = ("stood-in",)
+    caveat = (
+        "The stand-in keeps pose, place and height. The way that someone moves, walks or signs "
+        "can identify them."
+    )
+    options: AvatarOptions
+
+    def fetch_models(self, backends: Backends) -> None:
+        backends.get(LANDMARKER)
+
+    def protect(self, task: Task) -> Iterator[Frame]:
+        from privkit_avatar.drawing.scene import Scene
+        from privkit_avatar.figure.looks import cast_looks
+        from privkit_avatar.motion.performance import performances_in
+
+        performances = performances_in(task, self.options.smallest)
+        looks = cast_looks([each.person for each in performances], task.person_seeds, task.rng)
+        scene = Scene(performances, looks, self.options.style, task.clip.fps)
+        for frame in task.clip:
+            task.progress("Drawing stand-ins", frame.index / len(task.clip))
+            yield frame.with_pixels(scene.draw(frame))
+        _cover_the_rest(performances, task)
+
+
+def _cover_the_rest(performances: Sequence[Performance], task: Task) -> None:
+    for each in performances:
+        by_reason = defaultdict(list)
+        for index, reason in each.doubts.items():
+            by_reason[reason].append(index)
+        for reason, frames in by_reason.items():
+            task.hand_on(each.person, "redact", reason, frames=frames)
+    covered = sorted(each.person.number for each in performances if each.doubts)
+    if covered:
+        at_times = " for some or all of the time" * (len(task.clip) > 1)
+        task.warn(
+            f"{len(covered)} of {len(performances)} got a cover and not a stand-in{at_times}: "
+            f"person {', '.join(map(str, covered))}."
+        )
