@@ -1,13 +1,15 @@
-"""What dlib makes of LFW after `face remove`. dlib takes no part in making the outputs."""
+"""What dlib makes of LFW after `face remove`. Unless it is named, it takes no part."""
 
 import argparse
+import os
+import zlib
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import privkit
-from benchmarks.common import Record, load, print_columns, recorded, share
+from benchmarks.common import RESULTS, Record, load, print_columns, recorded, share
 from benchmarks.faces import USUAL_DISTANCE, halves, judge, lfw_people, photos_of
 
 SEEDS = (0, 1, 2)
@@ -18,13 +20,25 @@ def _judged(path: Path) -> Record:
     return {"found": is_found, "vector": vector.tolist()}
 
 
-def _remove(seed: int, photo: Path, outputs: Path) -> Record:
-    """A photo that is not written counts as the original."""
-    output = outputs / photo.name
+def removed(photo: Path, seed: int, embedder: str | None) -> tuple[Record, Path]:
+    run = f"lfw-removed-{embedder}-{seed}"
+    return recorded(run, photo, partial(_remove, seed, embedder)), RESULTS / run / photo.name
+
+
+def _remove(seed: int, embedder: str | None, photo: Path, outputs: Path) -> Record:
+    """A photo that is not written counts as the original. LFW has no children to look for."""
+    output, use = outputs / photo.name, {"face-embedder": embedder} if embedder else {}
     (result,) = privkit.protect(
-        photo, output, others="face", seed=seed, force=True, redo=True
+        photo,
+        output,
+        others="face",
+        options={"face": {"cover_children": False}},
+        use=use,
+        seed=seed + zlib.crc32(photo.name.encode()),
+        offline=True,
+        force=True,
+        redo=True,
     ).results
-    assert all(backend.name != "dlib" for backend in result.backends)
     central = [
         person.treated_by
         for person in result.people
@@ -62,24 +76,31 @@ def _column(probes: list[tuple[Path, Record]], gallery: dict[Path, Record]) -> d
     }
 
 
+def _stranger(photo: Path, gallery: dict[Path, Record]) -> Record:
+    """The synthetic face, untouched, that dlib finds the fifth most like this person."""
+    folder = Path(os.environ["PRIVKIT_MODELS"], "synthetic-faces")
+    strangers = [recorded("strangers", p, lambda p, _: _judged(p)) for p in folder.glob("*.jpg")]
+    own = np.array(gallery[photo]["vector"])
+    return sorted(strangers, key=lambda each: float(np.linalg.norm(own - each["vector"])))[4]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="leave the held-out half unseen")
+    parser.add_argument("--half", choices=("Held out", "Tuning"), default="Held out")
+    parser.add_argument("--embedder", help="a face embedder to choose with; default: none")
+    parser.add_argument("--seeds", type=int, default=len(SEEDS))
     asked = parser.parse_args()
     gallery = {
         photo: recorded("lfw-original", photo, lambda path, _: _judged(path))
         for photo in photos_of(lfw_people())
     }
-    columns = {"Unprotected": _column(list(gallery.items()), gallery)}
-    for half, people in halves(lfw_people()).items():
-        if not asked.tuning or half == "Tuning":
-            probes = [
-                (photo, recorded(f"lfw-removed-{seed}", photo, partial(_remove, seed)))
-                for seed in SEEDS
-                for photo in photos_of(people)
-            ]
-            columns[half] = _column(probes, gallery)
-    print_columns(columns)
+    photos, seeds = photos_of(halves(lfw_people())[asked.half]), SEEDS[: asked.seeds]
+    probes = {
+        "Unprotected": [(photo, gallery[photo]) for photo in photos],
+        "New faces": [(p, removed(p, seed, asked.embedder)[0]) for seed in seeds for p in photos],
+        "A similar stranger": [(photo, _stranger(photo, gallery)) for photo in photos],
+    }
+    print_columns({name: _column(each, gallery) for name, each in probes.items()})
 
 
 if __name__ == "__main__":

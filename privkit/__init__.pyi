@@ -80,6 +80,7 @@ from ._types.report import PersonRecord as PersonRecord
 from ._types.report import Report as Report
 from ._types.report import Result as Result
 from ._types.report import Status as Status
+from ._types.roles import AGE_JUDGE as AGE_JUDGE
 from ._types.roles import BODY_EMBEDDER as BODY_EMBEDDER
 from ._types.roles import CLOAK_DETECTOR as CLOAK_DETECTOR
 from ._types.roles import CLOAK_JUDGE as CLOAK_JUDGE
@@ -97,6 +98,7 @@ from ._types.roles import SECOND_FINDER as SECOND_FINDER
 from ._types.roles import SILHOUETTE_ALIGNER as SILHOUETTE_ALIGNER
 from ._types.roles import VIDEO_FINDER as VIDEO_FINDER
 from ._types.roles import VIDEO_SEGMENTER as VIDEO_SEGMENTER
+from ._types.roles import AgeJudge as AgeJudge
 from ._types.roles import Detector as Detector
 from ._types.roles import Embedder as Embedder
 from ._types.roles import FaceEmbedder as FaceEmbedder

@@ -73,6 +73,7 @@ def test_every_backend_is_on_the_page_of_models():
         ("redact-face", "faces.md"),
         ("redact-head", "faces.md"),
         ("swap", "swap.md"),
+        ("avatar", "avatar.md"),
     ],
 )
 def test_every_option_is_listed_with_its_default(name, where):

@@ -16,6 +16,7 @@ import pytest
 import typer
 from PIL import Image
 
+import privkit
 from privkit import UsageError
 from privkit._cli import parsing
 from privkit._cli.reference import commands
@@ -26,12 +27,13 @@ from privkit._types.settings import Settings
 from privkit.testing import draw_face, draw_people, installed
 from privkit_removal.inpainters.patchwork.inpainter import Patchwork
 from tests import doc_examples, rig
+from tests.avatar_rig import poser
 from tests.helpers import ROOT, write_plugins
 
 # A line that matches one of these is only parsed, and has its options and roles looked up.
 ONLY_PARSED = {
     r"--preset.paper|--accept-licence": "needs the papers' weights, which CI lacks",
-    r"body swap|=swap\b|--others swap": "needs Stable Diffusion and a GPU",
+    r"body swap(?!.*avatar)|=swap\b|--others swap": "needs Stable Diffusion and a GPU",
     r"manifold build bodies|bodies\.manifold": "needs SigLIP or CLIP",
     r"\.(pt|safetensors)\b|PRIVKIT_MODELS=": "needs the user's own weights",
     r"models (pull|check)": "downloads or loads published weights",
@@ -107,7 +109,8 @@ def _quick_and_offline(portraits, monkeypatch):
     monkeypatch.setenv("PRIVKIT_MODELS", str(portraits.parent))
     monkeypatch.syspath_prepend(write_plugins({"fakes": PLUGIN}))
     monkeypatch.syspath_prepend(ROOT / "examples/privkit-stripes")
-    with installed(import_module("privkit_stripes").Stripes):
+    monkeypatch.setitem(vars(privkit.LANDMARKER), "default", "poser")
+    with installed(import_module("privkit_stripes").Stripes, poser()):
         yield
     del sys.modules["privkit_stripes"]
 

@@ -14,7 +14,7 @@ from PIL import Image
 import privkit
 from privkit import FACE_EMBEDDER, FACE_FINDER, Box, Manifold
 from privkit.testing import FakeModel, draw_face, draw_people, installed
-from privkit_face.manifold.gallery import in_order_of_trial
+from privkit_face.manifold.casting import around_the_furthest
 from privkit_face.manifold.sfhq import SHEETS
 from privkit_face.roles import FACE_SWAPPER
 from tests.helpers import FAKE_FLAGS, ROOT, USE, backend, files, painter, protect_array
@@ -194,7 +194,7 @@ def test_the_first_choice_lies_in_the_sphere_and_far_from_the_original(seed, sph
         return np.linalg.norm(places - places[index], axis=1)
 
     away = between(1)
-    order = [index for index, _ in in_order_of_trial(picks, away, between, sphere, rng)]
+    order = [index for index, _ in around_the_furthest(picks, away, between, sphere)]
     assert sorted(order) == list(range(0, 40, 2))
     assert away[order[0]] >= np.median(away[::2])
     from_furthest = between(2 * away[::2].argmax())

@@ -104,6 +104,8 @@ COMMANDS = [
     f"body remove strip.jpg --use=inpainter=patchmatch {NO_SEARCH}",
     f"body remove strip.jpg --mode=adversarial --set=cloak.steps=1 {NO_SEARCH}",
     f"body swap photos/a.jpg {QUICK_SWAP} {DLIB} {NO_SEARCH}",
+    f"body swap strip.jpg --mode=avatar --use=inpainter=patchmatch --no-audit {NO_SEARCH}",
+    "body pose photos/a.jpg",
     "face redact photos clip.mp4 -o out --jobs=2",
     "face remove photos/a.jpg",
     f"apply photos/a.jpg --like=photos/a.jpg=keep --others=redact-face {DLIB}",

@@ -104,8 +104,8 @@ def test_a_plugin_can_add_a_command_with_the_shared_options(photo):
     assert privkit.Report.load("r.json").results[0].options["redact"]["colour"] == "navy"
 
 
-# The swap and gait are slow, and are held to the contract in their own files, in fewer steps.
-@pytest.mark.parametrize("name", sorted(registry().protectors.keys() - {"swap", "gait"}))
+# These need models of their own, or fewer steps, and are held to the contract in their own files.
+@pytest.mark.parametrize("name", sorted(registry().protectors.keys() - {"swap", "gait", "avatar"}))
 def test_every_installed_protector_keeps_the_contract(name):
     check_protector(registry().protectors[name], use={"inpainter": "patchmatch"})
 

@@ -17,7 +17,8 @@ from privkit_swap import likeness, roles
 from privkit_swap.check import COARSE_LIMIT, COPIED_LIMIT
 from privkit_swap.layout import Figure, plan_crop, touching
 from privkit_swap.protector import Swap
-from tests.helpers import SAMPLE, backend, read, whole
+from tests import avatar_rig
+from tests.helpers import SAMPLE, backend, person_pixels, read, whole
 from tests.swap_rig import (
     ANNOTATING,
     QUICK,
@@ -310,3 +311,31 @@ def test_other_pedestrians_with_the_closest_outlines_nearly_all_pass(data):
         refused.append(fails(own, closest, Mask(whole(own), outline)))
     assert sum(refused) <= 0.05 * len(refused)
     assert len(refused) > 20
+
+
+def test_landmarks_can_give_the_pose_in_place_of_the_pose_finder():
+    spy = Spy(is_blind=True)
+    with installed(avatar_rig.poser()):
+        options, use = {"shape_from": "landmarks"}, {"landmarker": "poser"}
+        _, result = swap(
+            draw_people([(55, 10, 95, 112)]), spy, generates=True, options=options, use=use
+        )
+    (order,) = spy.orders
+    assert len(np.unique(order.pose.reshape(-1, 3), axis=0)) > 15
+    assert order.start is None
+    assert "poser" in [each.name for each in result.backends]
+
+
+def test_from_an_avatar_the_generator_is_told_nothing_of_the_persons_pixels():
+    one = draw_people([(55, 10, 95, 112)])
+    other, spies = one.copy(), (Spy(), Spy())
+    other[person_pixels(one)] -= 20
+    with installed(avatar_rig.poser(), avatar_rig.FLAT):
+        settings = {"options": {"shape_from": "avatar"}, "use": avatar_rig.USE}
+        for pixels, spy in zip((one, other), spies, strict=True):
+            swap(pixels, spy, generates=True, **settings)
+        output, result = swap(one, **settings)
+    assert same_orders(spies[0].orders[0], spies[1].orders[0], ("start", "pose", "edges"))
+    assert spies[0].orders[0].edges.any()
+    assert result.people[0].treated_by[:3] == ["remove", "avatar", "swap"]
+    assert output is not None

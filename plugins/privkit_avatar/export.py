@@ -10,7 +10,7 @@ import numpy as np
 
 from privkit import Box, Progress, Survey
 from privkit_avatar import joints as j
-from privkit_avatar.motion.reading import Reading, read_frame
+from privkit_avatar.motion.reading import Reading, reading_of
 from privkit_avatar.motion.trust import doubt_about
 from privkit_avatar.vectors import Floats
 
@@ -47,10 +47,13 @@ def entries_of(survey: Survey, progress: Progress, *, faces: bool) -> Iterator[E
     """Only poses that fit their person, as for a stand-in."""
     for frame in survey.clip:
         progress("Reading poses", frame.index / len(survey.clip))
-        present = {p.number: seen for p in survey.people if (seen := p.sightings.get(frame.index))}
-        trusted = {n: seen for n, seen in present.items() if not doubt_about(seen, _SMALLEST)}
-        for n, reading in read_frame(frame.pixels, trusted, survey.backends, faces=faces).items():
-            yield Entry(frame.index, frame.time, n, present[n].box, _parts(reading, faces=faces))
+        for person in survey.people:
+            seen = person.sightings.get(frame.index)
+            if not seen or doubt_about(seen, _SMALLEST):
+                continue
+            if reading := reading_of(frame.pixels, seen, survey.backends, faces=faces):
+                parts = _parts(reading, faces=faces)
+                yield Entry(frame.index, frame.time, person.number, seen.box, parts)
 
 
 def _parts(reading: Reading, *, faces: bool) -> dict[str, Floats]:

@@ -86,7 +86,7 @@ BACKENDS = (
         BLEND,
         roles=(FACE_SWAPPER,),
         load=_load_blend,
-        summary="Turns, relights and blends in a synthetic face; needs no weights",
+        summary="Gives a synthetic face the pose, expression and light of the old one",
     ),
     sfhq.BACKEND,
     *published.BACKENDS,

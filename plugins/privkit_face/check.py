@@ -11,6 +11,7 @@ UNCHANGED_LIMIT = 0.9
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
+    from privkit_face.hands import hands_over
     from privkit_face.traces import detail_left, unchanged_share
 
     # A generator keeps the face's edges on purpose, so only a recognizer can judge it.
@@ -25,9 +26,13 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
             if seen is None or seen.basis == "assumed":
                 continue
             measured = partial(Measurement, person=person.number, frame=original.index)
+            left = detail_left(original.pixels, saved.pixels, seen)
+            if left > DETAIL_LIMIT and seen.face:
+                hands = hands_over(original.pixels, seen.face, evidence.backends)
+                left = detail_left(original.pixels, saved.pixels, seen, hands)
             yield measured(
                 what="original detail in the face, or in any part of it",
-                value=detail_left(original.pixels, saved.pixels, seen),
+                value=left,
                 limit=DETAIL_LIMIT,
                 required=is_blended,
             )

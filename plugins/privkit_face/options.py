@@ -10,7 +10,11 @@ from privkit import Options
 class FaceOptions(Options):
     manifold: Path | None = None
     """A file from 'privkit manifold build faces', in place of the one that builds itself."""
+    keep_traits: bool = True
+    """Choose a face of about the person's age, sex and skin tone. Without it, the furthest one."""
+    cover_children: bool = True
+    """Cover the face of anyone who looks like a child, since every new face is an adult's."""
     sphere: float = Field(default=0.25, gt=0, le=1)
-    """The share of the candidates that the sphere around the most dissimilar face holds."""
-    smallest: int = Field(default=32, ge=24)
-    """Faces under this many pixels high are redacted."""
+    """Without keep_traits: the share of the faces, around the furthest, that are drawn among."""
+    smallest: int = Field(default=48, ge=24)
+    """Faces under this many pixels high are redacted. They show too little to fit a new one."""

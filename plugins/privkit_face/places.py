@@ -10,6 +10,7 @@ from privkit_face import zones
 from privkit_face.head import colours_at, on_surface, pose_of
 
 PARTLY_COVERED = "the face is partly covered by another method"
+UNCLEAR = "the face is too covered or unclear to swap"
 
 _MOST_YAW = 62
 _MOST_PITCH = 36
@@ -80,7 +81,7 @@ def _obstacle(
     if abs(pose.yaw) > _MOST_YAW or abs(pose.pitch) > _MOST_PITCH:
         return "the face is turned too far to swap"
     if face.score < sure_score:
-        return "the face is too covered or unclear to swap"
+        return UNCLEAR
     bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
     if not all(0 <= x < bounds.right and 0 <= y < bounds.bottom for x, y in face.landmarks):
         return "the face is cut off by the picture's edge"

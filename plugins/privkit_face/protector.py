@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from typing import ClassVar
 
 from privkit import Frame, Kind, Protector, Stage, Task
 from privkit_face.options import FaceOptions
@@ -19,6 +20,7 @@ class RemoveFace(Protector):
     name = "face"
     label = "Mask my face"
     Options = FaceOptions
+    paper_options: ClassVar = {"keep_traits": False, "cover_children": False}
     stage = Stage.FACE
     needs_masks = False
     needs_faces = True
@@ -26,8 +28,9 @@ class RemoveFace(Protector):
     promise = ("face-replaced", "unrecognized")
     attempts = 3
     caveat = (
-        "Hair, ears, the head's shape, skin tone, body, clothes and setting remain, and someone "
-        "who knows the person may recognize them by those. A face that was not found is unchanged."
+        "Hair, ears, the head's shape, skin tone, expression, body, clothes and setting remain, "
+        "and someone who knows the person may recognize them by those. A face that was not found "
+        "is unchanged."
     )
     options: FaceOptions
 
@@ -42,7 +45,7 @@ class RemoveFace(Protector):
 
     def _in_photo(self, task: Task) -> Iterator[Frame]:
         from privkit_face.places import Places
-        from privkit_face.replacing import NOT_HIDDEN, Replacer
+        from privkit_face.replacing import Replacer
 
         # A photo whose faces all get redacted needs no manifold.
         replacer = cache(partial(Replacer, task, self.options))
@@ -52,8 +55,8 @@ class RemoveFace(Protector):
             task.progress("Replacing faces", done / len(task.people))
             seen = person.sightings[frame.index]
             face, reason = places.to_swap(seen)
-            if face and not replacer().replace(canvas, original.pixels, face, seen):
-                reason = NOT_HIDDEN
+            if face:
+                reason = replacer().replace(canvas, original.pixels, face, seen, person.number)
             if not (face or reason):
                 task.notice(_REPAINTED.format(person.number, ""))
             if reason:

@@ -1,23 +1,43 @@
 """Giving one face after another a new identity, and trying again while the old one shows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from privkit import FACE_EMBEDDER, Box, Face, ModelError, Pixels, Sighting, Task
+from privkit import (
+    AGE_JUDGE,
+    FACE_EMBEDDER,
+    FACE_MESHER,
+    Box,
+    Face,
+    FaceMesh,
+    Mask,
+    ModelError,
+    Pixels,
+    Sighting,
+    Task,
+)
 from privkit_face.blend.memory import Memory
 from privkit_face.blend.swapper import Blend
 from privkit_face.check import DETAIL_LIMIT
-from privkit_face.manifold.gallery import Pick, in_order_of_trial, open_gallery
+from privkit_face.choosing import Chooser
+from privkit_face.hands import hands_over
+from privkit_face.manifold.casting import Pick
+from privkit_face.manifold.gallery import open_gallery
 from privkit_face.options import FaceOptions
+from privkit_face.places import UNCLEAR
 from privkit_face.roles import BLEND, FACE_RESTORER, FACE_SWAPPER
 from privkit_face.traces import detail_left
 
 NOT_HIDDEN = "no new face hid the old one"
+CHILD = "this looks like a child, and every new face is an adult's"
 
-_TRIES = 5
+_CHILD_FROM = 0.5
+_MOST_BEHIND_HANDS = 0.5
+_HAND_FADE = 0.012
 # A lossy save moves each measurement a little.
 _DETAIL_MARGIN = 0.05
 # As a share of the way from the embedder's threshold to its sure one.
@@ -26,6 +46,13 @@ _CONTEXT = 0.6
 # The blend needs no more than this, which halves its time.
 _BLEND_CONTEXT_IN_VIDEO = 0.25
 _RESTORED_FADE = 0.05
+
+
+class Place(NamedTuple):
+    """Where a new face goes."""
+
+    face: Face
+    hands: Mask | None
 
 
 class Replacer:
@@ -47,51 +74,58 @@ class Replacer:
         self._gallery = open_gallery(options.manifold, backends, task.progress)
         if self._embedder:
             self._gallery.manifold.require_embedder(self._embedder_name)
-        self._sphere, self._rng = options.sphere, task.rng
-        self._taken: set[int] = set()
+        self._mesher = (
+            backends.get(FACE_MESHER) if self._gallery.has_meshes and self._is_blended else None
+        )
+        self._age_judge = backends.optional(AGE_JUDGE) if options.cover_children else None
+        self._chooser = Chooser(self._gallery, task, options, self._is_blended)
+        self._backends, self._rng = backends, task.rng
+        self.take = self._chooser.take
 
-    def replace(self, canvas: Pixels, original: Pixels, face: Face, seen: Sighting) -> bool:
-        """Swaps `face` on the canvas, unless no identity hides the original's `seen`."""
+    def replace(
+        self, canvas: Pixels, original: Pixels, face: Face, seen: Sighting, number: int
+    ) -> str | None:
+        """Swaps `face` on the canvas, or says why it cannot."""
+        if self.is_a_child([(canvas, face)]):
+            return CHILD
+        place = self.place_for(canvas, face)
+        if isinstance(place, str):
+            return place
         window = window_around(face.box, canvas).slices
         before = canvas[window].copy()
-        for pick in self.picks(canvas, original, face, seen):
-            self.swap(canvas, face, pick)
-            if self.hides_detail(canvas, original, seen) and self.hides_identity(
-                canvas, original, seen
-            ):
+        for pick in self.picks(canvas, original, place, seen, number):
+            self.swap(canvas, place, pick)
+            hides_detail = self.hides_detail(canvas, original, seen, place)
+            if hides_detail and self.hides_identity(canvas, original, seen):
                 self.take(pick)
-                return True
+                return None
             canvas[window] = before
-        return False
+        return NOT_HIDDEN
 
-    def picks(self, canvas: Pixels, original: Pixels, face: Face, seen: Sighting) -> list[Pick]:
-        """The identities to try, in order."""
-        gallery, manifold = self._gallery, self._gallery.manifold
-        window = window_around(face.box, canvas)
-        crop = canvas[window.slices].copy()
-        picks = (
-            gallery.fitting(crop, within(face, window)) if self._is_blended else gallery.everyone()
-        )
-        picks = [pick for pick in picks if pick[0] not in self._taken] or picks
-        distances = None
-        if self._embedder and seen.face and seen.face.landmarks:
-            own = self._embedder.embed_face(original, seen.face)
-            distances = manifold.distances(own, self._embedder_name)
+    def is_a_child(self, looks: Sequence[tuple[Pixels, Face]]) -> bool:
+        judge = self._age_judge
+        return bool(judge and np.mean([judge.childlike(*each) for each in looks]) > _CHILD_FROM)
 
-        def between(index: int) -> np.ndarray:
-            return manifold.distances(manifold.arrays["embeddings"][index], self._embedder_name)
+    def place_for(self, canvas: Pixels, face: Face) -> Place | str:
+        """Or the reason why there is none."""
+        if self._mesher:
+            face = replace(face, mesh=self._mesher.find_meshes(canvas, [face])[0])
+            if not face.mesh:
+                return UNCLEAR
+        hands = hands_over(canvas, face, self._backends)
+        is_hidden = hands and hands.within(face.box).mean() > _MOST_BEHIND_HANDS
+        return "the face is mostly behind a hand" if is_hidden else Place(face, hands)
 
-        return list(
-            islice(in_order_of_trial(picks, distances, between, self._sphere, self._rng), _TRIES)
-        )
+    def picks(
+        self, canvas: Pixels, original: Pixels, place: Place, seen: Sighting, number: int
+    ) -> list[Pick]:
+        window = window_around(place.face.box, canvas)
+        crop, face = canvas[window.slices].copy(), within(place.face, window)
+        return self._chooser.picks(crop, face, original, seen.face, number)
 
-    def take(self, pick: Pick) -> None:
-        """Nobody else gets this identity, while others are left."""
-        self._taken.add(pick[0])
-
-    def swap(self, canvas: Pixels, face: Face, pick: Pick, memory: Memory | None = None) -> None:
+    def swap(self, canvas: Pixels, place: Place, pick: Pick, memory: Memory | None = None) -> None:
         """In a video, `memory` is that of the face's track."""
-        swapper, context = self._swapper, _CONTEXT
+        swapper, context, face = self._swapper, _CONTEXT, place.face
         if memory and self._is_blended:
             swapper, context = Blend(memory), _BLEND_CONTEXT_IN_VIDEO
         window = window_around(face.box, canvas, context)
@@ -99,13 +133,17 @@ class Replacer:
         swapped = swapper.swap(before, inside, self._gallery.identity(pick), self._rng)
         if self._restorer:
             swapped = _where_new(self._restorer.restore(swapped, inside), swapped, before, face)
+        if place.hands:
+            hands = place.hands.within(window).astype(np.float32)
+            hands = cv2.GaussianBlur(hands, (0, 0), _HAND_FADE * face.box.width)
+            swapped = np.asarray(cv2.blendLinear(before, swapped, hands, 1 - hands), np.uint8)
         canvas[window.slices] = swapped
 
     def hides_detail(
-        self, canvas: Pixels, original: Pixels, seen: Sighting, margins: float = 1
+        self, canvas: Pixels, original: Pixels, seen: Sighting, place: Place, margins: float = 1
     ) -> bool:
         limit = DETAIL_LIMIT - margins * _DETAIL_MARGIN
-        return not self._is_blended or detail_left(original, canvas, seen) <= limit
+        return not self._is_blended or detail_left(original, canvas, seen, place.hands) <= limit
 
     def hides_identity(
         self, canvas: Pixels, original: Pixels, seen: Sighting, margins: float = 1
@@ -133,4 +171,5 @@ def _where_new(restored: Pixels, swapped: Pixels, before: Pixels, face: Face) ->
 
 def within(face: Face, window: Box) -> Face:
     landmarks = tuple((x - window.left, y - window.top) for x, y in face.landmarks)
-    return replace(face, box=face.box.moved(-window.left, -window.top), landmarks=landmarks)
+    mesh = face.mesh and FaceMesh(face.mesh.points - np.float32([window.left, window.top, 0]))
+    return Face(face.box.moved(-window.left, -window.top), landmarks, face.score, mesh)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from privkit import SAMPLE_FACE, Face, Pixels, Role, expect_picture
+from privkit import SAMPLE_FACE, Face, FaceMesh, Pixels, Role, expect_picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +17,9 @@ class Identity:
 
     pixels: Pixels
     face: Face
+
+    def with_mesh(self, mesh: FaceMesh | None) -> Identity:
+        return replace(self, face=replace(self.face, mesh=mesh))
 
 
 class FaceSwapper(Protocol):

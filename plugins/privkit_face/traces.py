@@ -28,12 +28,19 @@ def unchanged_share(original: Pixels, saved: Pixels, seen: Sighting, kind: Kind)
     return float((np.abs(after.astype(np.int16) - before).max(axis=1) <= levels).mean())
 
 
-def detail_left(original: Pixels, saved: Pixels, seen: Sighting) -> float:
-    """From 0 to 1: the correlation of fine edges in whichever part kept the most."""
+def detail_left(
+    original: Pixels, saved: Pixels, seen: Sighting, hands: Mask | None = None
+) -> float:
+    """From 0 to 1: the correlation of fine edges in whichever part kept the most, hands aside."""
     if not (face := seen.face) or not face.landmarks:
         return _on_bare_head(original, saved, seen.head)
     before, after = (_band(arcface_crop(each, face)) for each in (original, saved))
     matrix = similarity(face.landmarks, ARCFACE)
+    if hands:
+        shifted = np.c_[matrix[:, :2], matrix @ (hands.box.left, hands.box.top, 1)]
+        hidden = cv2.warpAffine(hands.pixels.astype(np.float32), shifted, before.shape)
+        showing = (1 - 4 * cv2.GaussianBlur(hidden, (0, 0), 2)).clip(0, 1)
+        before, after = before * showing, after * showing
     points = np.array(face.landmarks) @ matrix[:, :2].T + matrix[:, 2]
     centres = np.clip(
         [*points[:3], points[3:].mean(axis=0)], _PART_RADIUS, ARCFACE_SIDE - _PART_RADIUS

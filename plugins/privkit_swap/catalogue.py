@@ -5,7 +5,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from privkit import INPAINTER, Backend, Model, ModelError, Setup
+from privkit import AGE_JUDGE, INPAINTER, Backend, Model, ModelError, Setup
 from privkit_swap import models, roles
 
 ADAPTED_EMBEDDER = "clip-interrogator"
@@ -130,7 +130,7 @@ BACKENDS = (
     ),
     Backend(
         "siglip",
-        roles=(roles.BODY_DESCRIBER,),
+        roles=(roles.BODY_DESCRIBER, AGE_JUDGE),
         load=_load_siglip,
         models=(models.SIGLIP,),
         summary="SigLIP, ViT-B",

@@ -87,5 +87,5 @@ def _pointing_elsewhere() -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        remedy = "Without a generator, --mode avatar draws stand-ins, and 'privkit body redact' covers people."
+        remedy = "Neither --mode avatar nor 'privkit body redact' needs a generator."
         raise ModelError(f"{error} {remedy}") from error

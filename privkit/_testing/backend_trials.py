@@ -79,10 +79,18 @@ def _landmarker(landmarker: roles.Landmarker, scene: KnownScene) -> Complaints:
 
 def _face_mesher(mesher: roles.FaceMesher, scene: KnownScene) -> Complaints:
     for mesh, face in zip(mesher.find_meshes(scene.pixels, scene.faces), scene.faces, strict=True):
+        if scene.is_drawn and not mesh:
+            continue
         corners = mesh.points[[61, 291], :2] if mesh else np.inf
         if np.abs(corners - np.array(face.landmarks[3:])).max() > face.box.width / 6:
             yield f"'find_meshes' misplaces points 61 and 291, the mouth's, in {tuple(face.box)}."
     mesher.find_meshes(_blank(), [Face(Box(0, 0, 40, 24))])
+
+
+def _hand_finder(finder: roles.HandFinder, scene: KnownScene) -> Complaints:
+    if finder.find_hands(scene.pixels, [face.box for face in scene.faces]):
+        yield "'find_hands' takes a bare face for a hand."
+    finder.find_hands(_blank(), [Box(-20, -20, 40, 24)])
 
 
 def _detector(detector: roles.Detector, scene: KnownScene) -> Complaints:
@@ -156,6 +164,7 @@ TRIALS: dict[str, Callable[[Any, KnownScene], Complaints]] = {
     roles.PERSON_SEGMENTER.name: _segmenter,
     roles.LANDMARKER.name: _landmarker,
     roles.FACE_MESHER.name: _face_mesher,
+    roles.HAND_FINDER.name: _hand_finder,
     roles.DETECTOR.name: _detector,
     roles.BODY_EMBEDDER.name: _embedder,
     roles.FACE_EMBEDDER.name: _face_embedder,

@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 from privkit._types.backend import Backend
 from privkit._types.clip import Pixels
 from privkit._types.geometry import Box, Mask
-from privkit._types.person import Face, Sighting
+from privkit._types.person import Face, FaceMesh, Hand, Sighting
 from privkit._types.roles import (
+    AGE_JUDGE,
     BODY_EMBEDDER,
     CLOAK_JUDGE,
     DETECTOR,
     FACE_EMBEDDER,
     FACE_FINDER,
+    FACE_MESHER,
+    HAND_FINDER,
     PERSON_FINDER,
     PERSON_SEGMENTER,
 )
@@ -149,6 +152,16 @@ class FakeModel:
         green = pixels[face.box.slices][..., 1]
         return _unit(cv2.resize(green, (_FACE_CELLS,) * 2, interpolation=cv2.INTER_AREA))
 
+    def find_meshes(self, pixels: Pixels, faces: Sequence[Face]) -> Sequence[FaceMesh | None]:
+        """A drawn face has no expression, and a drawn person no hands and no age."""
+        return [None] * len(faces)
+
+    def find_hands(self, pixels: Pixels, places: Sequence[Box]) -> Sequence[Hand]:
+        return []
+
+    def childlike(self, pixels: Pixels, face: Face) -> float:
+        return 0
+
     def _blobs(self, pixels: Pixels) -> list[Sighting]:
         return [Sighting(box) for box in _boxes(_reddish(pixels))]
 
@@ -165,7 +178,7 @@ class FakeModel:
 
 _ROLES = (
     *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, CLOAK_JUDGE),
-    *(BODY_EMBEDDER, FACE_FINDER, FACE_EMBEDDER),
+    *(BODY_EMBEDDER, FACE_FINDER, FACE_EMBEDDER, FACE_MESHER, HAND_FINDER, AGE_JUDGE),
 )
 
 FAKE_BACKEND = Backend(

@@ -24,6 +24,7 @@ class KnownScene:
     pixels: Pixels
     bodies: Sequence[Box]
     faces: Sequence[Face]
+    is_drawn: bool = False
 
 
 def sample_photo() -> Pixels:
@@ -53,4 +54,4 @@ def drawn() -> KnownScene:
     for identity, box in enumerate([(33, 40, 57, 68), (116, 20, 144, 52)]):
         pixels = draw_face(pixels, box, identity)
     faces = sorted(FakeModel().find_faces(pixels), key=lambda face: face.box)
-    return KnownScene(Frame(pixels).pixels, bodies, faces)
+    return KnownScene(Frame(pixels).pixels, bodies, faces, is_drawn=True)

@@ -76,7 +76,7 @@ class FaceMesh:
 
 @dataclass(frozen=True, eq=False)
 class Hand:
-    """A hand's 21 joints in MediaPipe's order: the wrist, and four for each digit from the thumb."""
+    """A hand's 21 joints in MediaPipe's order: the wrist, then four a digit from the thumb."""
 
     points: NDArray[np.float32]
     """Shape (21, 3), in the frame's pixels: x, y, and the depth behind the hand's middle."""

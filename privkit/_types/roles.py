@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from privkit._types.backend import Role
 from privkit._types.clip import Pixels
 from privkit._types.contracts import finding, pictures
+from privkit._types.contracts.values import expect_number
 from privkit._types.geometry import Box, Mask
 from privkit._types.person import Face, FaceMesh, Hand, Landmarks, Sighting
 
@@ -84,6 +85,11 @@ class FaceMesher(Protocol):
 class HandFinder(Protocol):
     def find_hands(self, pixels: Pixels, places: Sequence[Box]) -> Sequence[Hand]:
         """Every hand in or at these places, once each. A place is a few hands wide."""
+
+
+class AgeJudge(Protocol):
+    def childlike(self, pixels: Pixels, face: Face) -> float:
+        """From 0 to 1: how likely this is to be taken for a child's face."""
 
 
 class FaceEmbedder(Protocol):
@@ -242,6 +248,13 @@ HAND_FINDER: Role[HandFinder] = Role(
         f"found {len(finder.find_hands(pixels, [SAMPLE_FACE.box]))} hands on a bare face"
     ),
 )
+AGE_JUDGE: Role[AgeJudge] = Role(
+    "age-judge",
+    default="siglip",
+    without="Children were not told from adults, so a child may have got an adult's face",
+    contract={"childlike": lambda judge, *seen: expect_number(judge(*seen), "a chance", 0, 1)},
+    probe=lambda judge, pixels: f"an adult is {judge.childlike(pixels, SAMPLE_FACE):.0%} childlike",
+)
 FACE_EMBEDDER: Role[FaceEmbedder] = Role(
     "face-embedder",
     default="sface",
@@ -304,7 +317,11 @@ INPAINTER: Role[Inpainter] = Role(
     probe=_probe_inpainter,
 )
 BODY_EMBEDDER: Role[Embedder] = Role(
-    "body-embedder", default="dinov2", contract=pictures.EMBEDDER_CONTRACT, probe=_probe_embedder
+    "body-embedder",
+    default="dinov2",
+    without="New faces were chosen without regard to age or sex",
+    contract=pictures.EMBEDDER_CONTRACT,
+    probe=_probe_embedder,
 )
 DETECTOR: Role[Detector] = Role(
     "detector",
@@ -338,5 +355,5 @@ SILHOUETTE_ALIGNER: Role[SilhouetteAligner] = Role(
 CORE_ROLES: tuple[Role[Any], ...] = (
     *(PERSON_FINDER, PERSON_SEGMENTER, DETECTOR, INPAINTER, BODY_EMBEDDER),
     *(VIDEO_FINDER, SECOND_FINDER, VIDEO_SEGMENTER, LANDMARKER, CLOAK_DETECTOR, CLOAK_JUDGE),
-    *(FACE_FINDER, FACE_MESHER, HAND_FINDER, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
+    *(FACE_FINDER, FACE_MESHER, HAND_FINDER, AGE_JUDGE, FACE_EMBEDDER, SILHOUETTE_ALIGNER),
 )

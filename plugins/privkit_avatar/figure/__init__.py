@@ -1,1 +1,1 @@
-"""The stand-in as shapes in space, in metres: x to the right, y down, and z away from the camera."""
+"""The stand-in as shapes, in metres: x to the right, y down, and z away from the camera."""

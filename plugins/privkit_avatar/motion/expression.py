@@ -12,7 +12,7 @@ _UPPER_LIDS, _LOWER_LIDS, _BROWS = [386, 159], [374, 145], [334, 105]
 # In distances between the eyes' outer corners.
 _SHUT, _OPEN = 0.025, 0.062
 # The mouth's width and the brows' height: what is usual, and how far faces at rest are from that.
-_USUAL, _BUILD = np.array([0.56, 0.26, 0.26]), np.array([0.06, 0.035, 0.035])
+_USUAL, _BUILD = np.array([0.57, 0.24, 0.24]), np.array([0.06, 0.035, 0.035])
 
 
 class Expression(NamedTuple):
@@ -42,7 +42,7 @@ def expressions_from(measures: Floats) -> Floats:
     return np.hstack(
         [
             ramp(gap, 0.015, 0.25),
-            ramp(lift, 0.02, 0.09),
+            ramp(lift, 0.008, 0.06),
             ramp(lids, _OPEN, _SHUT),
             (moved / (0.12, 0.05, 0.05)).clip(-1, 1),
         ]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import LANDMARKER, Clip, Person, Sighting, Task
+from privkit import Clip, Person, Sighting, Task
 from privkit_avatar.motion import trust
 from privkit_avatar.motion.hiding import hidden_places
-from privkit_avatar.motion.reading import Reading, read_frame
+from privkit_avatar.motion.reading import Reading, reading_of
 from privkit_avatar.motion.rig import Pose, poses_of
 from privkit_avatar.motion.stances import stances_of
 from privkit_avatar.motion.timeline import stretches
@@ -37,23 +37,18 @@ class _Moment:
 
 def performances_in(task: Task, smallest: int) -> list[Performance]:
     moments: dict[int, dict[int, _Moment]] = {person.number: {} for person in task.people}
-    poser = task.backends.get(LANDMARKER)
-    for original, erased in zip(task.original, task.clip, strict=True):
-        index, kept = original.index, task.kept_pixels(original.index)
+    for frames in zip(task.original, task.clip, strict=True):
+        index, pixels = frames[0].index, frames[0].pixels
         task.progress("Reading hands and faces", index / len(task.clip))
-        present = {p.number: p.sightings[index] for p in task.people if index in p.sightings}
-        judged = {
-            number: trust.with_own_pose(seen, _beside(number, index, task), original, erased, poser)
-            for number, seen in present.items()
-            if seen.basis != "assumed"
-        }
-        doubts = {n: trust.doubt_about(seen, smallest) for n, seen in judged.items()}
-        trusted = {n: seen for n, seen in judged.items() if not doubts[n]}
-        readings = read_frame(original.pixels, trusted, task.backends)
-        for number, seen in present.items():
-            everyone = [seen, *_beside(number, index, task)]
-            showing = trust.where_people_show(seen, everyone, original, erased, kept)
-            moments[number][index] = _Moment(readings.get(number), doubts.get(number), showing)
+        kept = task.kept_pixels(index)
+        for person in (each for each in task.people if index in each.sightings):
+            seen, others = person.sightings[index], _beside(person.number, index, task)
+            reading = doubt = None
+            if seen.basis != "assumed":
+                seen, doubt = trust.judged(seen, others, frames, task, smallest)
+                reading = None if doubt else reading_of(pixels, seen, task.backends)
+            showing = trust.where_people_show(seen, [seen, *others], *frames, kept)
+            moments[person.number][index] = _Moment(reading, doubt, showing)
     return [_performance(person, moments[person.number], task.clip) for person in task.people]
 
 

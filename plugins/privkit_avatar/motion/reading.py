@@ -1,6 +1,5 @@
-"""What the models read of the people in one frame: bodies, hands and faces."""
+"""What the models read of one person in one frame: body, hands and face."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,19 +47,16 @@ class Reading:
     mesh: FaceMesh | None = None
 
 
-def read_frame(
-    pixels: Pixels, people: Mapping[int, Sighting], backends: Backends, *, faces: bool = True
-) -> dict[int, Reading]:
-    """By number, for those who have landmarks."""
-    return {
-        number: Reading(
-            _without_made_up_legs(seen.landmarks, seen.box, len(pixels)),
-            _hands(pixels, seen.landmarks, backends),
-            _mesh(pixels, seen, seen.landmarks, backends) if faces else None,
-        )
-        for number, seen in people.items()
-        if seen.landmarks
-    }
+def reading_of(
+    pixels: Pixels, seen: Sighting, backends: Backends, *, faces: bool = True
+) -> Reading | None:
+    if not (body := seen.landmarks):
+        return None
+    return Reading(
+        _without_made_up_legs(body, seen.box, len(pixels)),
+        _hands(pixels, body, backends),
+        _mesh(pixels, seen, body, backends) if faces else None,
+    )
 
 
 def trunk_length(body: Landmarks) -> float:

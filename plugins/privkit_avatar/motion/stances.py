@@ -64,7 +64,7 @@ def stances_of(readings: Sequence[Reading | None], boxes: Sequence[Box], fps: fl
     up = steady(_flatter(between(j.HIPS, j.SHOULDERS), _DEPTH_NOISE[0]))
     chest = frame(steady(between(j.SHOULDERS[1:], j.SHOULDERS[:1])), up)
     hips = frame(steady(between(j.HIPS[1:], j.HIPS[:1]) + 0.7 * chest[:, 0]), up)
-    neck = steady(_flatter(between(j.SHOULDERS, j.EARS), _DEPTH_NOISE[1]))
+    neck = steady(_flatter(between(j.SHOULDERS, j.EARS), _DEPTH_NOISE[1]) + 0.5 * up)
     limbs = unit(timeline.lively(_limbs(joints, in_view, hips), 0.08, fps, 0.3))
     head, expressions = _head(readings, joints, neck, fps)
     gestures = _gestures(readings, joints, limbs[:, 1], chest, fps)

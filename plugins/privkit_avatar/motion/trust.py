@@ -10,7 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from privkit import Box, Face, Frame, Landmarker, Landmarks, Mask, Outline, Sighting, union_within
+from privkit import (
+    LANDMARKER,
+    Box,
+    Face,
+    Frame,
+    Landmarker,
+    Landmarks,
+    Mask,
+    Outline,
+    Pixels,
+    Sighting,
+    Task,
+    union_within,
+)
 from privkit_avatar.joints import (
     ANKLES,
     EARS,
@@ -34,6 +47,7 @@ _CELLS = 48
 # In lengths of the trunk: how far a joint may lie off the person, and the person off a bone.
 _OFF_PERSON, _OFF_HEAD, _OFF_BONE = 0.15, 0.03, 0.55
 _LARGEST_FACE = 0.95
+_MIRROR_APART = 0.25
 _HANDS_ASTRAY = 0.1
 _FITS_FROM, _FITS_WELL, _CROWDED_FROM = 0.7, 1.0, 0.1
 _CHAINS = (
@@ -76,17 +90,47 @@ def doubt_about(seen: Sighting, smallest: int) -> str | None:
     return None if _fit(seen) >= _FITS_FROM else _ASTRAY
 
 
-def with_own_pose(
+def judged(
+    seen: Sighting, others: list[Sighting], frames: tuple[Frame, Frame], task: Task, smallest: int
+) -> tuple[Sighting, str | None]:
+    """With the best pose that can be read, and any doubt about it.
+
+    `frames` are the original and the one from which people were erased.
+    """
+    landmarker, (original, erased) = task.backends.get(LANDMARKER), frames
+    seen, pixels = _with_own_pose(seen, others, original, erased, landmarker)
+    doubt = doubt_about(seen, smallest)
+    # In a video, the frames around it outvote a made-up pose.
+    if not doubt and len(task.clip) == 1 and _is_imagined(seen, pixels, landmarker):
+        return seen, _ASTRAY
+    return seen, doubt
+
+
+def _with_own_pose(
     seen: Sighting, others: list[Sighting], original: Frame, erased: Frame, landmarker: Landmarker
-) -> Sighting:
-    """Where people overlap, the pose model mixes their limbs. It then sees this one alone."""
+) -> tuple[Sighting, Pixels]:
+    """Where people overlap, the model mixes their limbs. It is then shown this one alone."""
     is_crowded = any(seen.box.share_inside(other.box) > _CROWDED_FROM for other in others)
     if not is_crowded or (fit := _fit(seen)) >= _FITS_WELL:
-        return seen
+        return seen, original.pixels
     alone, own = erased.pixels.copy(), _likely(seen)
     np.copyto(alone[own.box.slices], original.pixels[own.box.slices], where=own.pixels[..., None])
     again = replace(seen, landmarks=landmarker.find_landmarks(alone, [seen.box])[0])
-    return again if _fit(again) > fit else seen
+    return (again, alone) if _fit(again) > fit else (seen, original.pixels)
+
+
+def _is_imagined(seen: Sighting, pixels: Pixels, landmarker: Landmarker) -> bool:
+    """A pose that the model made up, as for half of someone, comes out otherwise in a mirror."""
+    box, width = seen.box, pixels.shape[1]
+    mirrored = box._replace(left=width - box.right, right=width - box.left)
+    (other,) = landmarker.find_landmarks(np.asarray(cv2.flip(pixels, 1)), [mirrored])
+    if not (other and (body := seen.landmarks)):
+        return True
+    rows = [EARS, SHOULDERS, HIPS, ELBOWS, KNEES]
+    own, theirs = body.points[rows, :2], other.points[rows, :2] * (-1, 1) + (width, 0)
+    apart = np.linalg.norm((own - theirs).mean(axis=1), axis=1)
+    weights = body.visibility[rows].max(axis=1) + 1e-3
+    return bool(np.average(apart, weights=weights) > _MIRROR_APART * trunk_length(body))
 
 
 def _fit(seen: Sighting) -> float:

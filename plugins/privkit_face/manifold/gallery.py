@@ -2,39 +2,36 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from privkit import (
     FACE_EMBEDDER,
     FACE_FINDER,
+    FACE_MESHER,
     SAMPLE_FACE,
     Backends,
-    Face,
     FaceEmbedder,
+    FaceMesh,
     Manifold,
-    Pixels,
     PrivkitError,
     Progress,
 )
-from privkit_face.blend.matching import Traits, suitable, traits_of
+from privkit_face.blend.matching import Traits, traits_of
 from privkit_face.manifold import recipe
+from privkit_face.manifold.casting import Pick
 from privkit_face.manifold.recipe import KIND
+from privkit_face.manifold.vectors import describers_from
 from privkit_face.roles import Identity
 
 USERS_FOLDER = "synthetic-faces"
-_RECIPE_VERSION = 1
-
-Pick = tuple[int, bool]
-"""An entry, and whether to mirror it."""
+_RECIPE_VERSION = 2
 
 
 class Gallery:
-    def __init__(self, manifold: Manifold, name: str) -> None:
+    def __init__(self, manifold: Manifold, name: str, backends: Backends) -> None:
         pictures, landmarks = (manifold.arrays.get(each) for each in ("pictures", "landmarks"))
         if (
             pictures is None
@@ -43,51 +40,35 @@ class Gallery:
             or (pictures.shape[3:], landmarks.shape[1:]) != ((3,), (5, 2))
         ):
             raise PrivkitError(f"{name} holds no pictures of faces. Build it again.")
-        self.manifold = manifold
+        self.manifold = manifold = recipe.completed(manifold, backends)
         self.identities = list(map(recipe.as_identity, pictures, landmarks))
+        meshes = manifold.arrays.get(recipe.meshes_name(backends), np.zeros(1))
+        self.has_meshes = bool(meshes.any() and backends.optional(FACE_MESHER))
+        self._mesher = backends.get(FACE_MESHER) if self.has_meshes else None
+        self._mirrored: dict[int, Identity] = {}
+        for row, points in enumerate(meshes if self.has_meshes else ()):
+            self.identities[row] = self.identities[row].with_mesh(
+                FaceMesh(points) if points.any() else None
+            )
 
     @cached_property
-    def _traits(self) -> list[Traits]:
+    def traits(self) -> list[Traits]:
         return [traits_of(each.pixels, each.face) for each in self.identities]
-
-    def fitting(self, pixels: Pixels, face: Face) -> list[Pick]:
-        return suitable(traits_of(pixels, face), self._traits)
-
-    def everyone(self) -> list[Pick]:
-        return [(index, False) for index in range(len(self.identities))]
 
     def identity(self, pick: Pick) -> Identity:
         index, is_mirrored = pick
         identity = self.identities[index]
         if not is_mirrored:
             return identity
-        landmarks = np.array(identity.face.landmarks)[[1, 0, 2, 4, 3]]
-        landmarks[:, 0] = identity.pixels.shape[1] - 1 - landmarks[:, 0]
-        return recipe.as_identity(np.ascontiguousarray(identity.pixels[:, ::-1]), landmarks)
-
-
-def in_order_of_trial(
-    picks: list[Pick],
-    distances: NDArray[np.float32] | None,
-    between: Callable[[int], NDArray[np.float32]],
-    sphere: float,
-    rng: np.random.Generator,
-) -> Iterator[Pick]:
-    """First, shuffled, those in a sphere around the most dissimilar; then the rest, furthest first.
-
-    `distances` are the entries' from the original, and `between` gives theirs from an entry.
-    """
-    order = rng.permutation(len(picks))
-    if distances is not None:
-        rows = [index for index, _ in picks]
-        away = distances[rows]
-        from_furthest = between(rows[int(away.argmax())])[rows]
-        is_inside = (from_furthest <= np.quantile(from_furthest, sphere)) & (
-            away >= np.median(away)
-        )
-        rest = np.argsort(-away, kind="stable")
-        order = np.concatenate([order[is_inside[order]], rest[~is_inside[rest]]])
-    return (picks[index] for index in order)
+        if index not in self._mirrored:
+            landmarks = np.array(identity.face.landmarks)[[1, 0, 2, 4, 3]]
+            landmarks[:, 0] = identity.pixels.shape[1] - 1 - landmarks[:, 0]
+            self._mirrored[index] = recipe.as_identity(identity.pixels[:, ::-1].copy(), landmarks)
+            if self._mesher:
+                other = self._mirrored[index]
+                (mesh,) = self._mesher.find_meshes(other.pixels, [other.face])
+                self._mirrored[index] = other.with_mesh(mesh) if mesh else identity
+        return self._mirrored[index]
 
 
 # The last one opened, so that a batch opens it once.
@@ -99,11 +80,11 @@ def open_gallery(file: Path | None, backends: Backends, progress: Progress) -> G
     if key not in _opened:
         _opened.clear()
         if file:
-            gallery = Gallery(Manifold.load(file, KIND), str(file))
+            gallery = Gallery(Manifold.load(file, KIND), str(file), backends)
             recipe.require_enough(len(recipe.distinct(gallery.identities)), str(file))
         else:
             built = Manifold.cached(KIND, key, lambda: build_default(backends, progress))
-            gallery = Gallery(built, "The cached manifold")
+            gallery = Gallery(built, "The cached manifold", backends)
         _opened[key] = gallery
     return _opened[key]
 
@@ -130,7 +111,9 @@ def _key(source: Path | None, backends: Backends) -> str:
     )
     stamps = [(str(each), each.stat().st_size, each.stat().st_mtime_ns) for each in files]
     embedder = backends.optional(FACE_EMBEDDER)
-    models = [backends.name(FACE_FINDER), embedder and _fingerprint(embedder)]
+    models: list[object] = [backends.name(FACE_FINDER), embedder and _fingerprint(embedder)]
+    models += [backends.optional(FACE_MESHER) and backends.name(FACE_MESHER)]
+    models += list(describers_from(backends))
     digest = hashlib.sha256(
         ascii([_RECIPE_VERSION, str(source), stamps, models]).encode()
     ).hexdigest()

@@ -1,6 +1,7 @@
 """Making a manifold of faces from pictures of people who do not exist."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from privkit import (
     FACE_EMBEDDER,
     FACE_FINDER,
+    FACE_MESHER,
     Backends,
     Box,
     Face,
@@ -22,12 +24,14 @@ from privkit import (
 )
 from privkit_face.alignment import ARCFACE, ARCFACE_SIDE, arcface_crop, similarity, warp
 from privkit_face.manifold.sfhq import FACE_SHEETS, SHEETS
+from privkit_face.manifold.vectors import describers_from
 from privkit_face.roles import Identity
 
 KIND = "faces"
 FEWEST_FACES = 50
 SIDE = 208
 _SMALLEST_FACE = 64
+_MESH_POINTS = 468
 _SAME_PICTURE = 0.8
 
 
@@ -78,13 +82,32 @@ def _build(found: Iterable[tuple[Pixels, Face]], backends: Backends, source: str
     require_enough(len(kept), source)
     arrays["pictures"] = np.stack([each.pixels for each in kept])
     arrays["landmarks"] = np.array([each.face.landmarks for each in kept], np.float32)
-    return Manifold(
+    manifold = Manifold(
         kind=KIND,
         embedder=backends.name(FACE_EMBEDDER) if embedder else None,
         entries=[{}] * len(kept),
         arrays=arrays,
         source=source,
     )
+    return completed(manifold, backends)
+
+
+def completed(manifold: Manifold, backends: Backends) -> Manifold:
+    """With each face's mesh and vector. A file from other models, or an older one, lacks them."""
+    arrays = dict(manifold.arrays)
+    faces = list(map(as_identity, arrays["pictures"], arrays["landmarks"]))
+    if meshes_name(backends) not in arrays and (mesher := backends.optional(FACE_MESHER)):
+        meshes = (mesher.find_meshes(each.pixels, [each.face])[0] for each in faces)
+        points = [mesh.points if mesh else np.zeros((_MESH_POINTS, 3)) for mesh in meshes]
+        arrays[meshes_name(backends)] = np.array(points, np.float32)
+    for name, describe in describers_from(backends).items():
+        if name not in arrays and name != "embeddings":
+            arrays[name] = np.array([describe(each.pixels, each.face) for each in faces])
+    return replace(manifold, arrays=arrays)
+
+
+def meshes_name(backends: Backends) -> str:
+    return f"meshes-{backends.name(FACE_MESHER)}"
 
 
 def require_enough(count: int, source: str) -> None:

@@ -8,8 +8,9 @@ import numpy as np
 from privkit import Face, Frame, Mask, Pixels, Sighting, Task
 from privkit_face.blend.memory import Memory
 from privkit_face.head import pose_of
-from privkit_face.manifold.gallery import Pick
-from privkit_face.replacing import NOT_HIDDEN, Replacer, window_around, within
+from privkit_face.manifold.casting import Pick
+from privkit_face.places import UNCLEAR
+from privkit_face.replacing import CHILD, NOT_HIDDEN, Place, Replacer, window_around, within
 from privkit_face.video.track import Track
 
 _TRIAL_FRAMES = 5
@@ -48,11 +49,13 @@ class _Trial:
         now, before = (each.pixels[window.slices].copy() for each in (frame, original))
         return cls(now, before, within(face, window), moved)
 
-    def is_passed(self, pick: Pick, replacer: Replacer) -> bool:
+    def is_passed(self, place: Place, pick: Pick, replacer: Replacer) -> bool:
         canvas = self.pixels.copy()
-        replacer.swap(canvas, self.face, pick, Memory())
-        tests = (replacer.hides_detail, replacer.hides_identity)
-        return all(hides(canvas, self.original, self.seen, _MARGINS) for hides in tests)
+        replacer.swap(canvas, place, pick, Memory())
+        result = canvas, self.original, self.seen
+        return replacer.hides_detail(*result, place, _MARGINS) and replacer.hides_identity(
+            *result, _MARGINS
+        )
 
 
 def cast_identities(task: Task, tracks: Sequence[Track], replacer: Replacer) -> list[Part]:
@@ -67,11 +70,12 @@ def cast_identities(task: Task, tracks: Sequence[Track], replacer: Replacer) -> 
                 trials[track].append(_Trial.cut(frame, original, track))
             if frame.index != max(frames):
                 continue
-            if part := _best_part(track, trials.pop(track), replacer):
+            part = _best_part(track, trials.pop(track), replacer)
+            if isinstance(part, str):
+                track.cover(track.faces, part)
+            else:
                 replacer.take(part.pick)
                 parts.append(part)
-            else:
-                track.cover(track.faces, NOT_HIDDEN)
     return parts
 
 
@@ -80,13 +84,19 @@ def _trial_frames(track: Track) -> set[int]:
     return {clear[round(place)] for place in np.linspace(0, len(clear) - 1, _TRIAL_FRAMES)}
 
 
-def _best_part(track: Track, trials: list[_Trial], replacer: Replacer) -> Part | None:
-    """The first identity that passes every trial, or else the one that passes most."""
-    usual = sorted(trials, key=lambda trial: pose_of(trial.face).yaw)[len(trials) // 2]
-    passes = {}
-    for pick in replacer.picks(usual.pixels, usual.original, usual.face, usual.seen):
-        passes[pick] = sum(trial.is_passed(pick, replacer) for trial in trials)
-        if passes[pick] == len(trials):
-            return Part(track, pick, is_proven=True)
+def _best_part(track: Track, trials: list[_Trial], replacer: Replacer) -> Part | str:
+    """The first identity that passes every trial, or the one that passes most, or why none does."""
+    if replacer.is_a_child([(trial.pixels, trial.face) for trial in trials[::2]]):
+        return CHILD
+    found = ((trial, replacer.place_for(trial.pixels, trial.face)) for trial in trials)
+    places = {trial: place for trial, place in found if isinstance(place, Place)}
+    if not places:
+        return UNCLEAR
+    usual = sorted(places, key=lambda trial: pose_of(trial.face).yaw)[len(places) // 2]
+    number, passes = track.person.number, {}
+    for pick in replacer.picks(usual.pixels, usual.original, places[usual], usual.seen, number):
+        passes[pick] = sum(each.is_passed(place, pick, replacer) for each, place in places.items())
+        if passes[pick] == len(places):
+            return Part(track, pick, is_proven=len(places) == len(trials))
     best = max(passes, key=passes.__getitem__)
-    return Part(track, best, is_proven=False) if passes[best] else None
+    return Part(track, best, is_proven=False) if passes[best] else NOT_HIDDEN

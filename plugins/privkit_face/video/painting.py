@@ -6,7 +6,7 @@ from dataclasses import replace
 from privkit import Frame, Kind, Pixels, Task
 from privkit_face.blend.memory import Memory
 from privkit_face.check import UNCHANGED_LIMIT
-from privkit_face.replacing import NOT_HIDDEN, Replacer
+from privkit_face.replacing import NOT_HIDDEN, Place, Replacer
 from privkit_face.traces import unchanged_share
 from privkit_face.video.casting import Part
 
@@ -18,14 +18,18 @@ def paint(task: Task, parts: Sequence[Part], replacer: Replacer) -> Iterator[Fra
         canvas = frame.pixels.copy()
         for part in parts:
             if face := part.track.faces.get(frame.index):
-                replacer.swap(canvas, face, part.pick, memories[part])
-                if not _is_hidden(canvas, original, part, replacer, task.attempt):
+                place = replacer.place_for(frame.pixels, face)
+                if isinstance(place, str):
+                    part.track.cover([frame.index], place)
+                    continue
+                replacer.swap(canvas, place, part.pick, memories[part])
+                if not _is_hidden(canvas, original, part, place, replacer, task.attempt):
                     part.track.cover([frame.index], NOT_HIDDEN)
         yield frame.with_pixels(canvas)
 
 
 def _is_hidden(
-    canvas: Pixels, original: Frame, part: Part, replacer: Replacer, attempt: int
+    canvas: Pixels, original: Frame, part: Part, place: Place, replacer: Replacer, attempt: int
 ) -> bool:
     index, track = original.index, part.track
     seen = track.person.sightings[index]
@@ -34,7 +38,7 @@ def _is_hidden(
         seen = replace(seen, face=track.faces[index])
     if unchanged_share(original.pixels, canvas, seen, Kind.VIDEO) > UNCHANGED_LIMIT:
         return False
-    if not replacer.hides_detail(canvas, original.pixels, seen):
+    if not replacer.hides_detail(canvas, original.pixels, seen, place):
         return False
     # An embedder can take longer than all the rest, so it is asked only where there is doubt.
     is_trusted = part.is_proven and not attempt and index not in track.bridged

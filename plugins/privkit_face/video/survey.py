@@ -1,11 +1,10 @@
 """The first pass over a video: where each face is, and whether it can be swapped there."""
 
 from privkit import FACE_FINDER, Face, Frame, Person, Task
-from privkit_face.places import PARTLY_COVERED, Places
+from privkit_face.places import PARTLY_COVERED, UNCLEAR, Places
 from privkit_face.video.landmarks import Reading, closer_look, motion_between, steadied
 from privkit_face.video.track import Track, runs
 
-_UNCLEAR = "the face is too covered or unclear to swap"
 # Landmarks at which a closer look saw nothing have this much say.
 _UNCONFIRMED_WEIGHT = 0.2
 _USUAL_FRAME_SECONDS = 1 / 25
@@ -38,7 +37,7 @@ class _Survey:
         closer = closer_look(self._finder, original.pixels, rough) if rough else None
         face, obstacle = places.to_swap(seen, closer)
         if face and face is rough and seen.basis != "found":
-            obstacle = _UNCLEAR
+            obstacle = UNCLEAR
         if obstacle:
             self._obstacles[frame.index] = obstacle
             face = None if obstacle == PARTLY_COVERED else closer or rough
