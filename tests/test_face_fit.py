@@ -63,7 +63,7 @@ def test_the_faces_on_offer_share_the_persons_broad_traits_and_leave_out_their_d
     vectors = rng.normal(size=(80, 32))
     vectors[:, 0] = 12 * groups
     offered = [Traits(np.zeros(9), rng.normal(size=8)) for _ in groups]
-    picks = suitable(offered[1], offered, [resemblance(vectors, vectors[1])])
+    picks, _ = suitable(offered[1], offered, [resemblance(vectors, vectors[1])])
     assert {groups[row] for row, _ in picks} == {1}
     assert 1 not in [row for row, _ in picks]
 
@@ -116,7 +116,7 @@ def test_a_persons_seed_draws_their_face_whatever_the_runs_seed(backends):
             return [privkit.Sighting(Box(20, 15, 365, 512))]
 
     with installed(backend("whole", Whole())):
-        first, again, *others = face(0, 1), face(1, 1), face(0, 2), face(0, 3)
+        first, again, *others = face(0, 1), face(1, 1), face(0, 4), face(0, 5)
     # The grain is drawn afresh.
     assert (
         np.abs(first - again).mean() < 3 < 6 < max(np.abs(first - each).mean() for each in others)

@@ -40,6 +40,7 @@ def task_for(frames, people, use=None):
         backends=privkit.load_backends(use={**USE, **(use or {})}, offline=True),
         rng=np.random.default_rng(0),
         attempt=0,
+        person_seeds={},
         kept_pixels=lambda index: np.zeros(frames.shape[1:3], bool),
         notice=lambda text: None,
         progress=lambda text, fraction=None: reports.append((text, fraction)),

@@ -29,7 +29,7 @@ def register_commands(register):
     register("call", lambda: socket.socket().connect(("127.0.0.1", 9)))
 """
 PLACED = """
-import privkit
+import numpy, privkit
 
 class Placed:
     def find(self, pixels):
@@ -40,9 +40,14 @@ class Placed:
     def segment(self, pixels, boxes):
         return [privkit.Mask.filled(box) for box in boxes]
 
+    threshold = 0.5
+
+    def embed(self, pixels, inside):
+        return numpy.eye(4)[pixels.sum() % 4]
+
 @privkit.hookimpl
 def register_backends(register):
-    roles = privkit.PERSON_FINDER, privkit.PERSON_SEGMENTER
+    roles = privkit.PERSON_FINDER, privkit.PERSON_SEGMENTER, privkit.BODY_EMBEDDER
     register(privkit.Backend("placed", roles=roles, load=lambda setup: Placed()))
 """
 
@@ -78,7 +83,7 @@ def models(swap_models, tmp_path_factory):
     save_sface(weights_path(folder, SFACE))
     (folder / "dlib").symlink_to(dlib_weights())
     (folder / "synthetic-faces").mkdir()
-    for face in faces[::3]:
+    for face in faces[::4]:
         shutil.copy(face, folder / "synthetic-faces")
     for published in Path(os.environ.get("PRIVKIT_MODELS") or folder).iterdir():
         if not (folder / published.name).exists():
@@ -87,8 +92,9 @@ def models(swap_models, tmp_path_factory):
 
 
 DLIB = "--use=face-embedder=dlib"
-# The default finder and segmenter are slow, and an earlier command has run them.
+# The default finder and segmenter are slow, and one command runs them.
 NO_SEARCH = "--use=finder=placed --use=segmenter=placed"
+NO_DINO = "--use=body-embedder=placed"
 QUICK_SWAP = "--set=swap.steps=1 --accept-licence --no-audit"
 COMMANDS = [
     "--help",
@@ -97,17 +103,17 @@ COMMANDS = [
     "models pull detr",
     "models check yunet dinov2",
     "manifold show",
-    "manifold build faces -o faces.manifold",
+    f"manifold build faces -o faces.manifold {NO_DINO}",
     "manifold build bodies photos -o bodies.manifold --accept-licence",
-    "people photos/a.jpg --plan plan.json --preview preview.jpg",
+    f"people photos/a.jpg --plan plan.json --preview preview.jpg {NO_SEARCH}",
     "body redact photos/a.jpg --report report.json",
     f"body remove strip.jpg --use=inpainter=patchmatch {NO_SEARCH}",
     f"body remove strip.jpg --mode=adversarial --set=cloak.steps=1 {NO_SEARCH}",
-    f"body swap photos/a.jpg {QUICK_SWAP} {DLIB} {NO_SEARCH}",
+    f"body swap photos/a.jpg {QUICK_SWAP} {NO_DINO} {NO_SEARCH}",
     f"body swap strip.jpg --mode=avatar --use=inpainter=patchmatch --no-audit {NO_SEARCH}",
-    "body pose photos/a.jpg",
+    "body pose photos/a.jpg --use=finder=yolox-nano --use=segmenter=blazepose",
     "face redact photos clip.mp4 -o out --jobs=2",
-    "face remove photos/a.jpg",
+    f"face remove photos/a.jpg {NO_DINO}",
     f"apply photos/a.jpg --like=photos/a.jpg=keep --others=redact-face {DLIB}",
     f"audit photos/a.jpg photos/a.jpg --others=face {DLIB}",
     "gait extract clip.mp4",

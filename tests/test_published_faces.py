@@ -298,6 +298,7 @@ def test_face_remove_swaps_restores_and_audits(cli, face_models, data):
         *("face", "remove", SAMPLE, "-o", "out.png", "--report", "report.json", "--seed=1"),
         *("--use=face-swapper=inswapper", "--use=face-embedder=sface"),
         *("--offline", "--accept-licence", "--device=cpu"),
+        *("--use=body-embedder=fake", "--use=age-judge=fake"),
         fakes=False,
     )
     assert run.exit_code == 0, run.output

@@ -69,7 +69,8 @@ def test_a_crowd_is_published_as_jpeg_in_each_style(cli, data, style):
 
 def test_removal_leaves_a_face_that_dlib_takes_for_someone_else(cli, data):
     photo = min((data / "faces/lfw/Bill_Clinton").iterdir())
-    run = cli("face", "remove", photo, "-o", "out.jpg", "--seed", 0, "--offline", fakes=False)
+    quick = ["--offline", "--use=body-embedder=fake", "--use=age-judge=fake"]
+    run = cli("face", "remove", photo, "-o", "out.jpg", "--seed", 0, *quick, fakes=False)
     assert run.exit_code == 0, run.stderr
     (_, before), (is_found, after) = judge(read(photo)), judge(read("out.jpg"))
     assert is_found

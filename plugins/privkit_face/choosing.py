@@ -31,9 +31,10 @@ class Chooser:
         self, pixels: Pixels, face: Face, original: Pixels, own: Face | None, number: int
     ) -> list[Pick]:
         """`face` is what gets replaced in `pixels`, and `own` the person's in the original."""
-        picks = self._shuffled(self._candidates(pixels, face), number)
+        picks, spares = self._candidates(pixels, face)
+        picks = self._shuffled(picks, number)
         if self._options.keep_traits or not (self._embedder and own and own.landmarks):
-            return picks[:_TRIES]
+            return picks[:_TRIES] + spares
         manifold, name = self._gallery.manifold, self._embedder_name
         ordered = around_the_furthest(
             picks,
@@ -47,10 +48,10 @@ class Chooser:
         """Nobody else gets this identity, while others are left."""
         self._taken.add(pick[0])
 
-    def _candidates(self, pixels: Pixels, face: Face) -> list[Pick]:
+    def _candidates(self, pixels: Pixels, face: Face) -> tuple[list[Pick], list[Pick]]:
         gallery, arrays = self._gallery, self._gallery.manifold.arrays
         if not self._fits_the_head:
-            return [(index, False) for index in range(len(gallery.identities))]
+            return [(index, False) for index in range(len(gallery.identities))], []
         alike = [
             resemblance(arrays[name], each(pixels, face)) for name, each in self._describers.items()
         ]

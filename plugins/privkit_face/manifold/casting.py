@@ -18,6 +18,7 @@ _BROADEST, _BROAD = 3, 10
 _TRAITS_WEIGHT = 7.0
 # How many of the best fits are looked at, and how many of those, the furthest, are drawn among.
 _BY_TRAITS, _BY_POSE_ALONE = (6, 5), (60, 12)
+_RESERVE, _SPARES = 30, 3
 
 
 class Resemblance(NamedTuple):
@@ -41,10 +42,13 @@ def resemblance(offered: Floats, own: Floats) -> Resemblance:
     )
 
 
-def suitable(old: Traits, offered: Sequence[Traits], alike: Sequence[Resemblance]) -> list[Pick]:
-    """`alike` has an entry for each model that looked at the person.
+def suitable(
+    old: Traits, offered: Sequence[Traits], alike: Sequence[Resemblance]
+) -> tuple[list[Pick], list[Pick]]:
+    """Those to draw among, and some that fit less well and hide more, in case those fail.
 
-    Being far comes last. The furthest face of all is one of another sex, age and origin.
+    `alike` has an entry for each model that looked at the person. Being far comes last, since the
+    furthest face of all is one of another sex, age and origin.
     """
     fits = np.array([each.fit for each in offered])
     both = np.stack([misfits(old, fits), misfits(old, fits * MIRRORING)])
@@ -52,10 +56,14 @@ def suitable(old: Traits, offered: Sequence[Traits], alike: Sequence[Resemblance
     if alike:
         in_traits, in_identity = np.mean(alike, axis=0)
         costs, away = costs - _TRAITS_WEIGHT * in_traits, -in_identity
+    order = np.argsort(costs, kind="stable")
+
+    def furthest(rows: NDArray[np.intp], count: int) -> list[Pick]:
+        far = rows[np.argsort(-away[rows], kind="stable")[:count]]
+        return [(int(row), bool(both[:, row].argmin())) for row in far]
+
     looked_at, drawn_among = _BY_TRAITS if alike else _BY_POSE_ALONE
-    fitting = np.argsort(costs, kind="stable")[:looked_at]
-    far = fitting[np.argsort(-away[fitting], kind="stable")[:drawn_among]]
-    return [(int(row), bool(both[:, row].argmin())) for row in far]
+    return furthest(order[:looked_at], drawn_among), furthest(order[looked_at:_RESERVE], _SPARES)
 
 
 def around_the_furthest(
