@@ -96,7 +96,7 @@ def reidentify() -> None:
         crop = cv2.resize(pixels[box.slices], (128, 256)) / 255
         image = ((crop - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)).transpose(2, 0, 1)
         (given,) = osnet.get_inputs()
-        batch = np.float32([image] * (given.shape[0] if isinstance(given.shape[0], int) else 1))
+        batch = np.array([image] * (given.shape[0] if isinstance(given.shape[0], int) else 1), "f")
         vector = osnet.run(None, {given.name: batch})[0][0]
         return np.asarray(vector / np.linalg.norm(vector))
 

@@ -33,7 +33,7 @@ class _Blind(FakeModel):
         return []
 
 
-_BLIND = privkit.Backend("blind", roles=[privkit.SECOND_FINDER], load=lambda setup: _Blind())
+_BLIND = privkit.Backend("blind", roles=(privkit.SECOND_FINDER,), load=lambda setup: _Blind())
 
 
 def measure(photo: Path, folder: Path) -> Record:

@@ -127,7 +127,7 @@ def _changed(source: Pixels, choice: str, backdrop: Pixels) -> Masks:
     """Every changed pixel, which is more than an attacker could tell from the saved video."""
     with installed(_as_finder(backdrop)):
         output, _ = privkit.protect_array(source, others=choice, use=_USE, audit=False, seed=0)
-    return np.asarray((output != source).any(axis=3))
+    return np.asarray(np.not_equal(np.asarray(output), source).any(axis=3))
 
 
 def main() -> None:

@@ -125,7 +125,10 @@ def make_input(path, *, for_gait=False, with_gallery=False):
 
 def make_inputs_of_command(words, given):
     """`given` is what the command line was parsed into, by the parameters' names."""
-    sources = [*given.get("inputs", ()), *filter(None, map(given.get, ("original", "tree", "source")))]
+    sources = [
+        *given.get("inputs", ()),
+        *filter(None, map(given.get, ("original", "tree", "source"))),
+    ]
     for path in sources:
         make_input(path, for_gait=words.startswith("gait"), with_gallery=words == "gait evaluate")
     references = [each.rpartition("=")[0] for each in given.get("like") or ()]

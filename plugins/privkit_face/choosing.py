@@ -34,7 +34,7 @@ class Chooser:
         picks, spares = self._candidates(pixels, face)
         picks = self._shuffled(picks, number)
         if self._options.keep_traits or not (self._embedder and own and own.landmarks):
-            return picks[:_TRIES] + spares
+            return picks[:_TRIES] + self._shuffled(spares, number)
         manifold, name = self._gallery.manifold, self._embedder_name
         ordered = around_the_furthest(
             picks,

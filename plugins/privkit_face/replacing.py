@@ -20,6 +20,7 @@ from privkit import (
     Sighting,
     Task,
 )
+from privkit_face.blend.lighting import blurred
 from privkit_face.blend.memory import Memory
 from privkit_face.blend.swapper import Blend
 from privkit_face.check import DETAIL_LIMIT
@@ -134,8 +135,9 @@ class Replacer:
         if self._restorer:
             swapped = _where_new(self._restorer.restore(swapped, inside), swapped, before, face)
         if place.hands:
-            hands = place.hands.within(window).astype(np.float32)
-            hands = cv2.GaussianBlur(hands, (0, 0), _HAND_FADE * face.box.width)
+            hands = blurred(
+                place.hands.within(window).astype(np.float32), _HAND_FADE * face.box.width
+            )
             swapped = np.asarray(cv2.blendLinear(before, swapped, hands, 1 - hands), np.uint8)
         canvas[window.slices] = swapped
 
@@ -171,5 +173,5 @@ def _where_new(restored: Pixels, swapped: Pixels, before: Pixels, face: Face) ->
 
 def within(face: Face, window: Box) -> Face:
     landmarks = tuple((x - window.left, y - window.top) for x, y in face.landmarks)
-    mesh = face.mesh and FaceMesh(face.mesh.points - np.float32([window.left, window.top, 0]))
+    mesh = face.mesh and FaceMesh(face.mesh.points - np.array([*window[:2], 0], np.float32))
     return Face(face.box.moved(-window.left, -window.top), landmarks, face.score, mesh)

@@ -59,5 +59,7 @@ class BlazeHand:
     def _read(self, pixels: Pixels, centre: complex, top_edge: complex) -> Hand:
         crop = upright_crop(pixels, centre, top_edge, _HAND_SIDE)
         values, presence, metres = self._joints.run(crop)
-        fractions = with_true_depth(values.reshape(-1, 3) / _HAND_SIDE, metres.reshape(-1, 3))
+        fractions = with_true_depth(
+            values.reshape(-1, 3) / np.float32(_HAND_SIDE), metres.reshape(-1, 3)
+        )
         return Hand(in_picture(fractions, centre, top_edge), presence.item())

@@ -43,5 +43,5 @@ class FaceMeshNetwork:
 
     def _read(self, pixels: Pixels, centre: complex, top_edge: complex) -> FaceMesh:
         values, presence = self._network.run(upright_crop(pixels, centre, top_edge, _SIDE))
-        points = in_picture(values.reshape(-1, 3) / _SIDE, centre, top_edge)
+        points = in_picture(values.reshape(-1, 3) / np.float32(_SIDE), centre, top_edge)
         return FaceMesh(points, (1 + math.tanh(presence.item() / 2)) / 2)

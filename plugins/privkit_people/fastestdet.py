@@ -25,8 +25,8 @@ class FastestDet:
     def detect(self, pixels: Pixels, threshold: float) -> Sequence[Sighting]:
         batch = cv2.dnn.blobFromImage(pixels, 1 / 255, (_SIDE, _SIDE), swapRB=True)
         (output,) = self._network(torch.from_numpy(batch))
-        scores, boxes = _decode(output[0])
-        scores = (scores * (output[0, _PERSON:].argmax(0).flatten() == 0)).tolist()
+        any_class, boxes = _decode(output[0])
+        scores = (any_class * (output[0, _PERSON:].argmax(0).flatten() == 0)).tolist()
         picture = Box(0, 0, pixels.shape[1], pixels.shape[0])
         corners = (boxes * torch.tensor(picture[2:] * 2)).tolist()
         sized = [(left, top, right - left, bottom - top) for left, top, right, bottom in corners]

@@ -39,10 +39,8 @@ def read_people(
     """Find everyone and read their pose, as a protector would get them. Nothing is written."""
     path = Path(source)
     opened, chosen = open_plan(plan, Settings(**settings))
-    pipeline, planned = (
-        Pipeline(chosen, progress),
-        opened and match_inputs(opened, [path]).get(path),
-    )
+    planned = match_inputs(opened, [path]).get(path) if opened else None
+    pipeline = Pipeline(chosen, progress)
     clip = read_clip(path, progress)
     context = pipeline.context_for(clip, Origin(path.name), planned)
     context.backends.fetch(LANDMARKER)

@@ -36,7 +36,8 @@ class Light(NamedTuple):
         exposure = np.interp(white, (0, 120, 230), (0.5, 0.82, 1.06))
         colourful = ramp(np.percentile(np.ptp(frame.pixels[::8, ::8], axis=2), 99.9), 6, 16).item()
         side = (luma[:, 16:].mean() - luma[:, :16].mean()) / (luma.mean() + 10)
-        return cls(*tint * exposure, min(0.5 * black, 30), colourful, np.tanh(4 * side - 0.3))
+        red, green, blue = tint * exposure
+        return cls(red, green, blue, min(0.5 * black, 30), colourful, np.tanh(4 * side - 0.3))
 
     def on(self, mesh: Mesh) -> Floats:
         """The colour of each point, under a soft sun and the sky."""

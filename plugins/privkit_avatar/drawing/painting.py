@@ -41,7 +41,7 @@ def paint(
     colours = light.graded(look.top + 0 * mesh.colours) if is_flat else light.on(mesh)
     picture, depth = rasterize(np.c_[inside, mesh.points[:, 2]], colours, mesh.triangles, *samples)
 
-    def in_box(layer: NDArray[np.generic]) -> Plane:
+    def in_box(layer: NDArray[np.uint8]) -> Plane:
         method = cv2.INTER_AREA if zoom >= 1 else cv2.INTER_LINEAR
         resized = cv2.resize(layer, (box.width, box.height), interpolation=method)
         # No lens is as sharp as a drawing.
@@ -78,8 +78,9 @@ def _showing(box: Box, pose: rig.Pose, hidden: NDArray[np.bool_]) -> Plane:
     grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     shown = np.vstack([places[~hidden], arms[is_free]])
     lead = _nearest(cdist(grid, places[hidden])) - _nearest(cdist(grid, shown))
-    lead = cv2.resize(lead.reshape(64, 64), (box.width, box.height))
-    return ramp(lead, -1.5, 1.5).astype(np.float32)
+    return ramp(cv2.resize(lead.reshape(64, 64), (box.width, box.height)), -1.5, 1.5).astype(
+        np.float32
+    )
 
 
 def _nearest(distances: Floats) -> Floats:

@@ -22,7 +22,12 @@ def rasterize(
     top, middle, bottom = corners[np.arange(len(corners))[:, None], order].swapaxes(0, 1)
 
     rows, triangle = _counted(top[:, 1], bottom[:, 1], height)
-    top, middle, bottom, y = top[triangle], middle[triangle], bottom[triangle], rows + 0.5
+    top, middle, bottom, y = (
+        top[triangle],
+        middle[triangle],
+        bottom[triangle],
+        (rows + 0.5).astype(np.float32),
+    )
     is_upper = (y < middle[:, 1])[:, None]
     long = _at(y, top, bottom)
     short = _at(y, np.where(is_upper, top, middle), np.where(is_upper, middle, bottom))
@@ -54,6 +59,8 @@ def _counted(
     return np.arange(len(owners)) + (last - counts.cumsum()).repeat(counts), owners
 
 
-def _at(y: Floats, start: NDArray[np.float32], end: NDArray[np.float32]) -> NDArray[np.float32]:
-    share = (y.astype(np.float32) - start[:, 1]) / np.maximum(end[:, 1] - start[:, 1], 1e-6)
+def _at(
+    y: NDArray[np.float32], start: NDArray[np.float32], end: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    share = (y - start[:, 1]) / np.maximum(end[:, 1] - start[:, 1], 1e-6)
     return np.asarray(start + share[:, None] * (end - start), np.float32)

@@ -75,8 +75,8 @@ def _mouth(expression: Expression) -> Iterator[Loft]:
         yield patch(0.8 * width * along, upper_lip + 0.1 * half_gap - teeth, teeth, 0.003, _WHITE)
 
 
-def _on_face(across: ArrayLike, height: ArrayLike, out: float = 0) -> Floats:
-    width, depth, ahead = (np.interp(height, _SKULL[:, 0], _SKULL[:, k]) for k in (1, 2, 3))  # type: ignore[arg-type]
+def _on_face(across: Floats | float, height: Floats | float, out: float = 0) -> Floats:
+    width, depth, ahead = (np.interp(height, _SKULL[:, 0], _SKULL[:, k]) for k in (1, 2, 3))
     forward = ahead + depth * np.sqrt(np.clip(1 - (across / width) ** 2, 0, 1)) + out
     return np.stack(np.broadcast_arrays(across, height, forward), axis=-1)
 

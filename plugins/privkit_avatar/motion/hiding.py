@@ -28,7 +28,7 @@ def hidden_places(
     flags = []
     for own, pose, mask in zip(joints, poses, showing, strict=True):
         places = _along(own[_PERSON_CHAIN, :2])
-        is_inside = ((places >= 0) & (places <= bounds[2:])).all(axis=2)
+        is_inside = np.asarray(((places >= 0) & (places <= bounds[2:])).all(axis=2))
         distances = mask.distances(places.reshape(-1, 2)).reshape(2, -1) / pose.size
         hidden = np.zeros_like(is_inside)
         for side, row in enumerate(distances):

@@ -12,6 +12,7 @@ from privkit import Face, FaceMesh, Pixels
 from privkit_face import zones
 from privkit_face.blend.acting import expression_of
 from privkit_face.blend.features import ABOVE_THE_LIP
+from privkit_face.blend.lighting import blurred
 from privkit_face.head import Floats, colours_at, half_width, on_surface, pose_of
 
 # Differences that look equally wrong, in the order of `Traits.fit`.
@@ -46,7 +47,7 @@ def _inner_face() -> Floats:
 
 def traits_of(pixels: Pixels, face: Face) -> Traits:
     pose, points = pose_of(face), _whole_face()
-    smooth = cv2.GaussianBlur(pixels.astype(np.float32), (0, 0), 0.025 * pose.unit)
+    smooth = blurred(pixels.astype(np.float32), 0.025 * pose.unit)
     colours = colours_at(smooth, pose, points)
     skin = zones.like_skin(colours, points)
     clutter = 1 - skin[zones.features(points) < 0.1].mean()

@@ -32,7 +32,7 @@ def warped(pixels: Pixels, mesh: FaceMesh, places: Floats, behind: Floats) -> Fl
     sources = sources.clip(mesh.points[own, :2].min(1) - 0.5, mesh.points[own, :2].max(1) + 0.5)
     source_map = np.zeros((*owners.shape, 2), np.float32)
     source_map[rows, columns] = sources
-    colours = cv2.remap(pixels, source_map, None, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+    colours = cv2.remap(pixels, source_map, None, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
     return np.asarray(np.where(owners[..., None] >= 0, colours, behind), np.float32)
 
 

@@ -70,7 +70,7 @@ def _in_cells(look: Look, pixels: Pixels, places: Finds, tilts: Numbers, cell: _
     batch = (_SHEET // cell.side) ** 2
     seen = joined(_on_sheet(look, cuts[at : at + batch], cell) for at in range(0, len(cuts), batch))
     turns = places.sizes[:, None] / cell.face * np.exp(1j * np.radians(tilts))
-    return seen.mapped(turns.ravel(), places.centres.repeat(tilts.shape[1]))
+    return seen.mapped(np.asarray(turns, complex).ravel(), places.centres.repeat(tilts.shape[1]))
 
 
 def _on_sheet(look: Look, cuts: Sequence[Pixels], cell: _Cell) -> Finds:

@@ -89,7 +89,7 @@ def _holes_near(
         for index, way in takewhile(lambda each: each[0] == key or each[0] not in keys, side):
             for box, margin in places.boxes(index, task.people):
                 hole = box.grown(margin + reach)
-                yield CameraMotion.footprint(np.linalg.inv(way), hole) or hole
+                yield CameraMotion.footprint(np.linalg.inv(way).astype(float), hole) or hole
 
 
 def _between(
