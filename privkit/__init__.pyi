@@ -43,6 +43,8 @@ from ._types.clip import Clip as Clip
 from ._types.clip import Frame as Frame
 from ._types.clip import Kind as Kind
 from ._types.clip import Pixels as Pixels
+from ._types.coarse_path import CoarsePath as CoarsePath
+from ._types.coarse_path import coarse_path as coarse_path
 from ._types.contracts.values import ContractError as ContractError
 from ._types.contracts.values import expect_floats as expect_floats
 from ._types.contracts.values import expect_number as expect_number

@@ -24,7 +24,6 @@ def joints_near(source: Landmarks, drawn: Landmarks | None) -> tuple[int, int]:
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    landmarker, name = evidence.backends.get(LANDMARKER), evidence.backends.name(LANDMARKER)
     is_readable = getattr(evidence.options, "style", "figure") == "figure"
     counts = {person.number: np.zeros(2) for person in evidence.people}
     for original, saved in zip(evidence.original, evidence.visible or evidence.saved, strict=True):
@@ -32,7 +31,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
             if not (seen := person.sightings.get(saved.index)):
                 continue
             # Where they were not found, the place may have been empty all along.
-            body = seen.core if seen.basis == "found" else None
+            body = seen.core if seen.basis == "found" and seen.mask else None
             body = body.without(seen.spared) if body and seen.spared else body
             yield Measurement(
                 what="share of the person's pixels that the saved file has unchanged",
@@ -42,6 +41,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 frame=saved.index,
             )
             if is_readable and seen.landmarks and evidence.is_sampled(saved.index):
+                landmarker = evidence.backends.get(LANDMARKER)
                 (drawn,) = landmarker.find_landmarks(saved.pixels, [seen.box])
                 counts[person.number] += joints_near(seen.landmarks, drawn)
     for number, (near, total) in counts.items():
@@ -52,7 +52,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 limit=_ASTRAY_LIMIT,
                 person=number,
                 required=False,
-                backend=name,
+                backend=evidence.backends.name(LANDMARKER),
             )
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from privkit import LANDMARKER, Backends, Frame, Protector, Stage, Task
+from privkit import LANDMARKER, Backends, Frame, Kind, Protector, Stage, Task
 from privkit_avatar.options import AvatarOptions
 
 if TYPE_CHECKING:
@@ -30,15 +30,27 @@ class Avatar(Protector):
     )
     options: AvatarOptions
 
+    def prepare_for(self, kind: Kind) -> None:
+        if kind == Kind.VIDEO and self.options.walk == "own":
+            self.needs_landmarks = self.needs_masks = False
+            self.caveat = (
+                "The stand-in keeps path, speed and rough size, which can identify someone."
+            )
+
     def fetch_models(self, backends: Backends) -> None:
-        backends.get(LANDMARKER)
+        if self.needs_landmarks:
+            backends.get(LANDMARKER)
 
     def protect(self, task: Task) -> Iterator[Frame]:
         from privkit_avatar.drawing.scene import Scene
         from privkit_avatar.figure.looks import cast_looks
-        from privkit_avatar.motion.performance import performances_in
+        from privkit_avatar.motion.performance import own_walks, performances_in
 
-        performances = performances_in(task, self.options.smallest)
+        performances = (
+            performances_in(task, self.options.smallest)
+            if self.needs_landmarks
+            else own_walks(task)
+        )
         looks = cast_looks([each.person for each in performances], task.person_seeds, task.rng)
         scene = Scene(performances, looks, self.options.style, task.clip.fps)
         for frame in task.clip:

@@ -35,9 +35,11 @@ def register_commands(register: Callable[[str, Callable[..., None]], None]) -> N
     from privkit_gait.commands.evaluate import evaluate
     from privkit_gait.commands.extract import extract
     from privkit_gait.commands.protect import protect
+    from privkit_gait.commands.release import release
     from privkit_gait.commands.train import train
 
     register("gait protect", protect)
+    register("gait release", release)
     register("gait extract", extract)
     register("gait train", train)
     register("gait evaluate", evaluate)

@@ -7,16 +7,29 @@ from pydantic import Field, field_validator, model_validator
 
 from privkit import Options
 
-Method = Literal["diffusion", "vae", "contour"]
+Method = Literal["diffusion", "vae", "contour", "reenact"]
 Strength = Literal["low", "medium", "high"]
-Held = Literal["lean", "trunk", "steps", "classifier"]
+Held = Literal[
+    "lean",
+    "trunk",
+    "steps",
+    "classifier",
+    "cadence",
+    "step-length",
+    "asymmetry",
+    "arm-swing",
+    "height",
+]
 
 IOU_OF_STRENGTH = {"low": 0.93, "medium": 0.901, "high": 0.85}
 
 
 class GaitOptions(Options):
     method: Method = "diffusion"
-    """diffusion optimizes through the U-Net and the VAE, vae without the U-Net, contour neither."""
+    """diffusion optimizes through the U-Net and the VAE, vae without the U-Net, contour neither.
+
+    reenact, the default in a video, has another body walk the same way.
+    """
     recipe: Literal["clean", "paper"] = "clean"
     """clean adds a smooth change, a fixed IoU and tidying; paper is the paper's plain loop."""
     strength: Strength = "medium"
@@ -41,15 +54,21 @@ class GaitOptions(Options):
     """How many of those steps the inversion goes up."""
 
     hold: tuple[Held, ...] = ()
-    """What to keep steady, joined by commas: lean, trunk, steps, classifier."""
+    """What to keep, joined by commas: lean, trunk, steps, classifier, cadence, step-length,
+    asymmetry, arm-swing, height."""
     hold_weight: float = Field(default=1.0, gt=0, le=1000)
     """How firmly. What is held is not hidden."""
+    hold_precision: float = Field(default=1.0, ge=0.1, le=20)
+    """For reenact: 2 rounds each held measure twice as coarsely, which hides more."""
 
     @field_validator("hold", mode="before")
     @classmethod
     def _split(cls, given: object) -> object:
         if isinstance(given, str):
-            return sorted({name.strip().lower() for name in given.split(",")} - {"", "none"})
+            return sorted(
+                {"-".join(name.lower().replace("_", " ").split()) for name in given.split(",")}
+                - {"", "none"}
+            )
         return given
 
     def push(self, attempt: int) -> float:
@@ -76,6 +95,8 @@ class GaitOptions(Options):
             raise ValueError("impersonation and obfuscation cannot both be 0")
         if self.depth > 0.4 * self.ddim_steps:
             raise ValueError("depth can be at most 0.4 times ddim_steps")
+        if self.target and self.method == "reenact":
+            raise ValueError("reenact draws a walker of its own, and takes no target")
         if self.target and (self.same_target_per_subject or not self.impersonation):
             raise ValueError(
                 "a named target goes with neither obfuscation only nor one for each subject"

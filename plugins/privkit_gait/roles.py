@@ -127,6 +127,14 @@ AUDITOR: Role[Recognizer] = Role(
     probe=_probe_recognizer,
     from_file=_file_of("recognizer"),
 )
+# It neither protects nor chooses among attempts, so nothing is fitted to it.
+JUDGE: Role[Recognizer] = Role(
+    "gait-judge",
+    default="gait-profile",
+    contract=contracts.RECOGNIZER_CONTRACT,
+    probe=_probe_recognizer,
+    from_file=_file_of("recognizer"),
+)
 DESCRIPTOR: Role[Recognizer] = Role(
     "gait-descriptor",
     default="gait-gei",

@@ -24,7 +24,6 @@ from privkit._output.paths import (
 from privkit._output.publish import require_writable
 from privkit._output.receipts import is_aid, require_state_folder
 from privkit._output.sequence_paths import pair_sequences
-from privkit._people.choices import Choices
 from privkit._pipeline.pipeline import Pipeline
 from privkit._plans.match_plan import match_inputs
 from privkit._plans.opening import open_plan, plan_file
@@ -58,6 +57,7 @@ def protect(
     device: str = "auto",
     offline: bool = False,
     kind: Kind | None = None,
+    subject_level: int = 1,
     plan: Plan | StrPath | None = None,
     report: StrPath | None = None,
     preview: StrPath | None = None,
@@ -83,6 +83,7 @@ def protect(
         options=options or {},
         use=use or {},
         preset=preset,
+        subject_level=subject_level,
         look_every=look_every,
         keep_audio=keep_audio,
         audit=audit,
@@ -102,9 +103,9 @@ def protect(
     paths = as_paths(inputs, output)
     if kind not in [None, *Kind]:
         raise UsageError(f"Files can be of the kinds {', '.join(Kind)}, not {kind}.")
-    if opened and kind == Kind.SILHOUETTES:
+    if opened and kind == Kind.SILHOUETTES and not any(entry.frames for entry in opened.inputs):
         raise UsageError("A plan is for photos and videos only.")
-    destinations, skipped = _destinations(paths, output, kind, pipeline.choices)
+    destinations, skipped = _destinations(paths, output, kind, pipeline)
     if opened:
         skipped |= {str(each.source): "a preview" for each in destinations if is_aid(each.source)}
         destinations = [each for each in destinations if str(each.source) not in skipped]
@@ -117,6 +118,7 @@ def protect(
     also_read = [*pipeline.choices.named_paths(), *plan_file(plan)]
     _refuse_bad_files(destinations, also_read, report_path, preview_path, pipeline, force)
     sources = [each.source for each in destinations]
+    sources = list(filter(is_video, sources)) if kind == Kind.SILHOUETTES else sources
     planned = match_inputs(opened, sources) if opened else {}
     for entry in planned.values():
         pipeline.choices.with_plan(entry)
@@ -143,13 +145,14 @@ def protect(
 
 
 def _destinations(
-    paths: Sequence[Path], output: str | None, kind: Kind | None, choices: Choices
+    paths: Sequence[Path], output: str | None, kind: Kind | None, pipeline: Pipeline
 ) -> tuple[list[Destination], dict[str, str]]:
+    choices = pipeline.choices
     if kind == Kind.SILHOUETTES:
         if choices.goes_by_numbers and any(map(is_video, paths)):
             raise UsageError("Every walk in a video gets the same choice, so name no people.")
         choices.require_kind(kind)
-        return pair_sequences(paths, output)
+        return pair_sequences(paths, output, pipeline.settings.subject_level)
     wanted = [kind] if kind else [Kind.PHOTO, Kind.VIDEO]
     taken = [each for each in wanted if choices.take(each)]
     for each in [kind_of(path) for path in paths if not path.is_dir()] + wanted[:1] * (not taken):

@@ -79,7 +79,7 @@ class Worker:
         return done
 
     def _walks(self, job: Job) -> Iterator[JobResult]:
-        walks, notices, context = cut_out_walks(job.destination, self._pipeline)
+        walks, notices, context = cut_out_walks(job.destination, self._pipeline, job.planned)
         cutting = ResumeInfo().with_backends_of(context)
         if not walks:
             yield JobResult(job.destination, nobody_walks(job.destination, notices), None, cutting)

@@ -17,7 +17,7 @@ from privkit._types.settings import KEEP
 # Kept free, so that making one of them a shared option breaks no plugin's command.
 _RESERVED = {"except_like", "like", "others", "person", "plan"}
 # Never reserved, so a plugin's option of this name takes the shared one's place.
-_YIELDED = {"look_every", "person_seed", "redo", "same"}
+_YIELDED = {"look_every", "person_seed", "redo", "same", "subject_level"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Request:
     preview: Path | None = None
     plan: Path | None = None
     like: Mapping[str, str] = field(default_factory=dict)
+    subject_level: int = 1
 
 
 def _run(
@@ -94,6 +95,7 @@ def _run(
             inputs,
             output,
             kind=Kind(request.kind) if request.kind else None,
+            subject_level=request.subject_level,
             plan=request.plan,
             report=report,
             preview=request.preview,
@@ -169,8 +171,15 @@ def _on_sequences(
         Path | None,
         valued("--preview", "FILE.gif", "Animate the first source, result and difference."),
     ] = None,
+    subject_level: Annotated[
+        int, valued("--subject-level", "N", "Which level of folders is the subject. Default: 1.")
+    ] = 1,
+    plan: flags.PlanFile = None,
 ) -> Request:
-    return Request(method.protector, {}, _given_options(method), "silhouettes", preview)
+    options = _given_options(method)
+    return Request(
+        method.protector, {}, options, "silhouettes", preview, plan, subject_level=subject_level
+    )
 
 
 def chain(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from privkit._media.sequences.find_sequences import ARRAY_SUFFIXES, FRAME_SUFFIXES, find_sequences
+from privkit._media.sequences.find_sequences import (
+    ARRAY_SUFFIXES,
+    FRAME_SUFFIXES,
+    find_sequences,
+    subject_of,
+)
 from privkit._media.sorts import is_video
 from privkit._media.videos.formats import VIDEO_WRITTEN
 from privkit._output.paths import Destination, marked, real, sibling
@@ -17,7 +22,7 @@ _NOT_WRITTEN = (*FRAME_SUFFIXES, ".npz", ".mp4", ".avi", ".mov")
 
 
 def pair_sequences(
-    inputs: Sequence[Path], output: str | None
+    inputs: Sequence[Path], output: str | None, subject_level: int = 1
 ) -> tuple[list[Destination], dict[str, str]]:
     """Also returns the files that are not taken as inputs, each with the reason."""
     destinations: list[Destination] = []
@@ -31,8 +36,13 @@ def pair_sequences(
             raise UsageError(f"{given} is one picture. Give the folder that holds all the frames.")
         # A missing input fails in its own result, and the others go on.
         found = find_sequences(given) if given.exists() else Dataset({given.name: [given]}, {})
+        if not found.subjects and (in_folder := videos_in(given, output, "protected")):
+            videos += in_folder
+            taken = {str(each.source) for each in in_folder}
+            skipped |= {path: why for path, why in found.skipped.items() if path not in taken}
+            continue
         skipped |= found.skipped
-        destinations += _for_input(given, found, output, is_alone=len(inputs) == 1)
+        destinations += _for_input(given, found, output, subject_level, is_alone=len(inputs) == 1)
     if not (destinations or videos):
         raise PrivkitError(f"There are no silhouette sequences in {', '.join(map(str, inputs))}.")
     subjects: dict[str, list[Path]] = {}
@@ -59,8 +69,21 @@ def for_video(video: Path, output: str | None, mark: str) -> Destination:
     return Destination(video, Origin(video.name), root / video.stem, failed / video.stem)
 
 
+def videos_in(folder: Path, output: str | None, mark: str) -> list[Destination]:
+    """Mirrored, so that a folder of one subject's videos gives a folder of their walks."""
+    root = Path(output) if output else sibling(folder, mark)
+    failed, videos = sibling(root, "failed"), []
+    for video in sorted(folder.rglob("*")):
+        below = video.relative_to(folder)
+        is_hidden = any(part.startswith(".") for part in below.parts)
+        if video.suffix.lower() not in FRAME_SUFFIXES and not is_hidden and is_video(video):
+            stem = below.with_suffix("")
+            videos.append(Destination(video, Origin(below.as_posix()), root / stem, failed / stem))
+    return videos
+
+
 def _for_input(
-    given: Path, found: Dataset, output: str | None, *, is_alone: bool
+    given: Path, found: Dataset, output: str | None, level: int, *, is_alone: bool
 ) -> list[Destination]:
     sources = [source for paths in found.subjects.values() for source in paths]
     name = real(given).name if given.name in ("", "..") else given.name
@@ -88,7 +111,7 @@ def _for_input(
                 continue
             raise UsageError(f"The output folder holds the input {source}. Choose another.")
         below = source.relative_to(given)
-        subject = below.parts[0] if is_alone and below.parts else str(given)
+        subject = subject_of(below, level) if is_alone and below.parts else str(given)
         origin = Origin(Path("" if is_alone and below.parts else name, below).as_posix(), subject)
         place = prefix / below
         destinations.append(Destination(source, origin, root / place, failed / place))

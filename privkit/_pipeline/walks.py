@@ -15,6 +15,7 @@ from privkit._report.records import backend_records
 from privkit._types.dataset import Origin
 from privkit._types.geometry import Box
 from privkit._types.person import Person, finds_of
+from privkit._types.plan import PlannedInput
 from privkit._types.report import BackendRecord, Result, Status
 from privkit._types.roles import SILHOUETTE_ALIGNER
 
@@ -36,13 +37,16 @@ class Walk:
     """Those that cut it out."""
 
 
-def cut_out_walks(video: Destination, pipeline: Pipeline) -> tuple[list[Walk], list[str], Context]:
+def cut_out_walks(
+    video: Destination, pipeline: Pipeline, planned: PlannedInput | None = None
+) -> tuple[list[Walk], list[str], Context]:
     """With notices. The outputs lie beside `video.output`, in OpenGait's layout."""
     from privkit._media.videos.read_video import read_video
 
     clip = read_video(video.source, pipeline.progress).clip
-    context = pipeline.context_for(clip, video.origin)
-    found, backends = context.kind.find_bodies(clip, context), context.backends
+    context = pipeline.context_for(clip, video.origin, planned)
+    kind, backends = context.kind, context.backends
+    found = kind.from_entry(planned, clip, context) if planned else kind.find_bodies(clip, context)
     whole = {number: _whole_frames(person, clip.box) for number, person in found.people.items()}
     parts = {number: frames for number, frames in whole.items() if len(frames) >= _FEWEST_FRAMES}
     found = replace(found, people={person.number: person for person in found.restricted(parts)})

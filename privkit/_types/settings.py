@@ -48,6 +48,8 @@ class Settings:
     use: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     preset: str | None = None
+    subject_level: int = 1
+    """In a tree of silhouettes, which level of folders names the subjects."""
     look_every: int | None = _setting(None, Changes.VIDEOS)
     """Frames from one key frame of a video to the next. None leaves that to the frame rate."""
     keep_audio: bool = _setting(False, Changes.VIDEOS)

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Clip, Person, Sighting, Task
+from privkit import Clip, Person, Sighting, Task, coarse_path
 from privkit_avatar.motion import trust
-from privkit_avatar.motion.hiding import hidden_places
+from privkit_avatar.motion.hiding import hidden_places, places_on
 from privkit_avatar.motion.reading import Reading, reading_of
 from privkit_avatar.motion.rig import Pose, poses_of
 from privkit_avatar.motion.stances import stances_of
+from privkit_avatar.motion.strolling import strolling
 from privkit_avatar.motion.timeline import stretches
 
 # In seconds: the longest doubt that a stand-in carries on through, and its shortest appearance.
@@ -50,6 +51,27 @@ def performances_in(task: Task, smallest: int) -> list[Performance]:
             showing = trust.where_people_show(seen, [seen, *others], *frames, kept)
             moments[person.number][index] = _Moment(reading, doubt, showing)
     return [_performance(person, moments[person.number], task.clip) for person in task.people]
+
+
+def own_walks(task: Task) -> list[Performance]:
+    """Only a coarse path is read of each person."""
+    performances = []
+    for person in sorted(task.people, key=lambda each: each.sightings[min(each.sightings)].box):
+        boxes = {at: seen.box for at, seen in person.sightings.items() if seen.basis != "assumed"}
+        upright = {at: box for at, box in boxes.items() if box.height >= 1.2 * box.width}
+        inside = {at: b for at, b in upright.items() if b.grown(1).share_inside(task.clip.box) == 1}
+        performances.append(result := Performance(person))
+        if 2 * len(upright) < len(boxes) or not inside:
+            result.doubts = dict.fromkeys(person.sightings, "no whole, upright walker shows")
+            continue
+        frames, seed = range(min(boxes), max(boxes) + 1), task.person_seeds.get(person.number)
+        rng = task.rng if seed is None else np.random.default_rng([seed, 1])
+        poses = strolling(coarse_path(inside, frames, task.clip.fps), task.clip.fps, rng)
+        result.poses = {
+            at: pose for at, pose in zip(frames, poses, strict=True) if at in person.sightings
+        }
+        result.hidden = dict.fromkeys(result.poses, np.zeros(places_on(poses[0]).shape[:2], bool))
+    return performances
 
 
 def _beside(number: int, index: int, task: Task) -> list[Sighting]:

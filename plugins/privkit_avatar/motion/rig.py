@@ -43,7 +43,8 @@ class Pose:
 
 
 def poses_of(stances: Stances, bounds: Box, fps: float) -> list[Pose]:
-    joints, wanted = _skeleton(stances), stances.joints[:, _SOURCES, :2]
+    joints = skeleton_of(stances.hips, stances.chest, stances.head, stances.neck, stances.limbs)
+    wanted = stances.joints[:, _SOURCES, :2]
     is_inside = ((wanted >= 0) & (wanted <= bounds[2:])).all(axis=-1, keepdims=True)
     in_view = timeline.calm(stances.in_view[:, _SOURCES, None] * is_inside, 0.2, fps)
     size, place = _fitted(joints[..., :2], wanted, _SAY * (in_view + 0.01), fps)
@@ -59,15 +60,15 @@ def poses_of(stances: Stances, bounds: Box, fps: float) -> list[Pose]:
     ]
 
 
-def _skeleton(stances: Stances) -> Floats:
+def skeleton_of(hips: Floats, chest: Floats, head: Floats, neck: Floats, limbs: Floats) -> Floats:
     def pair(middle: Floats | float, frames: Floats, half: float) -> Floats:
         return np.asarray(middle + j.SIDES * half * frames[:, None, 0])
 
-    upper_arms, forearms, thighs, shins, feet = stances.limbs.swapaxes(0, 1)
-    top = TRUNK * stances.chest[:, None, 1]
-    ears = pair(top + NECK * stances.neck[:, None], stances.head, _HALF_HEAD)
-    arms = [pair(top, stances.chest, _HALF_SHOULDERS), _UPPER_ARM * upper_arms, _FOREARM * forearms]
-    legs = [pair(0, stances.hips, _HALF_HIPS), _THIGH * thighs, _SHIN * shins]
+    upper_arms, forearms, thighs, shins, feet = limbs.swapaxes(0, 1)
+    top = TRUNK * chest[:, None, 1]
+    ears = pair(top + NECK * neck[:, None], head, _HALF_HEAD)
+    arms = [pair(top, chest, _HALF_SHOULDERS), _UPPER_ARM * upper_arms, _FOREARM * forearms]
+    legs = [pair(0, hips, _HALF_HIPS), _THIGH * thighs, _SHIN * shins]
     legs.append(_FOOT * feet + 0.05 * shins)
     return np.stack([ears, *np.cumsum(arms, axis=0), *np.cumsum(legs, axis=0)], axis=1)
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from privkit import Evidence, Measurement, PrivkitError
-from privkit_gait.audit.gallery import gallery_of
+from privkit_gait.audit.reenacted import judged
 from privkit_gait.options import IOU_OF_STRENGTH
 from privkit_gait.recognition.embedding import embed
+from privkit_gait.recognition.gallery import gallery_of
 from privkit_gait.recognition.similarity import closest, similarity
 from privkit_gait.roles import AUDITOR, DESCRIPTOR
 from privkit_gait.silhouettes.alignment import (
@@ -30,6 +31,7 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
     if not len(saved):
         raise PrivkitError("Nothing is left of the walk. The figure may be too small.")
     yield from _matches(evidence, source, saved, aligned_alike(pairs()))
+    yield from judged(evidence, source, saved)
 
     descriptor = evidence.backends.get(DESCRIPTOR)
     if descriptor.threshold is not None:

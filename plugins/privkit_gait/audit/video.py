@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from privkit import Evidence, Mask, Measurement, PrivkitError
+from privkit_gait.audit.reenacted import COPY_FROM
 from privkit_gait.footage.window import Window, colour_of, pack, unpacked
 from privkit_gait.recognition.similarity import similarity_to_source
 from privkit_gait.roles import AUDITOR
 from privkit_gait.silhouettes.alignment import masks_of
 from privkit_gait.silhouettes.measures import mean_iou
 
-_SAME_COLOUR = 70
+_SAME_COLOUR, _UNCHANGED = 70, 6
 _READ_WELL_UP_TO = 0.4
 
 
@@ -46,4 +47,25 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
             limit=auditor.threshold,
             person=number,
             backend=name,
+        )
+
+
+def measure_reenacted(evidence: Evidence) -> Iterator[Measurement]:
+    """The removal's own checks have shown that the person is gone. This one catches their shape."""
+    overlaps: dict[int, list[float]] = {person.number: [] for person in evidence.people}
+    for original, saved in zip(evidence.original, evidence.saved, strict=True):
+        for person in evidence.people:
+            if (seen := person.sightings.get(saved.index)) and seen.basis == "found":
+                body, box = seen.region, seen.region.box
+                now = saved.pixels[box.slices].astype(np.int16)
+                drawn = np.abs(now - colour_of(person)).max(axis=2) <= _SAME_COLOUR
+                left = np.abs(now - original.pixels[box.slices]).max(axis=2) <= _UNCHANGED
+                shape = mean_iou([body.pixels], [drawn]) * (not body.pixels.all())
+                overlaps[person.number].append(max(shape, left[body.pixels].mean()))
+    for number, values in overlaps.items():
+        yield Measurement(
+            what="overlap of the drawn walk with the person's, or share of them unchanged",
+            value=float(np.mean(values or [0])),
+            limit=COPY_FROM,
+            person=number,
         )

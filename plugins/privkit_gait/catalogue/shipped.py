@@ -11,7 +11,7 @@ from privkit import (
     Role,
     Setup,
 )
-from privkit_gait.roles import AUDITOR, DESCRIPTOR, PRIOR, SURROGATE, VIEW_FINDER
+from privkit_gait.roles import AUDITOR, DESCRIPTOR, JUDGE, PRIOR, SURROGATE, VIEW_FINDER
 
 WEIGHTS = Path(__file__).parent.with_name("weights")
 
@@ -47,6 +47,7 @@ BACKENDS = (
     _backend("gait-residual", "A residual network on each frame", SURROGATE, AUDITOR),
     _backend("gait-pooled", "A network on features pooled over time", SURROGATE, AUDITOR),
     _backend("gait-motion", "A network on triplets of frames", SURROGATE, AUDITOR),
+    _backend("gait-profile", "A network on the width and place of each row", JUDGE, AUDITOR),
     _backend("gait-gei", "PCA and LDA on the mean frame", SURROGATE, AUDITOR, DESCRIPTOR),
     _backend("gait-view", "LDA on the mean frame, for the camera's view", VIEW_FINDER),
 )

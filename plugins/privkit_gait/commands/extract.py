@@ -10,12 +10,18 @@ from privkit_gait.commands.flags import Device
 
 
 def extract(
-    inputs: Annotated[list[Path], typer.Argument(metavar="VIDEO", readable=False)],
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="VIDEO", help="Videos, or folders of them.", readable=False),
+    ],
     output: Annotated[
         str | None,
         typer.Option(
             "--output", "-o", metavar="FOLDER", help="Default: NAME.silhouettes beside it."
         ),
+    ] = None,
+    plan: Annotated[
+        Path | None, typer.Option(metavar="FILE.json", help="Take the people from this plan.")
     ] = None,
     use: Annotated[
         list[str] | None, typer.Option(metavar="ROLE=BACKEND", help="Pick a backend.")
@@ -36,6 +42,7 @@ def extract(
         report = privkit.extract_silhouettes(
             inputs,
             output,
+            plan=plan,
             force=force,
             progress=progress,
             use={

@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 MethodFlag = Annotated[
-    Literal["diffusion", "vae", "contour"] | None,
-    typer.Option(help="diffusion (the default), vae without the U-Net, or the paper's baseline."),
+    Literal["diffusion", "vae", "contour", "reenact"] | None,
+    typer.Option(
+        help="diffusion (the default) reshapes the walk; so do vae and contour. reenact has another body walk it."
+    ),
 ]
 StrengthFlag = Annotated[
     Literal["low", "medium", "high"] | None,

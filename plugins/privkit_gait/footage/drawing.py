@@ -18,12 +18,17 @@ from privkit import (
     run_protector,
 )
 from privkit_gait.footage.window import Window, colour_of, pack, unpacked
+from privkit_gait.options import GaitOptions
 from privkit_gait.recognition.similarity import similarity_to_source
+from privkit_gait.reenact.actor import Actor
+from privkit_gait.reenact.cues import cues_in_video
+from privkit_gait.reenact.staging import placed
 from privkit_gait.roles import AUDITOR
 from privkit_gait.silhouettes.alignment import Masks, masks_of
 from privkit_gait.silhouettes.figure import shows_two
 
-_FEWEST_FRAMES = 8
+_NOT_HIDDEN = "no changed walk hid whose it is"
+_FEWEST_FRAMES, _FEWEST_REENACTED = 8, 3
 # Video holds colour at half size, which leaves little of a smaller silhouette.
 _LEAST_HEIGHT = 48
 _SURE = 0.7
@@ -33,26 +38,64 @@ _MARGIN = 0.04
 _READ_BACK_FROM = 180
 
 
+Placed = tuple[set[int], Iterator[Mask]]
+"""The frames of a walk, and its body in each."""
+
+
 def draw_walks(task: Task, changer: Protector) -> Iterator[Frame]:
     """`changer` is the protector that changes one person's silhouettes."""
     people = sorted(task.people, key=lambda person: person.number)
-    walks = []
+    walks, covered = [], []
     for done, person in enumerate(people):
-        window = Window(person)
-        walk, reason = None, _obstacle(person, window)
-        if not reason and person.number not in task.failed_before:
-            walk = _changed(window.source(), changer, task, _share_of(task, done, len(people)))
-        if walk:
-            walks.append((colour_of(person), set(window.places), window.placed(walk)))
+        progress = _share_of(task, done, len(people))
+        if person.number in task.failed_before:
+            walk: Placed | str = _NOT_HIDDEN
+        elif changer.options.method == "reenact":
+            walk = _reenacted(person, changer.options, task)
         else:
-            task.hand_on(person, "remove", reason or "no changed walk hid whose it is")
+            walk = _reshaped(person, changer, task, progress)
+        if isinstance(walk, str):
+            task.hand_on(person, "redact", walk)
+            covered.append(str(person.number))
+        else:
+            walks.append((colour_of(person), *walk))
+    if covered:
+        count = f"{len(covered)} of {len(people)}"
+        task.warn(f"{count} got a cover and not a new walk: person {', '.join(covered)}.")
     for frame in task.clip:
         canvas = frame.pixels.copy()
-        shown = [(next(walk)[1], colour) for colour, frames, walk in walks if frame.index in frames]
+        shown = [(next(walk), colour) for colour, frames, walk in walks if frame.index in frames]
         # Whoever stands lower in the picture is nearer.
         for body, colour in sorted(shown, key=lambda each: each[0].box.bottom):
             _draw(canvas, body, colour, frame)
         yield frame.with_pixels(canvas)
+
+
+def _reenacted(person: Person, options: GaitOptions, task: Task) -> Placed | str:
+    """It needs only boxes, unless measures are held. So it draws the small and the brief too."""
+    seen = {at: each for at, each in person.sightings.items() if each.basis != "assumed"}
+    if len(seen) < _FEWEST_REENACTED:
+        return "too brief to show a walk"
+    bodies = {
+        at: each.region if options.hold else Mask.filled(each.box) for at, each in seen.items()
+    }
+    try:
+        cues = cues_in_video(bodies, task.clip, options, task.backends)
+    except PrivkitError:
+        return "no frame shows the whole of them upright"
+    seed = task.person_seeds.get(person.number)
+    who = task.rng if seed is None else np.random.default_rng(seed)
+    actor = Actor(cues, task.clip.fps, who, task.rng, is_clean=True)
+    actor.rehearse(task.backends)
+    return set(cues.frames), placed(actor, cues, options, task.clip.box)
+
+
+def _reshaped(person: Person, changer: Protector, task: Task, progress: Progress) -> Placed | str:
+    window = Window(person)
+    if reason := _obstacle(person, window):
+        return reason
+    walk = _changed(window.source(), changer, task, progress)
+    return (set(window.places), (body for _, body in window.placed(walk))) if walk else _NOT_HIDDEN
 
 
 def _obstacle(person: Person, window: Window) -> str | None:
@@ -90,5 +133,7 @@ def _as_read_back(frame: Frame) -> Masks:
 
 def _draw(canvas: Pixels, body: Mask, colour: tuple[int, int, int], frame: Frame) -> None:
     box = body.box.intersection(frame.box)
+    if not box.area:
+        return
     cover = cv2.GaussianBlur(body.within(box).astype(np.float32), (3, 3), 0.6)[..., None]
     canvas[box.slices] = (cover * colour + (1 - cover) * canvas[box.slices]).round()

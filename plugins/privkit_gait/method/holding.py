@@ -7,11 +7,18 @@ from privkit import Backends
 from privkit_gait.options import GaitOptions
 from privkit_gait.roles import CLASSIFIER
 from privkit_gait.silhouettes.alignment import middle
-from privkit_gait.silhouettes.measures import leg_spreads, trunk_lean, trunk_line
+from privkit_gait.silhouettes.measures import hand_spreads, leg_spreads, trunk_lean, trunk_line
 
-# In degrees, pixels, pixels and logits: a change of this size costs 0.1.
-_TOLERANCES = {"lean": 0.5, "trunk": 0.3, "steps": 0.4, "classifier": 0.7}
-_MEASURES = {"lean": trunk_lean, "trunk": trunk_line, "steps": leg_spreads}
+# In degrees for the lean, in logits for the classifier, and otherwise in pixels: a change of this size costs 0.1.
+_TOLERANCES = {"lean": 0.5, "trunk": 0.3, "steps": 0.4, "arm-swing": 0.3, "classifier": 0.7}
+_MEASURES = {
+    "lean": trunk_lean,
+    "trunk": trunk_line,
+    "steps": leg_spreads,
+    "arm-swing": hand_spreads,
+}
+# The method moves no frame in time and scales none, so it keeps cadence and height anyway.
+_BY_WAY_OF = {"step-length": "steps", "asymmetry": "steps", "cadence": None, "height": None}
 
 
 class Holding:
@@ -20,7 +27,8 @@ class Holding:
     def __init__(self, source: Tensor, options: GaitOptions, backends: Backends) -> None:
         self._weight, self._backends = 0.1 * options.hold_weight, backends
         with torch.no_grad():
-            self._held = [(name, self._read(name, source)) for name in options.hold]
+            names = dict.fromkeys(_BY_WAY_OF.get(name, name) for name in options.hold)
+            self._held = [(name, self._read(name, source)) for name in names if name]
 
     def loss(self, frames: Tensor) -> Tensor:
         loss = torch.zeros(())

@@ -12,7 +12,7 @@ from torch import nn
 from privkit import ModelError
 from privkit_gait.networks.classifier import Clinic
 from privkit_gait.networks.prior import VideoPrior
-from privkit_gait.networks.recognizers import GeiProjection, Motion, Pooled, Residual
+from privkit_gait.networks.recognizers import GeiProjection, Motion, Pooled, Profile, Residual
 
 _KEY = "privkit-gait-model"
 
@@ -21,6 +21,7 @@ ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {
     "residual": Residual,
     "pooled": Pooled,
     "motion": Motion,
+    "profile": Profile,
     "gei": GeiProjection,
     "view": GeiProjection,
     "clinic": Clinic,
@@ -29,7 +30,9 @@ ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {
 
 class Card(BaseModel):
     version: Literal[1] = 1
-    architecture: Literal["prior", "residual", "pooled", "motion", "gei", "view", "clinic"]
+    architecture: Literal[
+        "prior", "residual", "pooled", "motion", "profile", "gei", "view", "clinic"
+    ]
     arguments: dict[str, int] = {}
     data: str
     seed: int

@@ -89,6 +89,31 @@ class Motion(StripNetwork):
         return features.mean(dim=1)
 
 
+class _RowMoments(nn.Module):
+    """From (clips, frames, rows, columns) to (clips, 5, rows, frames)."""
+
+    def forward(self, clips: Tensor) -> Tensor:
+        columns = torch.linspace(-2, 2, WIDTH, device=clips.device, dtype=clips.dtype)
+        powers = torch.stack(
+            [columns**0, columns, columns**2, columns.abs(), columns * columns.abs()]
+        )
+        return (clips @ powers.T / 10).permute(0, 3, 2, 1)
+
+
+class Profile(StripNetwork):
+    """It sees no picture: only how wide each row is and where it lies, over seven frames."""
+
+    snippet = 7
+    training_snippets = 2
+
+    def __init__(self) -> None:
+        layers = conv_relu(5, 32), conv_relu(32, 48, 3, 2), conv_relu(48, 64, 3, 2)
+        super().__init__(nn.Sequential(_RowMoments(), *layers, conv_relu(64, 96)), 96)
+
+    def over_time(self, features: Tensor) -> Tensor:
+        return features.mean(dim=1)
+
+
 class GeiProjection(nn.Module):
     """A linear map of the gait energy image, the mean of a walk's frames."""
 

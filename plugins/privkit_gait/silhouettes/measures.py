@@ -11,8 +11,9 @@ from privkit_gait.silhouettes.alignment import HEIGHT, Masks
 
 _TRUNK = slice(12, 33)
 _LOWER_LEGS = slice(48, HEIGHT)
+_HANDS, _KNEES_DOWN = slice(27, 38), slice(42, HEIGHT)
 _FEWEST_FRAMES_FOR_CADENCE = 24
-_FRAMES_IN_A_STEP = (5, 32)
+_FRAMES_IN_A_STEP, _FRAMES_IN_A_STRIDE = (5, 32), (17, 42)
 
 
 def _column_moments(frames: Tensor) -> tuple[Tensor, Tensor]:
@@ -56,6 +57,45 @@ def cadence(frames: Tensor) -> float:
     power = torch.fft.rfft((spreads - spreads.mean()) * torch.hann_window(len(spreads)), size).abs()
     quickest, slowest = (size // frames for frames in _FRAMES_IN_A_STEP)
     return (slowest + int(power[slowest:quickest].argmax())) / size
+
+
+def hand_spreads(frames: Tensor) -> Tensor:
+    """As `leg_spreads`, at the height of the hands."""
+    return 2 * _column_moments(frames[:, _HANDS].sum(dim=1))[1].sqrt()
+
+
+def arm_swing(frames: Tensor) -> float:
+    """In pixels: how much the hands' spread varies."""
+    return float(hand_spreads(frames).std(correction=0))
+
+
+def step_rate(frames: Tensor) -> float:
+    """Steps for each frame, at 25 a second. Unlike `cadence`, it is right in slanting views too.
+
+    There the two steps of a stride look so unlike that the stride is the strongest rhythm.
+    """
+    legs = frames[:, _KNEES_DOWN].flatten(1)
+    legs = (legs - legs.mean(dim=0)) * torch.hann_window(len(legs) + 2, periodic=False)[1:-1, None]
+    strides = torch.logspace(*np.log10(_FRAMES_IN_A_STRIDE), 100)
+    angles = 2 * torch.pi * torch.arange(len(legs)) / torch.cat([strides, strides / 2])[:, None]
+    power = (angles.cos() @ legs).square().sum(dim=1) + (angles.sin() @ legs).square().sum(dim=1)
+    of_strides, of_steps = power.reshape(2, -1)
+    return float(2 / strides[(of_steps + 0.3 * of_strides).argmax()])
+
+
+def asymmetry(frames: Tensor) -> float:
+    """How unlike the two steps of a stride are, against how much the legs move at all."""
+    legs = frames[:, _KNEES_DOWN].flatten(1)
+    angles = torch.pi * step_rate(frames) * torch.arange(len(legs))[:, None] * torch.tensor([1, 2])
+    waves = torch.cat([angles.cos(), angles.sin(), torch.ones(len(legs), 1)], dim=1)
+    power = (torch.linalg.pinv(waves) @ legs).square().sum(dim=1)
+    return float(((power[0] + power[2]) / power[:4].sum().clamp(min=1e-6)).sqrt())
+
+
+def trunk_bend(frames: Tensor) -> float:
+    """In pixels: how far the middle of the trunk's line lies beside its ends."""
+    top, middle, bottom = trunk_line(frames).reshape(3, -1).mean(dim=1)
+    return float(middle - (top + bottom) / 2)
 
 
 def changes(source: Masks, result: Masks) -> dict[str, float]:

@@ -37,6 +37,7 @@ RECIPES = {
     "gait-residual": Recipe("residual", 1000, 1000),
     "gait-pooled": Recipe("pooled", 2000, 1500),
     "gait-motion": Recipe("motion", 1000, 1000),
+    "gait-profile": Recipe("profile", 1500, 1000),
     "gait-gei": Recipe("gei", 0, 600),
     "gait-view": Recipe("view", 0, 1200, walks_each=1, frames=28),
     "gait-prior": Recipe("prior", 1200, 400, walks_each=2, frames=28),

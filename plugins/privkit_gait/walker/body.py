@@ -25,11 +25,14 @@ Limb: TypeAlias = tuple[Blob, Blob]
 def limbs(traits: Traits, scene: Scene, times: Array) -> list[Limb]:
     """The hips are at the origin, since alignment takes away any rise and fall."""
     phase = 2 * np.pi * (scene.phase + times / traits["cycle"])
-    spine = _Spine(traits, phase)
+    spine = _Spine(traits, phase, scene.vigour)
     parts = [*_trunk(traits, scene, spine), *_head(traits, spine), *_worn_bag(scene, spine)]
     for side in (-1, 1):
         own_phase = phase + np.pi * (side > 0)
-        parts += [*_leg(traits, own_phase, side), *_arm(traits, scene, spine, own_phase, side)]
+        parts += [
+            *_leg(traits, scene, own_phase, side),
+            *_arm(traits, scene, spine, own_phase, side),
+        ]
     return parts
 
 
@@ -52,11 +55,11 @@ def _bump(phase: Array, at: float, sharpness: float) -> Array:
 
 
 class _Spine:
-    def __init__(self, traits: Traits, phase: Array) -> None:
+    def __init__(self, traits: Traits, phase: Array, vigour: Array | float) -> None:
         self.length = 0.96 - traits["leg_length"] - 2 * traits["head_height"]
         self.length -= traits["neck_length"]
-        lean = np.radians(traits["lean"] + 0.7 * np.cos(2 * phase))
-        sway = np.radians(traits["side_lean"] + traits["sway"] * np.sin(phase))
+        lean = np.radians(traits["lean"] + 0.7 * vigour * np.cos(2 * phase))
+        sway = np.radians(traits["side_lean"] + traits["sway"] * vigour * np.sin(phase))
         self._top = self.length * _xyz(np.sin(lean), np.cos(lean), np.sin(sway))
 
     def at(self, share: float, forward: float = 0, up: float = 0, sideways: float = 0) -> Array:
@@ -96,7 +99,7 @@ def _head(traits: Traits, spine: _Spine) -> Iterator[Limb]:
     yield skull, _blob(middle + hair, 0.03, 0.03, 0.9 * width)
 
 
-def _leg(traits: Traits, phase: Array, side: int) -> Iterator[Limb]:
+def _leg(traits: Traits, scene: Scene, phase: Array, side: int) -> Iterator[Limb]:
     effort = 1 + side * traits["limp"]
     hip_angle = traits["hip_bend"] + effort * traits["hip_swing"] * (
         np.cos(phase + 0.1) - 0.14 * np.cos(2 * phase - 0.6)
@@ -105,6 +108,7 @@ def _leg(traits: Traits, phase: Array, side: int) -> Iterator[Limb]:
     knee_angle += effort * traits["knee_swing"] * _bump(phase, traits["knee_timing"], 2.4)
     pitch = traits["heel_strike"] * _bump(phase, 0.98, 8)
     pitch -= traits["toe_off"] * _bump(phase, 0.65, 3.5)
+    hip_angle, knee_angle, pitch = (scene.vigour * each for each in (hip_angle, knee_angle, pitch))
 
     thigh = traits["leg_length"] * traits["thigh_share"]
     apart, step = 0.48 * traits["hip_width"] * traits["girth"], traits["step_width"]
@@ -129,7 +133,7 @@ def _leg(traits: Traits, phase: Array, side: int) -> Iterator[Limb]:
 def _arm(traits: Traits, scene: Scene, spine: _Spine, phase: Array, side: int) -> Iterator[Limb]:
     carries = scene.bag == "hand" and side == scene.bag_side
     freedom = 0.2 if carries else 1 + side * traits["arm_imbalance"]
-    forward = -np.cos(phase)
+    forward = -np.cos(phase) * scene.vigour
     upper_angle = traits["arm_carry"] + freedom * max(traits["arm_swing"], 1) * forward
     bend = max(traits["elbow_bend"], 2) + freedom * abs(traits["elbow_swing"]) * (1 + forward) / 2
     outward = side * (np.radians(traits["arm_spread"]) + 3 * scene.coat)

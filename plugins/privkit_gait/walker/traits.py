@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 Traits: TypeAlias = Mapping[str, float]
 
@@ -95,7 +96,7 @@ def on_another_day(traits: Traits, rng: np.random.Generator) -> dict[str, float]
 
 @dataclass(frozen=True)
 class Scene:
-    azimuth: float
+    azimuth: float | NDArray[np.float64]
     """Degrees: 0 walks towards the camera, 90 to the left, 180 away and 270 to the right."""
     elevation: float = 6
     distance: float = 4
@@ -110,6 +111,8 @@ class Scene:
     bag: Literal["none", "back", "shoulder", "hand"] = "none"
     bag_size: float = 1
     bag_side: int = 1
+    vigour: float | NDArray[np.float64] = 1
+    """From 0 for standing to 1 for walking. Like `azimuth`, it may have a value for each frame."""
     faults: float = 0
     """How poor the segmentation is, from 0 to 1."""
 

@@ -7,23 +7,34 @@ from pathlib import Path
 from natsort import natsorted, ns
 
 from privkit._types.dataset import Dataset
-from privkit._types.errors import PrivkitError, describe
+from privkit._types.errors import PrivkitError, UsageError, describe
 
 ARRAY_SUFFIXES = (".npy", ".pkl")
 FRAME_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pgm", ".pbm")
 
 
-def find_sequences(root: str | os.PathLike[str]) -> Dataset:
-    """The folders of frames, `.npy` and `.pkl` files at or below `root`."""
+def find_sequences(root: str | os.PathLike[str], *, subject_level: int = 1) -> Dataset:
+    """The folders of frames, `.npy` and `.pkl` files at or below `root`.
+
+    The names at `subject_level` below it are the subjects: 2 for VIEW/SUBJECT/frames.
+    """
     root = Path(root)
     if not root.exists():
         raise PrivkitError(f"{root} does not exist.")
     subjects: dict[str, list[Path]] = {}
     skipped: dict[str, str] = {}
     for path in _walk(root, skipped, ()) if root.is_dir() else [root]:
-        subject = path.relative_to(root).parts[0] if path != root else root.name
+        subject = subject_of(path.relative_to(root), subject_level) if path != root else root.name
         subjects.setdefault(subject, []).append(path)
     return Dataset(subjects, skipped)
+
+
+def subject_of(below: Path, level: int) -> str:
+    if not 1 <= level <= len(below.parts):
+        raise UsageError(
+            f"The subject cannot be at level {level}, since {below} has no such level."
+        )
+    return below.parts[level - 1]
 
 
 def frame_files(folder: Path) -> list[Path]:

@@ -30,20 +30,33 @@ class FrameFolder:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
         self.formats: dict[str, str] = {}
-        sizes: dict[tuple[int, int], str] = {}
+        self._sizes: list[tuple[int, int]] = []
         peak = -1.0
         for name, image in self._images():
             self.formats[name] = image.format or ""
-            sizes.setdefault(image.size, name)
-            if len(sizes) > 1:
-                both = " and ".join(f"{each} is {w}x{h}" for (w, h), each in sizes.items())
-                raise PrivkitError(f"The frames must have one size, but {both}.")
+            self._sizes.append((image.height, image.width))
             _refuse_colour(name, image)
             if (brightest := _brightness(image).max()) > peak:
                 peak, self._example = brightest, image
 
+        self._shape = tuple(np.max(self._sizes, axis=0).tolist())
+        refuse_large_frame(*self._shape[::-1])
+
+    @property
+    def has_many_sizes(self) -> bool:
+        return len(set(self._sizes)) > 1
+
     def planes(self) -> Iterator[NDArray[Any]]:
-        return (_brightness(image) for _, image in self._images())
+        """Frames that were cut to the figure are each laid in the middle of the largest."""
+        for size, (_, image) in zip(self._sizes, self._images(), strict=True):
+            own = _brightness(image)
+            plane = np.zeros(self._shape, own.dtype)
+            plane[self._middle(size)] = own
+            yield plane
+
+    def _middle(self, size: tuple[int, int]) -> tuple[slice, ...]:
+        pairs = zip(self._shape, size, strict=True)
+        return tuple(slice((whole - own) // 2, (whole + own) // 2) for whole, own in pairs)
 
     def encode(self, bodies: Iterable[NDArray[np.bool_]]) -> dict[str, bytes]:
         """In the input's formats, with its colour mode and its values for body and background."""
@@ -54,8 +67,10 @@ class FrameFolder:
         stored = np.concatenate(np.asarray(example))
         levels = stored[[brightness.argmin(), brightness.argmax()]]
         files = {}
-        for (name, format_name), body in zip(self.formats.items(), bodies, strict=True):
-            image = Image.fromarray(levels[body.astype(np.uint8)])
+        for (name, format_name), size, body in zip(
+            self.formats.items(), self._sizes, bodies, strict=True
+        ):
+            image = Image.fromarray(levels[body[self._middle(size)].astype(np.uint8)])
             if example.mode == "P":
                 palette = np.zeros((256, 3), np.uint8)
                 palette[levels] = np.reshape(example.getpalette() or [], (-1, 3))[levels]

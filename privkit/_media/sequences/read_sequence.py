@@ -20,6 +20,11 @@ from privkit._types.clip import Clip
 from privkit._types.errors import PrivkitError, describe
 
 _NPY_MAGIC = b"\x93NUMPY"
+_LOSSY = "JPEG frames are only nearly binary. Give an output that ends in .npy."
+_MANY_SIZES = (
+    "Each frame keeps its own size, and the sizes can show the person's steps. To avoid that, give "
+    "an output that ends in .npy."
+)
 
 
 class SequenceMedium:
@@ -45,9 +50,9 @@ class SequenceMedium:
     def save(self, treated: Clip, visible: Clip) -> Saved:
         if self._folder and self._suffix == "":
             files = self._folder.encode(map(body_of, treated))
-            notice = "JPEG frames are only nearly binary. Give an output that ends in .npy."
+            notices = (_LOSSY,) * self._is_lossy + (_MANY_SIZES,) * self._folder.has_many_sizes
             clip = silhouette_clip(FrameFolder(files).planes, self._top)
-            return Saved(clip, files, not self._is_lossy, notices=(notice,) * self._is_lossy)
+            return Saved(clip, files, not self._is_lossy, notices=notices)
         array, data = self.as_array(treated), None
         if self._suffix:
             data = dump_array(array) if self._suffix == ".pkl" else _npy_bytes(array)

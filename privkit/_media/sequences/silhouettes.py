@@ -14,6 +14,8 @@ Planes: TypeAlias = Callable[[], Iterable[NDArray[Any]]]
 """Gives each frame's values, with shape (height, width), as often as it is called."""
 
 _FRAMES_PER_SECOND = 25
+# Of the area of a usual frame's body.
+_SPECK_BELOW = 0.015
 
 
 def body_of(frame: Frame) -> NDArray[np.bool_]:
@@ -52,11 +54,12 @@ def body_value(planes: Planes) -> float:
 
 def silhouette_clip(planes: Planes, top: float) -> Clip:
     """Held compressed, which makes even thousands of large frames small."""
-    packed, shape = [], (0, 0)
+    packed, areas, shape = [], [], (0, 0)
     lit = grey = lit_edge = lit_both_edges = 0.0
     for plane in planes():
         values = (plane.astype(np.float32) * (255 / top)).round().clip(0, 255).astype(np.uint8)
         packed.append(zlib.compress(values.tobytes(), 1))
+        areas.append(np.count_nonzero(values > 127))
         shape = values.shape
         lit += np.count_nonzero(values > 24)
         grey += np.count_nonzero((values > 24) & (values < 200))
@@ -72,6 +75,10 @@ def silhouette_clip(planes: Planes, top: float) -> Clip:
             "The white runs from one side of the frames to the other. Crop any border, and give "
             "an array the shape (frames, height, width), not (height, width, frames)."
         )
+    # Aligned, a speck would fill the canvas, and be taken for the person.
+    least = _SPECK_BELOW * np.percentile([area for area in areas if area] or [0], 75)
+    blank = zlib.compress(bytes(shape[0] * shape[1]), 1)
+    packed = [blank if 0 < area < least else data for data, area in zip(packed, areas, strict=True)]
 
     def frames() -> Iterator[Frame]:
         for index, data in enumerate(packed):

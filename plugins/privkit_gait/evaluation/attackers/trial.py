@@ -16,6 +16,7 @@ from privkit_gait.evaluation.walks.outputs import Workshop
 from privkit_gait.evaluation.walks.pairs import Output, pairs_of
 from privkit_gait.evaluation.walks.tree import Panel, Probe
 from privkit_gait.recognition.embedding import embed
+from privkit_gait.recognition.linear import SUMMARIES, likeness
 from privkit_gait.roles import Recognizer
 from privkit_gait.silhouettes.alignment import Floats
 from privkit_gait.silhouettes.measures import mean_iou
@@ -46,7 +47,11 @@ def attack(
     results = [each for name in judges for each in _with_judge(material, name, judges[name])]
     results.sort(key=lambda each: each.attacker)
     run = replace(run, steps=STEPS_FOR_EACH_SUBJECT * len(panel.groups))
-    results += [*_with_own_recognizers(material, run), *_with_plain_measures(material)]
+    results += [
+        *_with_own_recognizers(material, run),
+        *_with_lda(material),
+        *_with_plain_measures(material),
+    ]
     return Attacks(
         subjects=len(panel.groups),
         views=sorted({entry.view for entry in panel.enrolled}),
@@ -121,6 +126,30 @@ def _with_own_recognizers(material: Material, run: Run) -> Iterator[Attack]:
             before, after = (each.rank_1(gallery) for each in queries)
             name = f"their own, like gait-{architecture}"
             yield Attack(attacker=attacker, recognizer=name, before=before, after=after)
+
+
+def _with_lda(material: Material) -> Iterator[Attack]:
+    """Each side is attacked with a gallery of its own kind, clean or protected."""
+    truth = [each.before.walk.subject for each in material.released]
+    known = [each.before.walk.subject for each in material.reprotected]
+    names, (people, rows) = np.unique(known), np.unique(truth, return_inverse=True)
+    for name, summary in SUMMARIES.items():
+        single, averaged = [], []
+        for gallery, probes in zip(
+            _sides(material.reprotected), _sides(material.released), strict=True
+        ):
+            tables = [
+                np.stack([summary(each.frames) for each in side]) for side in (gallery, probes)
+            ]
+            scores = likeness(tables[0], known, tables[1])
+            sums = np.stack([scores[rows == row].sum(axis=0) for row in range(len(people))])
+            single.append(_rate(names[scores.argmax(axis=1)].tolist(), truth))
+            averaged.append(_rate(names[sums.argmax(axis=1)].tolist(), people.tolist()))
+        for attacker, (before, after) in (
+            (RETRAINED, single),
+            (f"{RETRAINED}, and averages", averaged),
+        ):
+            yield Attack(attacker=attacker, recognizer=f"LDA on {name}", before=before, after=after)
 
 
 def _with_plain_measures(material: Material) -> Iterator[Attack]:

@@ -94,14 +94,14 @@ def _privacy(strengths: Mapping[str, Evaluation], candidates: int) -> Figure:
 
 def _attackers(attacks: Attacks) -> Figure:
     kinds = dict.fromkeys(each.attacker for each in attacks.results)
-    best = [
-        max((a for a in attacks.results if a.attacker == kind), key=lambda a: a.after.share)
-        for kind in kinds
-    ]
+    tried = [[each for each in attacks.results if each.attacker == kind] for kind in kinds]
+    best = [max(each, key=lambda attack: attack.after.share) for each in tried]
+    # Another recognizer may be the best on unprotected walks.
+    before = [max(attack.before.share for attack in each) for each in tried]
     figure, axes = _canvas("Each attacker with their best recognizer", 4.5)
     places = np.arange(len(best))
     spans = [[abs(a.after.share - end) for end in (a.after.low, a.after.high)] for a in best]
-    axes.barh(places - 0.2, [a.before.share for a in best], 0.4, color="0.8", label="Unprotected")
+    axes.barh(places - 0.2, before, 0.4, color="0.8", label="Unprotected")
     after = [a.after.share for a in best]
     axes.barh(places + 0.2, after, 0.4, xerr=np.transpose(spans), label="Protected")
     axes.axvline(1 / attacks.subjects, color="0.4", linestyle=":", label="Chance")

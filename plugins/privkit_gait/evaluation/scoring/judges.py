@@ -14,7 +14,7 @@ from privkit_gait.roles import AUDITOR, SURROGATE, Recognizer
 from privkit_gait.walker.aligned_walk import walk_of
 
 TAKES_PART = " (takes part)"
-SHIPPED = ("gait-motion", "gait-gei")
+SHIPPED = ("gait-profile", "gait-motion", "gait-gei")
 
 
 def load_judges(

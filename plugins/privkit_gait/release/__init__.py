@@ -1,0 +1,1 @@
+"""A lab's whole job: protect a data set, rename it, attack it, and describe it."""
