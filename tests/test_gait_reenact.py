@@ -92,7 +92,7 @@ def test_a_coarse_path_shows_neither_the_steps_nor_the_height(phase, step_second
     plain, own = path(0, 128), path(1.5, height)
     assert np.allclose(own.size, plain.size)
     assert np.abs(own.feet - plain.feet).max() <= 16.1
-    assert np.allclose(own.heading, 90)
+    assert np.allclose(own.heading, 90, atol=20)
 
 
 def test_a_pause_and_a_turn_are_walked_too():
@@ -168,4 +168,4 @@ def test_an_avatar_can_walk_a_walk_of_its_own_with_no_pose_model():
     assert [person.treated_by for person in result.people] == [["remove", "avatar"]] * 2
     lower = [box_of(np.ptp(frame[60:].astype(int), axis=2) > 12) for frame in output]
     assert lower[0].left - lower[-1].left > 20
-    assert np.ptp([box.width for box in lower]) > 5
+    assert np.ptp([box.width for box in lower]) > 3

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,9 @@ from privkit_avatar.options import AvatarOptions
 
 if TYPE_CHECKING:
     from privkit_avatar.motion.performance import Performance
+
+# In seconds.
+_SHORTEST_COVER = 0.6
 
 
 class Avatar(Protector):
@@ -60,16 +62,19 @@ class Avatar(Protector):
 
 
 def _cover_the_rest(performances: Sequence[Performance], task: Task) -> None:
-    for each in performances:
-        by_reason = defaultdict(list)
-        for index, reason in each.doubts.items():
-            by_reason[reason].append(index)
-        for reason, frames in by_reason.items():
-            task.hand_on(each.person, "redact", reason, frames=frames)
-    covered = sorted(each.person.number for each in performances if each.doubts)
-    if covered:
-        at_times = " for some or all of the time" * (len(task.clip) > 1)
+    """They are erased already. A cover shows that someone is there, unless it would only flash."""
+    undrawn = sorted((each for each in performances if each.doubts), key=lambda p: p.person.number)
+    for each in undrawn:
+        person, (reason,) = each.person, set(each.doubts.values())
+        seen = {at for at in each.doubts if person.sightings[at].basis != "assumed"}
+        is_brief = len(task.clip) > 1 and len(seen) < _SHORTEST_COVER * task.clip.fps
+        covered = set() if is_brief else seen
+        task.hand_on(person, "redact", reason, frames=covered)
+        task.hand_on(person, "remove", reason, frames=each.doubts.keys() - covered)
+    if undrawn:
+        numbers = ", ".join(str(each.person.number) for each in undrawn)
+        at_times = ", or were only erased, for some or all of the time" * (len(task.clip) > 1)
         task.warn(
-            f"{len(covered)} of {len(performances)} got a cover and not a stand-in{at_times}: "
-            f"person {', '.join(map(str, covered))}."
+            f"{len(undrawn)} of {len(performances)} got a cover and not a stand-in{at_times}: "
+            f"person {numbers}."
         )

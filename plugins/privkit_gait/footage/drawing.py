@@ -55,7 +55,10 @@ def draw_walks(task: Task, changer: Protector) -> Iterator[Frame]:
         else:
             walk = _reshaped(person, changer, task, progress)
         if isinstance(walk, str):
-            task.hand_on(person, "redact", walk)
+            # Where they are only assumed, the place is erased already, and may be empty.
+            assumed = {at for at, seen in person.sightings.items() if seen.basis == "assumed"}
+            task.hand_on(person, "redact", walk, frames=person.sightings.keys() - assumed)
+            task.hand_on(person, "remove", walk, frames=assumed)
             covered.append(str(person.number))
         else:
             walks.append((colour_of(person), *walk))

@@ -33,7 +33,7 @@ def likeness(known: Floats, subjects: Sequence[str], unknown: Floats) -> Floats:
         spare = max(len(names), (len(known) - len(names)) * 2 // 3)
         pca = PCA(min(_MOST_COMPONENTS, spare, len(known) - 1), random_state=0).fit(known)
         known, unknown = pca.transform(known), pca.transform(unknown)
-    if len(known) > len(names):
+    if len(np.unique(known.round(5), axis=0)) > len(names):
         lda = LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.1).fit(known, rows)
         known, unknown = lda.transform(known), lda.transform(unknown)
     middle = known.mean(axis=0)

@@ -73,7 +73,8 @@ def _clean(
     for person in sorted(task.everyone, key=lambda each: each.number):
         if (seen := person.sightings.get(frame.index)) and seen.basis == "found":
             own = [box.grown(margin) for box, margin in places.boxes(frame.index, [person])]
-            blank_likenesses(library, frame, seen, own, task.attempt)
+            came_back = person.number in task.failed_before
+            blank_likenesses(library, frame, seen, own, task.attempt, came_back=came_back)
     strays = Strays(library, frame.index)
     if options.shadow:
         places.take_shadows(frame.index, strays.shadow_of)

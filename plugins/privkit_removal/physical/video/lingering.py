@@ -20,9 +20,19 @@ _HIDDEN_FOR = 40
 
 
 def blank_likenesses(
-    library: Library, frame: Frame, seen: Sighting, places: list[Box], attempt: int
+    library: Library,
+    frame: Frame,
+    seen: Sighting,
+    places: list[Box],
+    attempt: int,
+    *,
+    came_back: bool,
 ) -> None:
-    """Blanks their places in every plate where their box looks as it does in this frame."""
+    """Blanks their places in every plate where their box looks as it does in this frame.
+
+    Someone who `came_back` in an earlier attempt was pieced together from plates that each show a
+    little of them. Then those are blanked too, however far away they are.
+    """
     limit = _SAME_SHARE - _LESS_PER_ATTEMPT * attempt
     aside = seen.box.width // 6
     middle = Box(seen.box.left + aside, seen.box.top, seen.box.right - aside, seen.box.bottom)
@@ -32,9 +42,9 @@ def blank_likenesses(
         gone = hidden = 0
         for source in sources:
             share = _likeness(frame, middle, source, needs_head=not attempt)
-            if share is None:
+            if share is None and not came_back:
                 hidden += 1
-            elif share < limit:
+            elif share is not None and share < limit:
                 gone, hidden = gone + 1, 0
             else:
                 gone = hidden = 0
@@ -42,7 +52,7 @@ def blank_likenesses(
                 for place in places:
                     marked[(CameraMotion.footprint(source.way, place) or place).slices] = True
                 source.plate.blank(marked)
-            if gone >= _GONE_AFTER or hidden >= _HIDDEN_FOR:
+            if not came_back and (gone >= _GONE_AFTER or hidden >= _HIDDEN_FOR):
                 break
 
 
