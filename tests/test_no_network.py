@@ -118,6 +118,7 @@ COMMANDS = [
     f"audit photos/a.jpg photos/a.jpg --others=face {DLIB}",
     "gait extract clip.mp4",
     "gait protect walks/000/nm-01/090.npy --set=gait.iterations=1",
+    "gait release walks -o release",
     "gait evaluate walks --protected=walks",
     "gait train gait-view -o trained --scale=0.01",
 ]

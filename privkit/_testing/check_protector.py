@@ -94,7 +94,9 @@ def _check_on(clip: Clip, protector: type[Protector], settings: Settings) -> Non
     expect(np.array_equal(output, reordered), "depends on the order of its people.")
 
     class Idle(protector):  # type: ignore[valid-type,misc]
-        draws_over = None
+        def prepare_for(self, kind: Kind) -> None:
+            super().prepare_for(kind)
+            self.draws_over = None
 
         def protect(self, task: Task) -> Iterable[Frame]:
             return task.clip

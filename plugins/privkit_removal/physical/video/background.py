@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Box, CameraMotion, Pixels
+from privkit import Box, CameraMotion, Mask, Pixels, union_within
 from privkit_removal.physical.video.aligning import Surroundings, windows_around
 from privkit_removal.physical.video.layer import Layer
 from privkit_removal.physical.video.library import Library
@@ -110,7 +110,10 @@ class Background:
     def _close_by(self) -> Source:
         """This frame's own background, as near to each person as is safe."""
         plate = self._library.plates[self._index]
-        opacity = opacity_around(self._places.closest(self._index), feather(plate.box))
+        people = self._places.closest(self._index) | union_within(
+            map(Mask.filled, plate.wiped), plate.box
+        )
+        opacity = opacity_around(people, feather(plate.box))
         return Source(
             Plate.append(io.BytesIO(), plate.box, plate.pixels(plate.box), opacity), np.eye(3)
         )

@@ -31,7 +31,7 @@ def blank_likenesses(
     """Blanks their places in every plate where their box looks as it does in this frame.
 
     Someone who `came_back` in an earlier attempt was pieced together from plates that each show a
-    little of them. Then those are blanked too, however far away they are.
+    little of them, or from a last resort. Then those are ruled out too, however far away they are.
     """
     limit = _SAME_SHARE - _LESS_PER_ATTEMPT * attempt
     aside = seen.box.width // 6
@@ -52,6 +52,8 @@ def blank_likenesses(
                 for place in places:
                     marked[(CameraMotion.footprint(source.way, place) or place).slices] = True
                 source.plate.blank(marked)
+                if came_back:
+                    source.plate.wipe(marked)
             if not came_back and (gone >= _GONE_AFTER or hidden >= _HIDDEN_FOR):
                 break
 

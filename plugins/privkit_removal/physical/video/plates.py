@@ -1,7 +1,7 @@
 """Plates: pictures of the background with people blanked out, kept on disk to bound memory."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO
 
 import cv2
@@ -29,6 +29,7 @@ class Plate:
     start: int
     box: Box
     """Its place in the frame that it was made for."""
+    wiped: list[Box] = field(default_factory=list)
 
     @classmethod
     def append(cls, file: IO[bytes], box: Box, pixels: Pixels, opacity: Plane) -> "Plate":
@@ -41,6 +42,10 @@ class Plate:
         opacity = np.minimum(self.opacity(self.box), opacity_around(marked, feather(self.box)))
         self.file.seek(self.start)
         self.file.write(opacity.tobytes())
+
+    def wipe(self, marked: NDArray[np.bool_]) -> None:
+        """Unlike a blank, this holds when the plate's own pixels are the last resort."""
+        self.wiped.append(bounds_of(marked))
 
     def opacity(self, part: Box) -> Plane:
         return self._read(self.start, part, 1)[..., 0]
