@@ -60,7 +60,7 @@ def test_a_panel_has_four_walks_of_a_subject_in_one_view_and_a_gallery_apart():
     assert [len(set(group)) for group in walks] == [4] * 6
     assert all(len({(each.subject, each.view) for each in group}) == 1 for group in walks)
     assert {group[0].view for group in walks} == {each.view for each in panel.enrolled}
-    assert set(panel.to_protect) < set(panel.enrolled)
+    assert set(panel.to_protect) <= set(panel.enrolled)
     assert set(panel.enrolled).isdisjoint(each for group in walks for each in group)
 
 

@@ -36,7 +36,7 @@ def test_models_trained_on_a_users_tree_are_used(cli, monkeypatch):
     assert run.exit_code == 0, run.stderr
     assert "have seen your subjects" in run.stderr
     cards = [load(path)[1] for path in Path("mine").iterdir()]
-    assert [card.data for card in cards] == ["the user's own sequences"] * 5
+    assert [card.data for card in cards] == ["the user's own sequences"] * 6
     monkeypatch.setenv("PRIVKIT_MODELS", "mine")
     _, result = protect_walk(walk(frames=4), options=QUICK, audit=False)
     assert "The files of model 'gait-prior' are not the published ones." in result.notices

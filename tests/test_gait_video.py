@@ -72,16 +72,16 @@ def test_the_choice_gait_draws_a_changed_walk_where_the_person_was(walk):
 
 def test_an_unchanged_walk_is_never_drawn(walk, monkeypatch):
     monkeypatch.setattr("privkit_gait.footage.drawing.run_protector", lambda _, clip, *a, **k: clip)
-    (result,) = helpers.protect(walk, others="gait", seed=0).results
-    assert (result.status, result.people[0].treated_by) == ("published", ["remove"])
+    (result,) = helpers.protect(walk, others="gait", options=QUICK, seed=0).results
+    assert (result.status, result.people[0].treated_by) == ("published", ["remove", "redact"])
     assert "no changed walk hid whose it is" in result.people[0].notes[0]
 
 
 def test_a_walk_that_fails_the_audit_is_left_out_of_the_next_attempt(walk, monkeypatch):
     monkeypatch.setattr("privkit_gait.footage.drawing._changed", lambda source, *_: source)
-    (result,) = helpers.protect(walk, others="gait", seed=0).results
+    (result,) = helpers.protect(walk, others="gait", options=QUICK, seed=0).results
     assert "This is attempt 2, after a failed audit." in result.notices
-    assert (result.status, result.people[0].treated_by) == ("published", ["remove"])
+    assert (result.status, result.people[0].treated_by) == ("published", ["remove", "redact"])
 
 
 def test_an_outline_that_is_unlike_its_neighbours_is_dropped():

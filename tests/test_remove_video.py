@@ -86,6 +86,7 @@ def task_for(clip, people, others=(), inpainter=None):
         backends=SimpleNamespace(get=lambda role: inpainter),
         rng=np.random.default_rng(0),
         attempt=0,
+        failed_before=set(),
         notice=lambda text: None,
         progress=lambda text, fraction=None: None,
     )
@@ -230,6 +231,18 @@ def test_someone_found_only_part_of_the_time_is_not_pasted_back(pan):
     found = {index: stander.sightings[index] for index in range(8, 16)}
     output = removed(frames, [replace(stander, sightings=found)], inpainter=Speckles())
     assert not is_red(output[8:16]).any()
+
+
+def test_someone_who_came_back_through_a_passers_hole_is_kept_out_of_the_next_attempt():
+    frames, stander = pasted(filmed(30), [figure(140)] * 30)
+    frames, passer = pasted(frames, [figure(min(112, 40 + 8 * at)) for at in range(30)], 2)
+    briefly = replace(stander, sightings={at: stander.sightings[at] for at in (27, 28)})
+    task = task_for(Clip.from_array(frames), [briefly, passer], (), Speckles())
+    first = np.stack([frame.pixels for frame in Remove().protect(task)])
+    task.attempt, task.failed_before = 1, {1}
+    second = np.stack([frame.pixels for frame in Remove().protect(task)])
+    assert is_red(first[27]).any()
+    assert not is_red(second[27]).any()
 
 
 @pytest.mark.parametrize(("height", "width"), [(1, 1), (3, 50), (50, 2), (17, 23), (9, 900)])

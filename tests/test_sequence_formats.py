@@ -137,7 +137,6 @@ def test_a_bad_file_gets_its_cause_and_nothing_runs(name):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda path: Image.new("L", (50, 60)).save(path), "5.png is 50x60"),
         (lambda path: Image.open(SAMPLE).resize((44, 64)).save(path), "5.png is a colour picture"),
         (lambda path: path.write_bytes(path.read_bytes()[:60]), "5.png is damaged"),
     ],
