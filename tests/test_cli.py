@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+import privkit
 from privkit import UsageError
 from privkit._cli import parsing
 from privkit.testing import draw_people, installed
@@ -166,3 +167,11 @@ def test_arguments_parse_or_are_refused_whatever_their_order(arguments):
 
     for parse in (parsing.people, lambda given: parsing.parse_set(given, {})):
         assert outcome(parse, arguments) == outcome(parse, arguments[::-1])
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
+def test_a_gpu_that_is_listed_but_does_not_work_gives_way_to_the_cpu(monkeypatch, caplog):
+    monkeypatch.setattr("torch.backends.cuda.is_built", lambda: True)
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
+    assert privkit.choose_device.__wrapped__("auto")[0].type == "cpu"
+    assert "The GPU does not work" in caplog.text

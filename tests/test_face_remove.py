@@ -77,7 +77,8 @@ def test_faces_are_replaced_and_the_rest_is_untouched():
     assert np.array_equal(output[:, 74:84], SCENE[:, 74:84])
     assert np.array_equal(output[104:], SCENE[104:])
     assert np.array_equal(output, remove()[0])
-    assert not np.array_equal(output, remove(seed=1)[0])
+    first, second = (remove_without_embedder(seed=seed)[0] for seed in (0, 1))
+    assert not np.array_equal(first, second)
 
 
 def test_without_an_embedder_it_works_and_says_what_went_unchecked():

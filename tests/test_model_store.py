@@ -108,6 +108,17 @@ except ModelError as error:
     assert run.stdout.strip() == expected, run.stderr
 
 
+def test_a_host_that_is_down_is_tried_once_and_the_message_names_the_cause(server, monkeypatch):
+    model, store = model_at(server), Store()
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(ModelError, match=r"cannot be reached \(.*refused.*--offline"):
+        store.fetch(model)
+    monkeypatch.setattr("privkit._models.download.from_url", pytest.fail)
+    with pytest.raises(ModelError, match=r"'other'.*cannot be reached"):
+        store.fetch(replace(model, name="other"))
+
+
 def test_offline_makes_no_request(server):
     with pytest.raises(ModelError, match="--offline is set"):
         Store(offline=True).fetch(model_at(server))

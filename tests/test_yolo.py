@@ -1,6 +1,8 @@
 """YOLO through its real loading code, on random weights: the published ones are not used here."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from privkit import ModelError
 from privkit._models.loader import Loader
 from privkit._types.settings import Settings, no_progress
 from privkit_people.yolo import _import_ultralytics
-from privkit_removal.cloak.problem import to_tensor
+from privkit_removal.cloak.views import to_tensor
 from tests.helpers import SAMPLE, read, whole
 
 
@@ -125,3 +127,14 @@ def test_a_checkpoint_cannot_run_code():
     with pytest.raises(ModelError, match="could not be loaded"):
         load("yolov8n")
     assert not Path("ran").exists()
+
+
+def test_a_fresh_process_loads_it_and_keeps_its_threads():
+    save_random("yolo11n", "yolo11n")
+    program = (
+        "import cv2, privkit; cv2.setNumThreads(2); "
+        "privkit.load_backends(use={'detector': 'yolo11n'}, accept_licence=True, offline=True)"
+        ".get(privkit.DETECTOR); print(cv2.getNumThreads())"
+    )
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.stdout.strip() == "2", run.stderr

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -29,9 +30,11 @@ _settings_folder = tempfile.TemporaryDirectory(prefix="privkit-yolo-")
 def _import_ultralytics() -> Any:
     os.environ["YOLO_CONFIG_DIR"] = _settings_folder.name
     os.environ["ULTRALYTICS_SAFE_LOAD"] = "true"
+    threads = cv2.getNumThreads()
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             import ultralytics
+            import ultralytics.nn.tasks
             from ultralytics.utils.events import events
     except ModuleNotFoundError as error:
         raise ModelError(
@@ -39,6 +42,8 @@ def _import_ultralytics() -> Any:
         ) from error
     # For a host program that imported it before our switches were set.
     events.enabled = False
+    # The import sets it to 1 for the whole process.
+    cv2.setNumThreads(threads)
     return ultralytics
 
 

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import ctypes
+import logging
 import platform
 import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from privkit._types.errors import UsageError
+from privkit._types.errors import UsageError, describe
 
 if TYPE_CHECKING:
     import torch
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
+log = logging.getLogger("privkit")
+
 
 def check_device(name: str) -> None:
     """Refuse a device that is misspelt or absent. Only a named GPU costs the import of torch."""
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
         raise UsageError(f"Unknown device '{name}'. Known: auto, cpu, cuda, cuda:N, mps.")
-    if name not in ("auto", "cpu") and (reason := _why_absent(name)):
+    if name not in ("auto", "cpu") and (reason := _why_absent(name) or _why_broken(name)):
         raise UsageError(f"Device '{name}' cannot be used: {reason}. Try --device cpu.")
 
 
@@ -37,6 +40,17 @@ def _why_absent(name: str) -> str | None:
     return None
 
 
+def _why_broken(name: str) -> str | None:
+    """PyTorch also lists a card whose driver is too old, or for which it has no kernels."""
+    import torch
+
+    try:
+        (torch.ones(2, 2, device=name) @ torch.ones(2, 2, device=name)).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return describe(error)
+    return None
+
+
 @cache
 def choose_device(name: str) -> tuple[torch.device, torch.dtype]:
     """The device, and the quickest floating-point type that it has hardware for."""
@@ -45,6 +59,9 @@ def choose_device(name: str) -> tuple[torch.device, torch.dtype]:
     check_device(name)
     if name == "auto":
         name = next((gpu for gpu in ("cuda", "mps") if not _why_absent(gpu)), "cpu")
+        if name != "cpu" and (reason := _why_broken(name)):
+            log.warning("The GPU does not work, so privkit runs on the CPU. %s", reason)
+            name = "cpu"
     device = torch.device(name)
     if device.type == "cuda":
         has_bf16 = torch.cuda.get_device_capability(device) >= (8, 0)

@@ -1,25 +1,50 @@
 """Downloads, the only use that privkit makes of the network."""
 
+import errno
 import hashlib
 import shutil
 import zipfile
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
+from socket import gaierror
+from ssl import SSLError
 from typing import Any
+from urllib.parse import urlsplit
 
 from privkit._types.backend import Model, ModelFile
-from privkit._types.errors import ModelError
+from privkit._types.errors import ModelError, describe
 
 OnBytes = Callable[[int, int], None]
 """Called with the bytes received and the total, which is 0 if it is not known."""
 
-_TIMEOUT_SECONDS = 60
+# To reach a host, and then between two pieces of a file.
+_CONNECT_SECONDS, _READ_SECONDS = 5, 60
+_NO_CONNECTION = (errno.ECONNREFUSED, errno.ENETUNREACH, errno.EHOSTUNREACH)
 _ARCHIVE = "archive.zip"
+
+
+def host_of(model: Model) -> str:
+    return "the model hub" if model.repo else urlsplit(model.files[0].url or "").netloc
+
+
+def why_unreachable(error: BaseException) -> str | None:
+    """The system's own words, if the cause is that no connection could be made."""
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, TimeoutError):
+            return "it did not answer in time"
+        if (
+            isinstance(cause, gaierror | SSLError)
+            or getattr(cause, "errno", None) in _NO_CONNECTION
+        ):
+            return describe(cause)
+        cause = cause.__cause__ or cause.__context__
+    return None
 
 
 def from_hub(model: Model, file: ModelFile, on_bytes: OnBytes) -> Path:
     """Into the Hugging Face cache, which other tools share."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
     class Relay(tqdm):  # type: ignore[type-arg]
@@ -31,6 +56,9 @@ def from_hub(model: Model, file: ModelFile, on_bytes: OnBytes) -> Path:
             on_bytes(int(self.n), int(self.total or 0))
 
     assert model.repo
+    # The download itself would try again for minutes, and then hide the cause.
+    url = hf_hub_url(model.repo, file.name, revision=model.revision)
+    get_hf_file_metadata(url, timeout=_CONNECT_SECONDS)
     return Path(hf_hub_download(model.repo, file.name, revision=model.revision, tqdm_class=Relay))
 
 
@@ -92,6 +120,8 @@ def _retrieve(url: str | None, sha256: str | None, path: Path, on_bytes: OnBytes
 
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(
-        progressbar=_PoochProgress(on_bytes), chunk_size=2**18, timeout=_TIMEOUT_SECONDS
+        progressbar=_PoochProgress(on_bytes),
+        chunk_size=2**18,
+        timeout=(_CONNECT_SECONDS, _READ_SECONDS),
     )
     return Path(pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader))

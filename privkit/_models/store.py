@@ -1,7 +1,7 @@
 """The model store: it looks in PRIVKIT_MODELS, then in the cache, then downloads."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import shorten
 
@@ -33,6 +33,8 @@ class Store:
     offline: bool = False
     accept_licence: bool = False
     progress: Progress = no_progress
+    _unreachable: dict[str, str] = field(default_factory=dict, init=False)
+    """By host, the cause. A run waits for each only once."""
 
     def fetch(self, model: Model) -> Stored:
         self._require_acceptance(model)
@@ -68,15 +70,25 @@ class Store:
         if self.offline:
             pull = f"Run 'privkit models pull {model.name}' when online, or put"
             raise _unavailable(model, "it is not on this machine, and --offline is set", pull)
+        host = download.host_of(model)
+        self._require_reachable(model, host)
         try:
             for file in model.files:
                 path = self._download_file(model, file)
         except Exception as error:
+            if why := download.why_unreachable(error):
+                self._unreachable[host] = why
+                self._require_reachable(model, host)
             cause = f"the download of {file.name} failed ({shorten(describe(error), 160)})"
             raise _unavailable(model, cause, "Try again, or put") from error
         finally:
             download.drop_archive(_url_cache(model))
         return _folder_of(path, file)
+
+    def _require_reachable(self, model: Model, host: str) -> None:
+        if why := self._unreachable.get(host):
+            remedy = "Try again when online. To do without downloads, add --offline, or put"
+            raise _unavailable(model, f"{host} cannot be reached ({why})", remedy)
 
     def _download_file(self, model: Model, file: ModelFile) -> Path:
         size = (

@@ -34,7 +34,9 @@ def likeness(known: Floats, subjects: Sequence[str], unknown: Floats) -> Floats:
         pca = PCA(min(_MOST_COMPONENTS, spare, len(known) - 1), random_state=0).fit(known)
         known, unknown = pca.transform(known), pca.transform(unknown)
     if len(np.unique(known.round(5), axis=0)) > len(names):
-        lda = LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.1).fit(known, rows)
+        # Each row twice, since scikit-learn complains of a subject with one.
+        lda = LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.1)
+        lda.fit(known.repeat(2, axis=0), rows.repeat(2))
         known, unknown = lda.transform(known), lda.transform(unknown)
     middle = known.mean(axis=0)
     centres = np.stack([known[rows == row].mean(axis=0) for row in range(len(names))])
