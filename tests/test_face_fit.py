@@ -133,3 +133,16 @@ def test_a_child_gets_a_cover_and_the_report_says_why(backends):
         after, result = privkit.protect_array(read(SAMPLE), **settings)
     assert (after[SAMPLE_FACE.box.slices] == 0x60).all()
     assert "looks like a child" in result.people[0].notes[0]
+
+
+def test_a_hand_that_is_found_over_the_eyes_gives_a_cover(backends):
+    class Imagining:
+        def find_hands(self, pixels, places):
+            across, down = np.meshgrid(np.linspace(195, 250, 7), (95, 100, 108))
+            return [privkit.Hand(np.float32([across.ravel(), down.ravel(), np.zeros(21)]).T)]
+
+    settings = QUICK | {"use": QUICK["use"] | {"hand-finder": "imagining"}}
+    with installed(backend("imagining", Imagining(), privkit.HAND_FINDER)):
+        after, result = privkit.protect_array(read(SAMPLE), **settings)
+    assert (after[SAMPLE_FACE.box.slices] == 0x60).all()
+    assert "over the eyes" in result.people[0].notes[0]

@@ -26,14 +26,15 @@ def cohort(names=NAMES, takes=("normal", "fast")):
 
 
 def test_a_release_names_nobody_and_its_key_lies_outside(cli):
-    run = cli("gait", "release", cohort(), "-o", "out")
+    run = cli("gait", "release", cohort(), "-o", "out", "--keep-names")
     assert run.exit_code == 0, run.stderr
+    assert "none is a person's: fast, normal." in run.stderr
     released = {name: data for name, data in files().items() if name.startswith("out/")}
     for name, data in released.items():
         assert not any(each in name or each.encode() in data for each in NAMES)
     key = json.loads(Path("out.key.json").read_text())
     assert sorted(key["subjects"].values()) == list(NAMES)
-    assert all(Path("out", each, "fast/unnamed-1.npy").exists() for each in key["subjects"])
+    assert all(Path("out", each, "fast/walk-001.npy").exists() for each in key["subjects"])
     assert Path("out.key.json").stat().st_mode & 0o077 == 0
 
     sums = dict(line.split("  ")[::-1] for line in Path("out/SHA256SUMS").read_text().splitlines())
@@ -42,6 +43,28 @@ def test_a_release_names_nobody_and_its_key_lies_outside(cli):
     first_paragraph = Path("out/README.html").read_text().split("<p")[1]
     assert "too small to test" in first_paragraph
     assert page.BENCHMARK in first_paragraph
+
+
+def test_with_the_wrong_level_no_name_gets_out_and_a_seed_repeats_the_walks(cli):
+    for view in (54, 90):
+        for person, name in enumerate(NAMES[:2]):
+            walks.save(f"lab/{view}/{name}.npy", walks.walk(person, 0, 16, view))
+    Path("lab/notes.npz").touch()
+    Path("empty").mkdir()
+    Path("two").symlink_to("empty")
+    runs = [cli("gait", "release", "lab", "-o", name, "--seed=1") for name in ("one", "two")]
+    assert [run.exit_code for run in runs] == [0, 0]
+    assert "Skipped lab/notes.npz" in runs[0].stderr
+    assert {path.name for path in Path("one").glob("*/*")} == {"walk-001.npy", "walk-002.npy"}
+    first, second = ({p.read_bytes() for p in Path(n).glob("*/*")} for n in ("one", "empty"))
+    assert first == second
+
+
+def test_a_cohort_of_blank_walks_gives_each_files_reason(cli):
+    for name in NAMES:
+        walks.save(f"lab/{name}/walk.npy", np.zeros((20, 64, 44), bool))
+    run = cli("gait", "release", "lab", "-o", "out")
+    assert (run.exit_code, run.stderr.count("Every frame is blank")) == (3, 3)
 
 
 def test_the_pages_figure_is_the_benchmarks():
@@ -67,7 +90,7 @@ def test_a_wrong_request_writes_nothing(cli, flags, said):
 
 def test_a_release_that_the_attacker_undoes_is_not_saved(cli, monkeypatch):
     monkeypatch.setattr(
-        "privkit_gait.release.cohort.Cohort._protected", lambda _, walk, audit: walk
+        "privkit_gait.release.cohort.Cohort._protected", lambda _, walk, seed, audit: walk
     )
     run = cli("gait", "release", cohort([f"s{n}" for n in range(8)]), "-o", "out")
     assert run.exit_code == 3
@@ -160,3 +183,18 @@ def test_frames_that_were_cut_to_the_figure_each_keep_their_size(cli):
     for number, before in enumerate(cut, 1):
         after = np.asarray(Image.open(f"out/{number}.png")) > 0
         assert 0.75 < (before & after).sum() / (before | after).sum() < 0.97
+
+
+def test_a_new_body_that_does_not_fit_the_cut_frames_gets_frames_of_one_size(cli):
+    cut = [body[body.any(axis=1)][:, body.any(axis=0)] for body in walks.raw_walk(frames=20)]
+    run = cli(
+        "gait",
+        "protect",
+        walks.save_frames("crops", cut),
+        "-o",
+        "anew",
+        "--method=reenact",
+        "--seed=0",
+    )
+    assert run.exit_code == 0, run.stderr
+    assert len({Image.open(path).size for path in Path("anew").iterdir()}) == 1

@@ -11,7 +11,7 @@ UNCHANGED_LIMIT = 0.9
 
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
-    from privkit_face.hands import hands_over
+    from privkit_face.hands import hands_over, hides_too_much
     from privkit_face.traces import detail_left, unchanged_share
 
     # A generator keeps the face's edges on purpose, so only a recognizer can judge it.
@@ -29,7 +29,8 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
             left = detail_left(original.pixels, saved.pixels, seen)
             if left > DETAIL_LIMIT and seen.face:
                 hands = hands_over(original.pixels, seen.face, evidence.backends)
-                left = detail_left(original.pixels, saved.pixels, seen, hands)
+                if hands and not hides_too_much(hands, seen.face):
+                    left = detail_left(original.pixels, saved.pixels, seen, hands)
             yield measured(
                 what="original detail in the face, or in any part of it",
                 value=left,

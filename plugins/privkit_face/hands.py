@@ -9,6 +9,7 @@ _DIGITS = np.c_[np.zeros(5, int), np.arange(1, 21).reshape(5, 4)]
 _PALM = [0, 1, 2, 5, 9, 13, 17]
 # Of the palm's length. It is a little under a real finger's, so that no face shows beside one.
 _FINGER_WIDTH = 0.19
+_MOST_HIDDEN = 1 / 3
 
 
 def hands_over(pixels: Pixels, face: Face, backends: Backends) -> Mask | None:
@@ -27,3 +28,12 @@ def hands_over(pixels: Pixels, face: Face, backends: Backends) -> Mask | None:
         cv2.fillConvexPoly(drawn, cv2.convexHull(joints[_PALM]), (1,))
     mask = Mask(box, drawn > 0)
     return mask if mask.within(face.box).any() else None
+
+
+def hides_too_much(hands: Mask, face: Face) -> bool:
+    """A false hand leaves the real face, so none is trusted over the eyes."""
+    reach = face.box.width // 8
+    eyes = (Box.around(x, y, x, y).grown(reach) for x, y in face.landmarks[:2])
+    return bool(
+        hands.within(face.box).mean() > _MOST_HIDDEN or any(hands.within(e).any() for e in eyes)
+    )

@@ -25,7 +25,7 @@ from privkit_face.blend.memory import Memory
 from privkit_face.blend.swapper import Blend
 from privkit_face.check import DETAIL_LIMIT
 from privkit_face.choosing import Chooser
-from privkit_face.hands import hands_over
+from privkit_face.hands import hands_over, hides_too_much
 from privkit_face.manifold.casting import Pick
 from privkit_face.manifold.gallery import open_gallery
 from privkit_face.options import FaceOptions
@@ -37,7 +37,7 @@ NOT_HIDDEN = "no new face hid the old one"
 CHILD = "this looks like a child, and every new face is an adult's"
 
 _CHILD_FROM = 0.5
-_MOST_BEHIND_HANDS = 0.5
+_HAND_STAYS = "A hand in front of a face was left as it was. Check that no face shows around it."
 _HAND_FADE = 0.012
 # A lossy save moves each measurement a little.
 _DETAIL_MARGIN = 0.05
@@ -80,7 +80,7 @@ class Replacer:
         )
         self._age_judge = backends.optional(AGE_JUDGE) if options.cover_children else None
         self._chooser = Chooser(self._gallery, task, options, self._is_blended)
-        self._backends, self._rng = backends, task.rng
+        self._backends, self._rng, self._notice = backends, task.rng, task.notice
         self.take = self._chooser.take
 
     def replace(
@@ -114,8 +114,11 @@ class Replacer:
             if not face.mesh:
                 return UNCLEAR
         hands = hands_over(canvas, face, self._backends)
-        is_hidden = hands and hands.within(face.box).mean() > _MOST_BEHIND_HANDS
-        return "the face is mostly behind a hand" if is_hidden else Place(face, hands)
+        if hands and hides_too_much(hands, face):
+            return "a hand is over the eyes, or over much of the face"
+        if hands:
+            self._notice(_HAND_STAYS)
+        return Place(face, hands)
 
     def picks(
         self, canvas: Pixels, original: Pixels, place: Place, seen: Sighting, number: int

@@ -28,7 +28,7 @@ class GaitOptions(Options):
     method: Method = "diffusion"
     """diffusion optimizes through the U-Net and the VAE, vae without the U-Net, contour neither.
 
-    reenact, the default in a video, has another body walk the same way.
+    reenact, the default in a video, has a made-up body walk in their place.
     """
     recipe: Literal["clean", "paper"] = "clean"
     """clean adds a smooth change, a fixed IoU and tidying; paper is the paper's plain loop."""

@@ -63,6 +63,11 @@ def cut_out_walks(
         walks.append(Walk(_placed(video, number), aligned, account, used))
         del whole[number]
     notices = sorted(backends.notices)
+    if len(walks) > 1 and "/" in video.origin.name:
+        notices.append(
+            f"{len(walks)} walks were found, and all lie in this video's folder. If some are not "
+            "the subject's, delete them, or leave those people out of a plan."
+        )
     if whole:
         notices.append(
             f"Person {', '.join(map(str, whole))} gave no sequence. That takes {_FEWEST_FRAMES} "

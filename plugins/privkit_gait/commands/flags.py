@@ -7,7 +7,8 @@ import typer
 MethodFlag = Annotated[
     Literal["diffusion", "vae", "contour", "reenact"] | None,
     typer.Option(
-        help="diffusion (the default) reshapes the walk; so do vae and contour. reenact has another body walk it."
+        help="diffusion (the default) reshapes the walk; so do vae and contour. "
+        "reenact has another body walk it."
     ),
 ]
 StrengthFlag = Annotated[

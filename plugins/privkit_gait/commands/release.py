@@ -26,6 +26,10 @@ def release(
     subject_level: Annotated[
         int, typer.Option(min=1, metavar="N", help="Which level of folders is the subject.")
     ] = 1,
+    keep_names: Annotated[
+        bool,
+        typer.Option("--keep-names", help="Keep names that subjects share, such as conditions."),
+    ] = False,
     accept_untested: Annotated[
         bool,
         typer.Option(
@@ -59,6 +63,7 @@ def release(
         subject_level=subject_level,
         options=options.get("gait", {}),
         models={"use": privkit.parse_use(use), "device": device},
+        keeps_names=keep_names,
         accepts_untested=accept_untested,
         seed=seed,
     )

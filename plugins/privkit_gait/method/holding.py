@@ -9,7 +9,8 @@ from privkit_gait.roles import CLASSIFIER
 from privkit_gait.silhouettes.alignment import middle
 from privkit_gait.silhouettes.measures import hand_spreads, leg_spreads, trunk_lean, trunk_line
 
-# In degrees for the lean, in logits for the classifier, and otherwise in pixels: a change of this size costs 0.1.
+# In degrees for the lean, in logits for the classifier, and otherwise in pixels.
+# A change of this size costs 0.1.
 _TOLERANCES = {"lean": 0.5, "trunk": 0.3, "steps": 0.4, "arm-swing": 0.3, "classifier": 0.7}
 _MEASURES = {
     "lean": trunk_lean,

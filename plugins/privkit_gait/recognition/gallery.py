@@ -49,6 +49,8 @@ def gallery_of(dataset: Dataset | None, recognizer: Recognizer) -> Gallery | Non
                 with suppress(PrivkitError):
                     embeddings.append(embed(recognizer, aligned(masks_of(read_sequence(path)))))
                     subjects.append(subject)
+        if not embeddings:
+            return None
         stack = np.stack(embeddings)
         _galleries[dataset] = Gallery(stack, np.array(subjects), calibrate(stack, subjects))
     return _galleries[dataset]

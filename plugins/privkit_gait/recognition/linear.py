@@ -1,4 +1,4 @@
-"""The strongest attack that we know on a reshaped walk: PCA and LDA, fitted on privkit's outputs."""
+"""Our strongest attack on a reshaped walk: PCA and LDA, fitted on privkit's outputs."""
 
 from collections.abc import Callable, Sequence
 

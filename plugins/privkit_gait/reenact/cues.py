@@ -17,8 +17,6 @@ from privkit_gait.silhouettes.alignment import Masks, aligned
 from privkit_gait.silhouettes.figure import figure_in
 from privkit_gait.walker.body import Array
 
-NO_STEP = "no step can be read in it"
-
 _LEGS = np.s_[:, 44:]
 # In seconds: the time over which the legs are compared, and the shortest pause that counts.
 _LAG, _PAUSE = 0.2, 1.0
@@ -55,7 +53,7 @@ def read_cues(
     options: GaitOptions,
     backends: Backends,
 ) -> Cues:
-    """`bodies` has the frames that are not blank. `bounds` is the frame, unless they are aligned."""
+    """`bodies` has the frames that are not blank. `bounds` is None if they are aligned."""
     frames = sorted(bodies)
     walk = aligned(bodies[index].pixels for index in frames)
     path = _path(bodies, frames, bounds, fps, options) if bounds else None

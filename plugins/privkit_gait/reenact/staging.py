@@ -8,7 +8,7 @@ import numpy as np
 from privkit import Box, Clip, Frame, Mask, PrivkitError, Task
 from privkit_gait.options import GaitOptions
 from privkit_gait.reenact.actor import Actor
-from privkit_gait.reenact.cues import NO_STEP, Cues, read_cues
+from privkit_gait.reenact.cues import Cues, read_cues
 from privkit_gait.silhouettes.alignment import Masks, is_aligned, masks_of, to_canvas
 from privkit_gait.silhouettes.figure import shows_two
 
@@ -23,7 +23,7 @@ def reenact_sequence(task: Task, options: GaitOptions) -> Iterator[Frame]:
     bounds = None if is_aligned(clip) else clip.box
     cues = read_cues(bodies_in(clip), bounds, clip.fps, options, task.backends)
     if not cues.is_walking.any():
-        task.notice(f"The new figure only stands, since {NO_STEP}.")
+        task.notice("The legs hardly move in this sequence, so no step can be read.")
     who = task.subject_rng if options.same_target_per_subject else task.rng
     actor = Actor(cues, clip.fps, who, task.rng)
     actor.rehearse(task.backends)

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 import privkit
 from privkit import Dataset, Kind, PrivkitError, Progress
 from privkit_gait.release.attack import Outcome, Summary, attack, summary_of
-from privkit_gait.roles import JUDGE
+from privkit_gait.roles import JUDGE, VIEW_FINDER
 from privkit_gait.silhouettes.alignment import (
     HEIGHT,
     Masks,
@@ -35,16 +36,18 @@ class Cohort:
     rng: np.random.Generator
     withheld: dict[Path, str] = field(default_factory=dict)
     _released: dict[str, dict[Path, Summary]] = field(default_factory=dict)
+    _views: dict[Path, float] = field(default_factory=dict)
 
     def protect(
         self, places: Mapping[Path, Path], progress: Progress
     ) -> Iterator[tuple[Path, bytes]]:
         """The files of the release, in the order of their new names."""
         subjects = {path: name for name, paths in self.dataset.subjects.items() for path in paths}
+        seeds = {path: self._seed() for path in subjects}
         for done, path in enumerate(sorted(places, key=places.__getitem__)):
             progress("Protecting walks", done / len(places))
             try:
-                walk = self._protected(_aligned_frames(path), audit=True)
+                walk = self._protected(_aligned_frames(path), seeds[path], audit=True)
             except privkit.ModelError:
                 raise
             except PrivkitError as error:
@@ -53,6 +56,7 @@ class Cohort:
             self._released.setdefault(subjects[path], {})[path] = self._summary(
                 subjects[path], walk
             )
+            self._views[path] = self._view(walk)
             yield places[path], _as_file(walk, places[path].suffix)
 
     def attacked(self, progress: Progress) -> Outcome | None:
@@ -60,7 +64,12 @@ class Cohort:
 
         None if fewer than two subjects have two recordings.
         """
-        piles = {name: sorted(own) for name, own in self._released.items() if len(own) > 1}
+        # Dealt out in the order of their views, so that each half has every view.
+        piles = {
+            name: sorted(own, key=lambda path: (self._views[path], path))
+            for name, own in sorted(self._released.items())
+            if len(own) > 1
+        }
         if len(piles) < 2:
             return None
         rounds = []
@@ -68,24 +77,33 @@ class Cohort:
             own: list[Summary] = []
             for done, (name, paths) in enumerate(piles.items()):
                 progress("Attacking the release", (half + done / len(piles)) / 2)
-                own += self._own_outputs(name, _half(paths, half))
+                own += self._own_outputs(name, paths[half::2])
             released = [
-                self._released[n][p] for n, paths in piles.items() for p in _half(paths, 1 - half)
+                self._released[n][p] for n, paths in piles.items() for p in paths[1 - half :: 2]
             ]
             rounds.append((own, released))
         return attack(rounds)
 
     def _own_outputs(self, subject: str, paths: Sequence[Path]) -> Iterator[Summary]:
         for row in np.resize(np.arange(len(paths)), max(_OWN_OUTPUTS, len(paths))):
-            yield self._summary(subject, self._protected(_aligned_frames(paths[row]), audit=False))
+            yield self._summary(
+                subject, self._protected(_aligned_frames(paths[row]), self._seed(), audit=False)
+            )
 
-    def _protected(self, frames: Masks, *, audit: bool) -> Masks:
+    def _seed(self) -> int:
+        return int(self.rng.integers(2**62))
+
+    def _view(self, walk: Masks) -> float:
+        finder = privkit.load_backends(**self.models).get(VIEW_FINDER)
+        return finder.azimuth(torch.tensor(walk[..., middle(walk.shape[2])]).float())
+
+    def _protected(self, frames: Masks, seed: int, *, audit: bool) -> Masks:
         output, result = privkit.protect_array(
             frames,
             kind=Kind.SILHOUETTES,
             others="gait",
             options={"gait": self.options},
-            seed=int(self.rng.integers(2**62)),
+            seed=seed,
             audit=audit,
             **self.models,
         )
@@ -96,11 +114,6 @@ class Cohort:
     def _summary(self, subject: str, walk: Masks) -> Summary:
         judge = privkit.load_backends(**self.models).get(JUDGE)
         return summary_of(subject, walk[..., middle(walk.shape[2])], judge)
-
-
-def _half(paths: Sequence[Path], which: int) -> Sequence[Path]:
-    """Sorted paths keep a take's views together, so that each half has every view."""
-    return paths[len(paths) // 2 :] if which else paths[: len(paths) // 2]
 
 
 def _aligned_frames(path: Path) -> Masks:

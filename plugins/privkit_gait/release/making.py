@@ -19,7 +19,7 @@ from privkit_gait.recognition.gallery import doubt_about_subjects
 from privkit_gait.release import page
 from privkit_gait.release.attack import ENOUGH_SUBJECTS, Outcome
 from privkit_gait.release.cohort import Cohort
-from privkit_gait.release.naming import new_names
+from privkit_gait.release.naming import new_names, shared_names
 
 PAGE, CHECKSUMS = "README.html", "SHA256SUMS"
 
@@ -32,6 +32,7 @@ class Request:
     subject_level: int
     options: Mapping[str, object]
     models: Mapping[str, Any]
+    keeps_names: bool
     accepts_untested: bool
     seed: int | None
 
@@ -51,15 +52,19 @@ def make_release(request: Request, progress: Progress) -> Release:
     dataset = privkit.find_sequences(request.dataset, subject_level=request.subject_level)
     if not dataset.subjects or request.dataset in next(iter(dataset.subjects.values())):
         raise PrivkitError(
-            f"{request.dataset} holds no folders of silhouette sequences. For videos, first run 'privkit gait extract'."
+            f"{request.dataset} holds no folders of silhouette sequences. "
+            "For videos, first run 'privkit gait extract'."
         )
     _require_support(sum(len(each) > 1 for each in dataset.subjects.values()), options, request)
-    ids, places = new_names(dataset, request.dataset, request.subject_level)
+    tree = dataset, request.dataset, request.subject_level
+    kept = sorted(shared_names(*tree)) if request.keeps_names else []
+    ids, places = new_names(*tree, kept)
     cohort = Cohort(dataset, given, request.models, np.random.default_rng(request.seed))
-    notices = _notices(dataset, request)
+    notices = _notices(dataset, kept, request)
 
-    request.output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".privkit-", dir=request.output.parent) as work:
+    output = request.output.resolve()
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".privkit-", dir=output.parent) as work:
         folder = Path(work, "release")
         sums = {
             place: _write(folder / place, data) for place, data in cohort.protect(places, progress)
@@ -69,15 +74,19 @@ def make_release(request: Request, progress: Progress) -> Release:
             return Release(False, refusal, cohort.withheld, notices)
         _require_support(outcome.subjects if outcome else 0, options, request)
         people = len({place.parts[0] for place in sums})
-        text = page.page(outcome, options, people, len(sums), len(cohort.withheld))
+        text = page.page(outcome, options, people, len(sums), len(cohort.withheld), kept)
         sums[Path(PAGE)] = _write(folder / PAGE, text.encode())
         lines = (f"{digest}  {place.as_posix()}\n" for place, digest in sums.items())
         _write(folder / CHECKSUMS, "".join(lines).encode())
         sources = {place.as_posix(): str(path) for path, place in places.items() if place in sums}
         _write_key(request.key, {new: old for old, new in ids.items()}, sources)
-        if request.output.exists():
-            request.output.rmdir()
-        folder.rename(request.output)
+        try:
+            if output.exists():
+                output.rmdir()
+            folder.rename(output)
+        except OSError as error:
+            request.key.unlink()
+            raise PrivkitError(f"Cannot write {request.output}: {error.strerror}.") from error
     return Release(True, page.headline(outcome, options), cohort.withheld, notices)
 
 
@@ -103,7 +112,8 @@ def _refuse_bad_places(request: Request) -> None:
         raise UsageError("The key must not lie inside the release. Name another place with --key.")
     if os.path.lexists(request.key):
         raise PrivkitError(
-            f"The key {request.key} exists, and a key is never overwritten. Name a new one with --key."
+            f"The key {request.key} exists, and a key is never overwritten. "
+            "Name a new one with --key."
         )
     if output.exists() and not (output.is_dir() and not any(output.iterdir())):
         raise PrivkitError(f"{request.output} exists. Name a new folder for the release.")
@@ -120,9 +130,15 @@ def _require_support(testable: int, options: GaitOptions, request: Request) -> N
         )
 
 
-def _notices(dataset: Dataset, request: Request) -> list[str]:
+def _notices(dataset: Dataset, kept: list[str], request: Request) -> list[str]:
     doubt = doubt_about_subjects(dataset, privkit.load_backends(**request.models))
-    return [doubt] if doubt else []
+    names = (
+        kept and f"The release keeps these names. Check that none is a person's: {', '.join(kept)}."
+    )
+    skipped = (
+        f"Skipped {path}: {why}." for path, why in dataset.skipped.items() if why != "hidden"
+    )
+    return [*filter(None, [doubt, names or None]), *skipped]
 
 
 def _refusal(outcome: Outcome | None, options: GaitOptions, walks: int) -> str | None:

@@ -9,7 +9,7 @@ from privkit_gait.options import GaitOptions
 from privkit_gait.release.attack import ENOUGH_SUBJECTS, Outcome
 
 # docs/benchmarks.md has its method. A test holds the two together.
-BENCHMARK = "the best attacker named 0.0% of walks among 32 people, where chance is 3.1%"
+BENCHMARK = "the best attacker named 5.6% among 32 people, where chance is 3.1%"
 
 
 def is_benchmarked(options: GaitOptions) -> bool:
@@ -32,12 +32,20 @@ def headline(outcome: Outcome | None, options: GaitOptions) -> str:
         f"each, and it has {outcome.subjects if outcome else 'fewer than 2'}."
     )
     if is_benchmarked(options):
-        return f"{too_few} The release rests on privkit's benchmark of the same settings, in which {BENCHMARK}."
-    return f"{too_few} No benchmark supports these settings either, so people in it may be identifiable."
+        return (
+            f"{too_few} The release rests on privkit's benchmark of the same settings, "
+            f"in which {BENCHMARK}."
+        )
+    return f"{too_few} No benchmark supports these settings either, so people may be identifiable."
 
 
 def page(
-    outcome: Outcome | None, options: GaitOptions, subjects: int, walks: int, withheld: int
+    outcome: Outcome | None,
+    options: GaitOptions,
+    subjects: int,
+    walks: int,
+    withheld: int,
+    kept_names: list[str],
 ) -> str:
     template = files("privkit_gait.release").joinpath("page.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(
@@ -48,5 +56,6 @@ def page(
         subjects=subjects,
         walks=walks,
         withheld=withheld,
+        kept_names=kept_names,
         version=version("privkit"),
     )

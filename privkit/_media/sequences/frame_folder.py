@@ -20,6 +20,7 @@ _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "WEBP": {"lossless": True},
     "PPM": {},
 }
+_FITS_FROM = 0.96
 _PLAIN_MODES = ("1", "L", "I;16", "I;16B", "I", "F")
 _OTHER_MODES = ("P", "LA", "RGB", "RGBA")
 
@@ -54,7 +55,7 @@ class FrameFolder:
             plane[self._middle(size)] = own
             yield plane
 
-    def _middle(self, size: tuple[int, int]) -> tuple[slice, ...]:
+    def _middle(self, size: tuple[int, ...]) -> tuple[slice, ...]:
         pairs = zip(self._shape, size, strict=True)
         return tuple(slice((whole - own) // 2, (whole + own) // 2) for whole, own in pairs)
 
@@ -66,9 +67,17 @@ class FrameFolder:
         brightness = _brightness(example).ravel()
         stored = np.concatenate(np.asarray(example))
         levels = stored[[brightness.argmin(), brightness.argmax()]]
-        files = {}
+        files, sizes = {}, list[tuple[int, ...]](self._sizes)
+        if self.has_many_sizes:
+            bodies = list(bodies)
+            # Another body does not fit the old one's boxes, which would show the old steps too.
+            pairs = zip(bodies, sizes, strict=True)
+            if any(
+                each[self._middle(size)].sum() < _FITS_FROM * each.sum() for each, size in pairs
+            ):
+                sizes = [self._shape] * len(sizes)
         for (name, format_name), size, body in zip(
-            self.formats.items(), self._sizes, bodies, strict=True
+            self.formats.items(), sizes, bodies, strict=True
         ):
             image = Image.fromarray(levels[body[self._middle(size)].astype(np.uint8)])
             if example.mode == "P":

@@ -50,8 +50,9 @@ class SequenceMedium:
     def save(self, treated: Clip, visible: Clip) -> Saved:
         if self._folder and self._suffix == "":
             files = self._folder.encode(map(body_of, treated))
-            notices = (_LOSSY,) * self._is_lossy + (_MANY_SIZES,) * self._folder.has_many_sizes
-            clip = silhouette_clip(FrameFolder(files).planes, self._top)
+            written = FrameFolder(files)
+            notices = (_LOSSY,) * self._is_lossy + (_MANY_SIZES,) * written.has_many_sizes
+            clip = silhouette_clip(written.planes, self._top)
             return Saved(clip, files, not self._is_lossy, notices=notices)
         array, data = self.as_array(treated), None
         if self._suffix:
