@@ -70,7 +70,7 @@ def held_values(walk: Tensor, options: GaitOptions, backends: Backends) -> dict[
 
 def at_usual_rate(rows: NDArray[np.intp], fps: float) -> NDArray[np.intp]:
     """Measures are taken at 25 frames a second, so a video's frames are repeated or skipped."""
-    return rows[np.arange(0, len(rows) - 1e-3, round(fps / USUAL_FPS, 3)).astype(int)]
+    return np.take(rows, np.arange(0, len(rows) - 1e-3, round(fps / USUAL_FPS, 3)).astype(int))
 
 
 def step_times(walk: Masks, fps: float, options: GaitOptions) -> Array:

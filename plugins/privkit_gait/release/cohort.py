@@ -85,10 +85,9 @@ class Cohort:
         return attack(rounds)
 
     def _own_outputs(self, subject: str, paths: Sequence[Path]) -> Iterator[Summary]:
-        for row in np.resize(np.arange(len(paths)), max(_OWN_OUTPUTS, len(paths))):
-            yield self._summary(
-                subject, self._protected(_aligned_frames(paths[row]), self._seed(), audit=False)
-            )
+        for row in range(max(_OWN_OUTPUTS, len(paths))):
+            walk = _aligned_frames(paths[row % len(paths)])
+            yield self._summary(subject, self._protected(walk, self._seed(), audit=False))
 
     def _seed(self) -> int:
         return int(self.rng.integers(2**62))

@@ -48,7 +48,8 @@ def page(
     kept_names: list[str],
 ) -> str:
     template = files("privkit_gait.release").joinpath("page.html").read_text(encoding="utf-8")
-    return jinja2.Template(template, autoescape=True).render(
+    page: jinja2.Template = jinja2.Template(template, autoescape=True)
+    return page.render(
         headline=headline(outcome, options),
         is_conclusive=is_conclusive(outcome),
         outcome=outcome,

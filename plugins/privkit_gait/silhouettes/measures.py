@@ -76,7 +76,8 @@ def step_rate(frames: Tensor) -> float:
     """
     legs = frames[:, _KNEES_DOWN].flatten(1)
     legs = (legs - legs.mean(dim=0)) * torch.hann_window(len(legs) + 2, periodic=False)[1:-1, None]
-    strides = torch.logspace(*np.log10(_FRAMES_IN_A_STRIDE), 100)
+    shortest, longest = np.log10(_FRAMES_IN_A_STRIDE)
+    strides = torch.logspace(shortest, longest, 100)
     angles = 2 * torch.pi * torch.arange(len(legs)) / torch.cat([strides, strides / 2])[:, None]
     power = (angles.cos() @ legs).square().sum(dim=1) + (angles.sin() @ legs).square().sum(dim=1)
     of_strides, of_steps = power.reshape(2, -1)

@@ -76,7 +76,7 @@ def silhouette_clip(planes: Planes, top: float) -> Clip:
             "an array the shape (frames, height, width), not (height, width, frames)."
         )
     # Aligned, a speck would fill the canvas, and be taken for the person.
-    least = _SPECK_BELOW * np.percentile([area for area in areas if area] or [0], 75)
+    least = _SPECK_BELOW * np.percentile([int(area) for area in areas if area] or [0], 75)
     blank = zlib.compress(bytes(shape[0] * shape[1]), 1)
     packed = [blank if 0 < area < least else data for data, area in zip(packed, areas, strict=True)]
 
