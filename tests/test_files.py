@@ -97,19 +97,22 @@ def test_a_strangers_report_stops_the_run_before_any_work(photo):
     assert sorted(files()) == ["photo.png", "r.json"]
 
 
-def test_a_withheld_output_is_saved_apart_and_takes_the_earlier_one_with_it(photo):
+def test_a_withheld_output_is_saved_apart_and_so_is_the_earlier_one(photo):
     protect(photo, "out.png", others="keep")
     with installed(Idle):
         (result,) = protect(photo, "out.png", others="idle", keep_failed=True).results
-    assert sorted(files()) == ["out.failed.png", "photo.png"]
+    assert sorted(files()) == ["out.earlier.png", "out.failed.png", "photo.png"]
     assert (result.output, result.failed_output) == (None, "out.failed.png")
-    assert "Removed the earlier output out.png." in result.notices
+    assert "The earlier output is now at out.earlier.png." in result.notices
 
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
-def test_a_write_that_breaks_off_leaves_no_output_old_or_new(cli, photo, monkeypatch, error):
-    before = files()
+def test_a_write_that_breaks_off_leaves_only_the_earlier_output_set_aside(
+    cli, photo, monkeypatch, error
+):
     protect(photo)
+    before = files()
+    before["photo.protected.earlier.png"] = before.pop("photo.protected.png")
 
     def fail(descriptor):
         raise error
@@ -172,12 +175,14 @@ def test_an_output_folder_that_holds_inputs_is_refused_even_with_force(album):
         protect(album, "album/trip", force=True)
 
 
-def test_another_inputs_output_is_never_removed_and_is_replaced_with_a_notice(photo, album):
+def test_another_inputs_output_is_replaced_only_by_force(photo, album):
     protect(photo, "out.png")
     Image.fromarray(draw_people([])).save("empty.png")
-    (result,) = protect("empty.png", "out.png").results
+    (result,) = protect("empty.png", "out.png", force=True).results
     assert (result.exit_code, "out.png is still there" in result.notices[-1]) == (4, True)
     (result,) = protect("album/trip/b.bmp", "out.png").results
+    assert (result.exit_code, "output of another input" in result.verdict) == (1, True)
+    (result,) = protect("album/trip/b.bmp", "out.png", force=True).results
     assert "Replaced out.png, which was not made from this input." in result.notices
 
 

@@ -403,7 +403,7 @@ def test_a_new_setting_counts_without_being_listed_anywhere():
     class Later(Settings):
         sharpen: bool = False
 
-    place = Destination(Path("a.png"), Origin(), Path("b.png"), Path("c.png"))
+    place = Destination.as_file(Path("a.png"), Origin(), Path("b.png"))
     plain, sharp = (
         Fingerprints(Pipeline(asked, no_progress), None, KnownDigests()).of(place, b"", None)
         for asked in (Later(), Later(sharpen=True))

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import ClassVar
 
-from privkit import Frame, Kind, Protector, Stage, Task
+from privkit import Backends, Frame, Kind, Protector, Stage, Task
 from privkit_face.options import FaceOptions
+from privkit_face.roles import FACE_SWAPPER
 
 _FALLBACK = "redact-face"
 _REPAINTED = (
@@ -37,6 +38,9 @@ class RemoveFace(Protector):
     def prepare_for(self, kind: Kind) -> None:
         if kind == Kind.VIDEO:
             self.caveat = f"{RemoveFace.caveat} The way that someone moves remains too."
+
+    def fetch_models(self, backends: Backends) -> None:
+        backends.fetch(FACE_SWAPPER)
 
     def protect(self, task: Task) -> Iterator[Frame]:
         if task.clip.kind != Kind.VIDEO:

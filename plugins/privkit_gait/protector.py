@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from privkit import Frame, Kind, Protector, Task, read_sequence
+from privkit import Backends, Frame, Kind, Protector, Task, read_sequence
 from privkit_gait.options import PAPER_OPTIONS, GaitOptions
+from privkit_gait.roles import PRIOR, SURROGATE
 
 _REENACTED = (
     "File names and the number of frames remain, and in raw frames the path, speed and rough size. "
@@ -60,6 +61,10 @@ class Gait(Protector):
                 "Height, path and the timing of the steps remain, and so do setting and "
                 "companions. The audit speaks for its own gait recognizer only."
             )
+
+    def fetch_models(self, backends: Backends) -> None:
+        if self.options.method != "reenact":
+            backends.fetch(SURROGATE, *[PRIOR] * (self.options.method != "contour"))
 
     def protect(self, task: Task) -> Iterator[Frame]:
         from privkit_gait.footage.drawing import draw_walks

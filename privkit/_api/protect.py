@@ -10,6 +10,7 @@ from privkit._batch.outputs import unaccounted
 from privkit._batch.progress import RunProgress
 from privkit._batch.runner import Batch, Run
 from privkit._media.sorts import is_video
+from privkit._output.claims import claiming
 from privkit._output.paths import (
     Destination,
     NothingToTakeError,
@@ -133,14 +134,16 @@ def protect(
         force=force,
         redo=redo,
     )
-    results = Run(
-        batch, pipeline, executors, run_progress, on_result or (lambda result: None)
-    ).results()
-    account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
-    if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
-        account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
-    if report_path:
-        save_report(account, report_path, progress, force=force)
+    written = [*(each.output for each in destinations), *filter(None, (report_path, preview_path))]
+    with claiming(written):
+        results = Run(
+            batch, pipeline, executors, run_progress, on_result or (lambda result: None)
+        ).results()
+        account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
+        if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
+            account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
+        if report_path:
+            save_report(account, report_path, progress, force=force)
     return account
 
 

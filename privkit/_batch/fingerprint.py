@@ -1,7 +1,7 @@
-"""What an output depends on besides its input. When any of it changes, the output is outdated."""
+"""What an output depends on besides its input. When any of it changes, it is made again."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import fields
 from functools import cache
 from importlib.metadata import version
@@ -17,6 +17,9 @@ from privkit._types.clip import Kind
 from privkit._types.plan import PlannedInput
 from privkit._types.settings import Changes
 
+# The first two count only for those whom they touch, and the rest change how, not what.
+_NOT_CONSENT = ("others", "options", "use", "preset", "seed", "look_every")
+
 
 class Fingerprints:
     def __init__(self, pipeline: Pipeline, kind: Kind | None, digests: KnownDigests) -> None:
@@ -26,6 +29,13 @@ class Fingerprints:
         for field in fields(settings):
             value = meanings.get(field.name, getattr(settings, field.name))
             self._settings[field.metadata.get(Changes, Changes.OUTPUTS)].append(value)
+        self._choices = pipeline.choices
+        self._consent = [
+            meanings.get(field.name, getattr(settings, field.name))
+            for field in fields(settings)
+            if field.name not in _NOT_CONSENT
+            and field.metadata.get(Changes) != Changes.NOTHING_SEEN
+        ]
         self._run = version("privkit"), kind == Kind.SILHOUETTES
         self._has_seed = settings.seed is not None
         self._software = cache(_software)
@@ -40,6 +50,23 @@ class Fingerprints:
             planned and planned.model_dump_json(exclude={"file"}),
         )
         return hashlib.sha256(digest + ascii(parts).encode()).digest()
+
+    def of_choices(self, planned: PlannedInput | None, *, with_default: bool) -> bytes:
+        """The part that says what each person gets. Other models or a new seed leave it alone."""
+        choices = self._choices.with_plan(planned) if planned else self._choices
+        given = [*choices.numbered.values(), *choices.like.values(), *choices.planned.values()]
+        protectors = choices.protectors(*given, *[choices.others] * with_default)
+        parts = (
+            self._consent,
+            choices.others if with_default else None,
+            [(each.name, each.options.model_dump_json()) for each in protectors],
+            planned and planned.model_dump_json(exclude={"file"}),
+        )
+        return hashlib.sha256(ascii(parts).encode()).digest()
+
+    def uses_default(self, planned: PlannedInput | None, numbers: Collection[int]) -> bool:
+        choices = self._choices.with_plan(planned) if planned else self._choices
+        return not numbers or not choices.chosen.issuperset(numbers)
 
     def software(self, protectors: Iterable[str], backends: Iterable[str]) -> str:
         """The plugins and the models behind these names, as they are now."""

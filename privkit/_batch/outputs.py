@@ -1,79 +1,121 @@
 """Giving outputs their names and taking them away. Only the process that the user started does."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from privkit._audit.lining_up import at_one_size, confirm_same_scene
 from privkit._batch.jobs import JobResult
+from privkit._batch.known_digests import KnownDigests
+from privkit._media.read_clip import read_clip
 from privkit._media.sequences.find_sequences import ARRAY_SUFFIXES, frame_files
 from privkit._media.sorts import is_video
 from privkit._output.digests import is_litter
+from privkit._output.earlier import discard, set_aside, waiting_places
 from privkit._output.paths import Destination, real, walk
 from privkit._output.publish import commit, require_writable, withdraw
-from privkit._output.receipts import is_aid, is_made_of, is_ours
-from privkit._pipeline.walks import WALK_FILE
+from privkit._output.receipts import Kinship, is_aid, kinship
+from privkit._pipeline.walks import walks_beside
 from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError
 from privkit._types.report import Result, Status
 
 
 class Outputs:
-    def __init__(self, kind: Kind | None, *, force: bool, keep_failed: bool) -> None:
+    def __init__(
+        self, kind: Kind | None, digests: KnownDigests, *, force: bool, keep_failed: bool
+    ) -> None:
         self._kind = kind
+        self._digests = digests
         self._force = force
         self._keep_failed = keep_failed
 
     def require_room(self, destination: Destination) -> None:
-        """Before the work. The names of a video's walks are known only after it."""
+        """Before the work. The names of a video's new walks are known only after it."""
+        for each in self._places(destination):
+            if not self._force and self._is_anothers(each):
+                raise PrivkitError(
+                    f"{each.output} holds the output of another input. Choose another name or "
+                    "folder, or add --force to replace it."
+                )
         if self._gives_walks(destination):
             return
         source, output = destination.source, destination.output
         is_folder = self._kind == Kind.SILHOUETTES and output.suffix.lower() not in ARRAY_SUFFIXES
         frames = [each.name for each in frame_files(source)] if is_folder else []
         require_writable(output, force=self._force, frames=frames)
-        # In a loop over several walks, `-o folder/` would otherwise keep only the last.
-        if frames and not self._force and is_ours(output) and not is_ours(output, source):
-            raise PrivkitError(
-                f"{output} holds the output of another input. Name a folder inside another, such "
-                f"as all/{source.name}, or add --force to replace it."
-            )
         if self._keep_failed:
             require_writable(destination.failed_output, force=self._force, frames=frames)
 
-    def withdraw_earlier(self, destination: Destination) -> list[Path]:
-        """Left there, they would pass for the results of this run's choices."""
-        places: Iterable[Path] = (destination.output, destination.failed_output)
-        if self._gives_walks(destination):
-            places = [each for stem in places for each in _walks_beside(stem)]
-        earlier = [place for place in places if is_made_of(place, destination.source)]
-        for place in earlier:
-            withdraw(place)
-        return earlier
+    def earlier(self, destination: Destination) -> list[Destination]:
+        """The places that hold an output of this input, or one that this input will replace."""
+        return [
+            each
+            for each in self._places(destination)
+            if self._kinship(each.output, each) in (Kinship.SAME_CONTENT, Kinship.SAME_PLACE)
+            if self._force or not self._is_anothers(each)
+        ]
+
+    def set_aside(self, destination: Destination) -> Path:
+        """The output of an input that has changed cannot be made again, so it stays for good."""
+        can_be_remade = self._kinship(destination.output, destination) == Kinship.SAME_CONTENT
+        if can_be_remade:
+            self._discard_waiting(destination)
+        return set_aside(destination, for_good=not can_be_remade)
 
     def commit(self, made: JobResult) -> list[str]:
         """Enters the file in the result. The notices are about this run, not about the file."""
-        source, output, result = made.source, made.destination.output, made.result
+        source, destination, result = made.source, made.destination, made.result
+        output, failed = destination.output, destination.failed_output
+        is_own = self._kinship(output, destination) == Kinship.SAME_CONTENT
+        if result.status in (Status.FAILED, Status.REFUSED):
+            return [f"The earlier output {output} has the same choices, and stays."] * is_own
+        if self._kinship(failed, destination) in (Kinship.SAME_CONTENT, Kinship.SAME_PLACE):
+            withdraw(failed)
         if made.staged and result.status == Status.PUBLISHED:
             is_taken = any(output.iterdir()) if output.is_dir() else output.exists()
             commit(made.staged, output, force=self._force, source=source)
             result.output = str(output)
-            return [f"Replaced {output}, which was not made from this input."] * is_taken
+            self._discard_waiting(destination)
+            is_lost = is_taken and not is_own
+            return [f"Replaced {output}, which was not made from this input."] * is_lost
         if made.staged:
-            commit(made.staged, made.destination.failed_output, force=self._force, source=source)
-            result.failed_output = str(made.destination.failed_output)
-        if result.status in (Status.WITHHELD, Status.NOBODY_FOUND) and is_aid(output):
+            commit(made.staged, failed, force=self._force, source=source)
+            result.failed_output = str(failed)
+        if is_aid(output):
             withdraw(output)
             return [f"Removed the preview {output}."]
-        is_taken = result.status != Status.FAILED and output.is_file()
+        is_taken = output.is_file() and not is_own
         return [f"{output} is still there, and was not made from this input."] * is_taken
+
+    def _discard_waiting(self, destination: Destination) -> None:
+        for place in waiting_places(destination):
+            if self._kinship(place, destination) == Kinship.SAME_CONTENT:
+                discard(place, destination)
+
+    def _is_anothers(self, destination: Destination) -> bool:
+        """A second memory card can have the first one's path, and so can an edited photo."""
+        found = self._kinship(destination.output, destination)
+        if found == Kinship.SAME_PLACE and self._kind != Kind.SILHOUETTES:
+            return not _show_one_scene(destination.source, destination.output)
+        return found == Kinship.OTHER_INPUT
+
+    def _kinship(self, path: Path, destination: Destination) -> Kinship:
+        return kinship(path, destination.source, self._digests.of)
+
+    def _places(self, destination: Destination) -> list[Destination]:
+        return walks_beside(destination) if self._gives_walks(destination) else [destination]
 
     def _gives_walks(self, destination: Destination) -> bool:
         return self._kind == Kind.SILHOUETTES and is_video(destination.source)
 
 
-def _walks_beside(stem: Path) -> Iterator[Path]:
-    subject = re.compile(re.escape(stem.name) + r"-\d+")
-    return (each / WALK_FILE for each in stem.parent.glob("*") if subject.fullmatch(each.name))
+def _show_one_scene(source: Path, output: Path) -> bool:
+    try:
+        first, second = (next(iter(read_clip(each))).pixels for each in (source, output))
+        confirm_same_scene(*at_one_size(first, second), people=[])
+    except PrivkitError:
+        return False
+    return True
 
 
 def unaccounted(

@@ -50,6 +50,7 @@ class Journal:
         self._is_available = cache(pipeline.loader.is_available)
         self._fingerprints = Fingerprints(pipeline, kind, self.digests)
         self._records = EncryptedStore("progress-v1")
+        self._choices = EncryptedStore("choices-v1")
 
     def write(self, job: Job, reading: Reading, entries: Sequence[Entry], draw: str) -> Record:
         software = self._software(entries)
@@ -60,10 +61,24 @@ class Journal:
         data = one_line(replace(record, entries=stored)).encode()
         self.digests.note(job.destination.source, reading)
         self._records.put(job.destination.output, self._secret(job, reading.digest), data)
+        if written := "".join(each.digest or "" for each in entries if each.result.output):
+            numbers = {person.number for each in entries for person in each.result.people}
+            with_default = self._fingerprints.uses_default(job.planned, numbers)
+            choices = self._fingerprints.of_choices(job.planned, with_default=with_default)
+            self._choices.put(job.destination.output, reading.digest + choices, written.encode())
         return record
 
     def forget(self, job: Job) -> None:
         self._records.drop(job.destination.output)
+
+    def has_todays_choices(self, job: Job, output: Path) -> bool:
+        """False too if that is not known, as for an output of an older release."""
+        source, written = (self.digests.of(each) for each in (job.destination.source, output))
+        for with_default in (True, False) if source and written else ():
+            choices = self._fingerprints.of_choices(job.planned, with_default=with_default)
+            if listed := self._choices.get(job.destination.output, (source or b"") + choices):
+                return (written or b"").hex().encode() in listed
+        return False
 
     def read(self, job: Job) -> Record | None:
         """If its input, options and software are today's, and its files are as they were left."""

@@ -1,8 +1,9 @@
-"""One run over its inputs: skip what is finished, withdraw what is outdated, and do the rest."""
+"""One run over its inputs: skip what is finished, set aside what is outdated, and do the rest."""
 
+import logging
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,13 +13,16 @@ from privkit._batch.outputs import Outputs
 from privkit._batch.progress import RunProgress
 from privkit._batch.resume import Entry, Journal, Record
 from privkit._batch.worker import Worker
-from privkit._output.paths import Destination
+from privkit._media.sorts import is_video
+from privkit._output.paths import Destination, kind_of
 from privkit._output.publish import clear_leftovers, publish, withdraw
 from privkit._output.receipts import is_from, is_ours
 from privkit._pipeline.pipeline import Pipeline
 from privkit._types.clip import Kind
 from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
+
+log = logging.getLogger("privkit")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,17 +52,19 @@ class Run:
         self._on_result = on_result
         self._journal = Journal(pipeline, batch.kind)
         keep_failed = pipeline.settings.keep_failed
-        self._outputs = Outputs(batch.kind, force=batch.force, keep_failed=keep_failed)
+        self._outputs = Outputs(
+            batch.kind, self._journal.digests, force=batch.force, keep_failed=keep_failed
+        )
         self._preview = batch.preview
         self._jobs: dict[Path, Job] = {}
         self._records: dict[Path, Record] = {}
         self._results: dict[Path, list[Result]] = {}
-        self._withdrawn: dict[Path, list[Path]] = defaultdict(list)
+        self._aside: dict[Path, list[Path]] = defaultdict(list)
 
     def results(self) -> list[Result]:
         """In the order of the inputs."""
         self._clear_leftovers()
-        if jobs := self._left_to_do():
+        if (jobs := self._left_to_do()) and self._can_start(jobs):
             workers = self._executors.start(self._pipeline, self._batch.kind, jobs)
             try:
                 self._withdraw_report()
@@ -112,7 +118,9 @@ class Run:
     def _work(self, workers: Executor, jobs: Sequence[Job]) -> list[Job]:
         """Returns the jobs that turn out to be needed next."""
         # All at once, so that a run which is stopped leaves no mix of old and new choices.
-        jobs = [job for job in jobs if job.unaudited or self._withdraw(job)]
+        jobs = [job for job in jobs if job.unaudited or self._make_way(job)]
+        if moved := [place for job in jobs for place in self._aside[job.destination.source]]:
+            log.warning(_moved(moved))
         self._progress.expect(len(jobs), sees_steps=isinstance(workers, Worker))
         again = []
         for job, made in workers.work(self._ready(jobs)):
@@ -120,19 +128,48 @@ class Run:
                 self._take(job, made)
             elif made[0].result.status == Status.PUBLISHED:
                 self._take_audit(job, made[0])
-            elif self._withdraw(job):
+            elif self._make_way(job, is_refuted=True):
                 again.append(replace(job, unaudited=None))
             self._progress.advance()
         return again
 
-    def _withdraw(self, job: Job) -> bool:
+    def _can_start(self, jobs: Sequence[Job]) -> bool:
+        """Without its models a run fails before it moves anything. A cluster has its own."""
+        if self._executors.scheduler or not any(self._outdated(job) for job in jobs):
+            return True
+        failures = []
+        for job in jobs:
+            source, kind = job.destination.source, self._batch.kind
+            try:
+                is_walk = kind == Kind.SILHOUETTES and not is_video(source)
+                self._pipeline.get_ready(kind if kind and is_walk else kind_of(source), job.planned)
+                return True
+            except Exception as error:
+                failures.append(failure(error, job.destination).result)
+        for job, result in zip(jobs, failures, strict=True):
+            result.input = str(job.destination.source)
+            result.notices += [
+                f"Nothing was changed, so {each.output} still has the earlier choices."
+                for each in self._outdated(job)
+            ]
+            self._tell(job.destination.source, [result])
+        return False
+
+    def _outdated(self, job: Job) -> list[Destination]:
         """The output of an input that is gone may be all that is left of it, so it stays."""
+        if not _can_be_opened(job.destination.source):
+            return []
+        earlier = self._outputs.earlier(job.destination)
+        return [each for each in earlier if not self._journal.has_todays_choices(job, each.output)]
+
+    def _make_way(self, job: Job, *, is_refuted: bool = False) -> bool:
         source = job.destination.source
         self._records.pop(source, None)
         try:
             if _can_be_opened(source):
                 self._journal.forget(job)
-                self._withdrawn[source] += self._outputs.withdraw_earlier(job.destination)
+            leaving = self._outputs.earlier(job.destination) if is_refuted else self._outdated(job)
+            self._aside[source] += map(self._outputs.set_aside, leaving)
         except OSError as error:
             self._take(job, [failure(error, job.destination)])
             return False
@@ -166,9 +203,19 @@ class Run:
             results.append(replace(result, notices=[*result.notices, *notices]))
         if reading := all_made[0].reading:
             self._records[source] = self._journal.write(job, reading, entries, self._journal.draw)
-        gone = (path for path in self._withdrawn.pop(source, ()) if not path.exists())
-        results[-1].notices += [f"Removed the earlier output {path}." for path in gone]
+        if all(each.status not in (Status.FAILED, Status.REFUSED) for each in results):
+            self._set_aside_all_but(job, {each.output for each in results})
+        waiting = (place for place in self._aside.pop(source, ()) if place.exists())
+        results[-1].notices += [f"The earlier output is now at {place}." for place in waiting]
         self._tell(source, results)
+
+    def _set_aside_all_but(self, job: Job, saved: Collection[str | None]) -> None:
+        """An earlier output must not pass for the result of a run that would not save it."""
+        if any(saved) and self._batch.kind != Kind.SILHOUETTES:
+            return
+        for each in self._outputs.earlier(job.destination):
+            if str(each.output) not in saved:
+                self._aside[each.source].append(self._outputs.set_aside(each))
 
     def _take_audit(self, job: Job, made: JobResult) -> None:
         source = job.destination.source
@@ -204,6 +251,13 @@ class Run:
         batch = self._batch
         places = [path for each in batch.destinations for path in (each.output, each.failed_output)]
         clear_leftovers([*places, *filter(None, (batch.report, batch.preview))])
+
+
+def _moved(places: Sequence[Path]) -> str:
+    if len(places) == 1:
+        return f"The earlier output is outdated, and was moved to {places[0]}."
+    folder = os.path.commonpath([place.absolute() for place in places])
+    return f"{len(places)} earlier outputs are outdated, and were moved into {folder}."
 
 
 def _can_be_opened(source: Path) -> bool:

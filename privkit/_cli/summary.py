@@ -34,6 +34,8 @@ class Summary:
         headline = f"{result.output if is_compared else result.input}: {result.verdict}"
         if result.status in (Status.FAILED, Status.REFUSED):
             say_error(headline)
+            for notice in result.notices:
+                say(f"  Note: {notice}")
             return
         is_good = not result.exit_code
         if is_as_asked and self._quiet:

@@ -28,6 +28,8 @@ MOST_PEOPLE = 2000
 
 
 class PhotoHandler(KindHandler):
+    body_finder = PERSON_FINDER
+
     def find_bodies(self, clip: Clip, context: Context) -> Found:
         finder, (frame,) = context.backends.get(PERSON_FINDER), clip
         context.progress("Finding people", 0)

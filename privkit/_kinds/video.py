@@ -33,6 +33,7 @@ from privkit._types.roles import (
 class VideoHandler(KindHandler):
     # One person can have many tracks.
     counted = ("track", "tracks")
+    body_finder = VIDEO_FINDER
 
     def find_bodies(self, clip: Clip, context: Context) -> Found:
         return follow_bodies(clip, context.backends, context.choices.look_every, context.progress)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from privkit._media.photos.formats import ANIMATION_SUFFIXES, WRITTEN, output_suffix
 from privkit._media.sorts import has_media_suffix, is_animation, is_media, is_video
@@ -16,6 +16,8 @@ from privkit._types.dataset import Origin
 from privkit._types.errors import PrivkitError, UsageError, describe
 
 StrPath: TypeAlias = str | os.PathLike[str]
+
+_APART = ("failed", "earlier")
 
 
 class NothingToTakeError(PrivkitError):
@@ -28,6 +30,17 @@ class Destination:
     origin: Origin
     output: Path
     failed_output: Path
+    earlier_output: Path
+    """Where an output with outdated choices waits until its replacement is saved."""
+
+    @classmethod
+    def as_file(cls, source: Path, origin: Origin, output: Path) -> Self:
+        return cls(source, origin, output, marked(output, "failed"), marked(output, "earlier"))
+
+    @classmethod
+    def in_folder(cls, source: Path, origin: Origin, root: Path, below: Path) -> Self:
+        apart = (sibling(root, mark) / below for mark in _APART)
+        return cls(source, origin, root / below, *apart)
 
 
 def as_paths(inputs: StrPath | Sequence[StrPath], output: str | None) -> list[Path]:
@@ -60,8 +73,7 @@ def pair_media(
 
     written = WRITTEN if as_pictures else _suffixes_for(inputs[0])
     if output is not None and _names_a_file(output, inputs, written):
-        (source,), path = inputs, Path(output)
-        return [Destination(source, Origin(source.name), path, marked(path, "failed"))], {}
+        return [Destination.as_file(inputs[0], Origin(inputs[0].name), Path(output))], {}
 
     destinations: list[Destination] = []
     skipped: dict[str, str] = {}
@@ -113,8 +125,7 @@ def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
     """The output folder may lie inside the input folder, if it holds no photos but our own."""
     if real(root) == real(folder):
         raise UsageError(f"The output folder {root} is the input folder. Choose another.")
-    outputs = map(real, (root, sibling(root, "failed")))
-    inner = {each for each in outputs if real(folder) in each.parents}
+    inner = outputs_inside(folder, root)
     for source in walk(folder):
         if not inner or inner.isdisjoint(real(source).parents) or not is_media(source):
             yield source
@@ -122,10 +133,19 @@ def _files_to_mirror(folder: Path, root: Path) -> Iterator[Path]:
             raise UsageError(f"The output folder holds the input {source}. Choose another.")
 
 
+def outputs_inside(folder: Path, root: Path) -> set[Path]:
+    """Those of the output folder and the folders beside it that lie inside an input folder."""
+    outputs = map(real, (root, *(sibling(root, mark) for mark in _APART)))
+    return {each for each in outputs if real(folder) in each.parents}
+
+
 def _earlier_outputs(destinations: Sequence[Destination]) -> Iterator[Path]:
     """A pattern such as *.jpg takes these in when it is given for the second time."""
-    made_from = {real(each.output): each.source for each in destinations}
-    made_from |= {real(each.failed_output): each.source for each in destinations}
+    made_from = {
+        real(place): each.source
+        for each in destinations
+        for place in (each.output, each.failed_output, each.earlier_output)
+    }
     for each in destinations:
         other = made_from.get(real(each.source))
         if other and is_ours(each.source, other):
@@ -192,13 +212,12 @@ def _for_file(source: Path, suffix: str, output: str | None) -> Destination:
     if output:
         return _in_folder(source, suffix, Path(source.name), Path(output))
     path = source.with_name(f"{source.stem}.protected{suffix}")
-    return Destination(source, Origin(source.name), path, marked(path, "failed"))
+    return Destination.as_file(source, Origin(source.name), path)
 
 
 def _in_folder(source: Path, suffix: str, relative: Path, root: Path) -> Destination:
     converted = relative if suffix == source.suffix else Path(f"{relative}{suffix}")
-    failed = sibling(root, "failed") / converted
-    return Destination(source, Origin(relative.as_posix()), root / converted, failed)
+    return Destination.in_folder(source, Origin(relative.as_posix()), root, converted)
 
 
 def marked(path: Path, mark: str) -> Path:

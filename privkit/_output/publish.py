@@ -65,7 +65,7 @@ def publish(
 
 
 def stage(content: Content, beside: Path) -> Staged:
-    partial = _hidden_name(_followed(beside))
+    partial = _hidden_name(followed(beside))
     with _writing(beside, partial):
         partial.parent.mkdir(parents=True, exist_ok=True)
         if not isinstance(content, Mapping):
@@ -83,7 +83,7 @@ def commit(
     with _writing(path, staged.path):
         # Minutes may have passed since the first look.
         require_writable(path, force=force, frames=staged.frames)
-        path = _followed(path)
+        path = followed(path)
         write_receipt(path, staged.digest, source, as_aid=as_aid)
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_dir():
@@ -94,7 +94,7 @@ def commit(
 def withdraw(path: Path) -> None:
     """A folder leaves its name first, so that half of it is never taken for an output."""
     if path.is_dir():
-        path = _followed(path)
+        path = followed(path)
         _remove(path.rename(_hidden_name(path)))
     else:
         path.unlink()
@@ -103,7 +103,7 @@ def withdraw(path: Path) -> None:
 def clear_leftovers(outputs: Iterable[Path]) -> None:
     """Of killed processes. Another run may be writing other outputs to the same folders."""
     by_folder = defaultdict(list)
-    for output in map(_followed, outputs):
+    for output in map(followed, outputs):
         by_folder[output.parent].append(output)
     for folder, inside in by_folder.items():
         with suppress(OSError):
@@ -130,7 +130,7 @@ def _remove(path: Path) -> None:
         path.unlink()
 
 
-def _followed(path: Path) -> Path:
+def followed(path: Path) -> Path:
     with suppress(OSError):
         return path.resolve() if path.is_dir() else path
     return path

@@ -2,7 +2,9 @@
 
 import hashlib
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,9 +27,17 @@ class _Found(NamedTuple):
 
 
 def require_state_folder() -> None:
-    try:
+    with using_state_folder():
         _receipts().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=_receipts()).close()
+        # A full disk still takes an empty file.
+        with tempfile.TemporaryFile(dir=_receipts()) as trial:
+            trial.write(bytes(_DIGEST_SIZE))
+
+
+@contextmanager
+def using_state_folder() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise PrivkitError(
             f"Cannot record outputs in {folders.state()}: {describe(error)}. "
@@ -37,7 +47,8 @@ def require_state_folder() -> None:
 
 def write_receipt(path: Path, digest: bytes, source: Source | None, *, as_aid: bool) -> None:
     record = place_digest(source.path) + _pairing(source.digest, digest) if source else b""
-    write_state(_receipt(path, digest), _AID if as_aid else record)
+    with using_state_folder():
+        write_state(_receipt(path, digest), _AID if as_aid else record)
 
 
 def write_state(file: Path, data: bytes) -> None:
@@ -58,14 +69,32 @@ def is_from(path: Path, sources: Iterable[Path]) -> bool:
     return found is not None and found.record[:_DIGEST_SIZE] in map(place_digest, sources)
 
 
-def is_made_of(path: Path, source: Path) -> bool:
-    """As `is_ours`, also if the source has moved, as a memory card does."""
-    if not (found := _look_up(path)):
-        return False
+class Kinship(Enum):
+    """What a file has to do with an input."""
+
+    NONE = auto()
+    """privkit did not make it from any input."""
+    OTHER_INPUT = auto()
+    SAME_PLACE = auto()
+    """Its input had this path, and other content."""
+    SAME_CONTENT = auto()
+    """It was made from this input, which may have moved, as a memory card does."""
+
+
+def kinship(path: Path, source: Path, digest_of: Callable[[Path], bytes | None]) -> Kinship:
+    found = _look_up(path)
+    if not found or len(found.record) < _DIGEST_SIZE:
+        return Kinship.NONE
     place, pairing = found.record[:_DIGEST_SIZE], found.record[_DIGEST_SIZE:]
-    if place == place_digest(source):
-        return True
-    return bool(pairing) and pairing == _pairing(stored_digest(source) or b"", found.digest)
+    if pairing == _pairing(digest_of(source) or b"", found.digest):
+        return Kinship.SAME_CONTENT
+    return Kinship.SAME_PLACE if place == place_digest(source) else Kinship.OTHER_INPUT
+
+
+def copy_receipt(path: Path, new_path: Path) -> None:
+    """Before a move, so that the file is still known afterwards."""
+    if found := _look_up(path):
+        write_state(_receipt(new_path, found.digest), found.record)
 
 
 def is_aid(path: Path) -> bool:

@@ -13,7 +13,7 @@ from privkit._media.sequences.find_sequences import (
 )
 from privkit._media.sorts import is_video
 from privkit._media.videos.formats import VIDEO_WRITTEN
-from privkit._output.paths import Destination, marked, real, sibling
+from privkit._output.paths import Destination, marked, outputs_inside, real, sibling
 from privkit._output.receipts import is_ours
 from privkit._types.dataset import Dataset, Origin
 from privkit._types.errors import PrivkitError, UsageError
@@ -65,20 +65,19 @@ def for_video(video: Path, output: str | None, mark: str) -> Destination:
             f"A video gives a sequence for each person, so name a folder and not {root}. "
             "For a video with the protected walks in it, use 'privkit apply --others gait'."
         )
-    failed = sibling(root, "failed")
-    return Destination(video, Origin(video.name), root / video.stem, failed / video.stem)
+    return Destination.in_folder(video, Origin(video.name), root, Path(video.stem))
 
 
 def videos_in(folder: Path, output: str | None, mark: str) -> list[Destination]:
     """Mirrored, so that a folder of one subject's videos gives a folder of their walks."""
     root = Path(output) if output else sibling(folder, mark)
-    failed, videos = sibling(root, "failed"), []
+    videos = []
     for video in sorted(folder.rglob("*")):
         below = video.relative_to(folder)
         is_hidden = any(part.startswith(".") for part in below.parts)
         if video.suffix.lower() not in FRAME_SUFFIXES and not is_hidden and is_video(video):
             stem = below.with_suffix("")
-            videos.append(Destination(video, Origin(below.as_posix()), root / stem, failed / stem))
+            videos.append(Destination.in_folder(video, Origin(below.as_posix()), root, stem))
     return videos
 
 
@@ -97,13 +96,12 @@ def _for_input(
 
     if is_array or not (output or given.is_dir()):
         file = root if is_array else marked(given, "protected")
-        return [Destination(given, Origin(name, str(given)), file, marked(file, "failed"))]
-    failed = sibling(root, "failed")
+        return [Destination.as_file(given, Origin(name, str(given)), file)]
     if given.is_dir() and real(root) == real(given):
         raise UsageError(f"The output folder {root} is the input folder. Choose another.")
     # Several inputs keep their own names inside one output folder.
     prefix = Path(name if output and not (is_alone and given.is_dir()) else "")
-    inner = {each for each in map(real, (root, failed)) if real(given) in each.parents}
+    inner = outputs_inside(given, root)
     destinations = []
     for source in sources:
         if not inner.isdisjoint([real(source), *real(source).parents]):
@@ -113,6 +111,5 @@ def _for_input(
         below = source.relative_to(given)
         subject = subject_of(below, level) if is_alone and below.parts else str(given)
         origin = Origin(Path("" if is_alone and below.parts else name, below).as_posix(), subject)
-        place = prefix / below
-        destinations.append(Destination(source, origin, root / place, failed / place))
+        destinations.append(Destination.in_folder(source, origin, root, prefix / below))
     return destinations

@@ -32,3 +32,9 @@ class Context:
     """Those that audit it. The report says which were both."""
     loader: Loader
     progress: Progress
+
+    def fetch_models(self) -> None:
+        """So that a run without its models ends before any work."""
+        self.choices.fetch_models(self.choices.given, self.backends)
+        if not self.planned:
+            self.backends.fetch(*self.kind.finders(self.choices))

@@ -6,14 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from privkit._people.choices import Choice
+from privkit._people.choices import Choice, Choices
 from privkit._people.found_faces import FoundFaces
 from privkit._people.scene import Found, Scene
 from privkit._types.backend import Role
 from privkit._types.clip import Clip
 from privkit._types.person import Person, Sighting
 from privkit._types.plan import PlannedInput
-from privkit._types.roles import PERSON_SEGMENTER, FaceFinder, PersonSegmenter
+from privkit._types.roles import FACE_FINDER, PERSON_SEGMENTER, FaceFinder, PersonSegmenter
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -33,8 +33,14 @@ class KindHandler(ABC):
     """What one number stands for, and several."""
     has_metadata = True
     """Whether its files can hold anything besides pixels."""
+    body_finder: Role[Any] | None = None
 
     # Finding
+
+    def finders(self, choices: Choices) -> list[Role[Any]]:
+        """The roles without which the search cannot begin."""
+        bodies = [self.body_finder] if self.body_finder and choices.searches_bodies else []
+        return bodies + [FACE_FINDER] * bool(self.body_finder and choices.needs_face_finder)
 
     @abstractmethod
     def find_bodies(self, clip: Clip, context: Context) -> Found: ...

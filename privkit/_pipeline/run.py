@@ -16,7 +16,7 @@ def run(given: Input, pipeline: Pipeline) -> Outcome:
     # 1. Read
     medium = given.read()
     context = pipeline.context_for(medium.clip, given.origin, given.planned)
-    context.choices.fetch_models(context.choices.given, context.backends)
+    context.fetch_models()
     # 2. Find
     found = find(medium.clip, context)
     # 3. Assign

@@ -1,5 +1,6 @@
 """Each person of a video as an aligned silhouette sequence."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -60,7 +61,9 @@ def cut_out_walks(
         account = f"Person {number}, {len(masks)} frames from {first} to {last}."
         aligned = np.stack([backends.get(SILHOUETTE_ALIGNER).align(mask) for mask in masks])
         used = backend_records(context)
-        walks.append(Walk(_placed(video, number), aligned, account, used))
+        walks.append(
+            Walk(_placed(video, f"{video.output.name}-{number:03d}"), aligned, account, used)
+        )
         del whole[number]
     notices = sorted(backends.notices)
     if len(walks) > 1 and "/" in video.origin.name:
@@ -98,13 +101,21 @@ def _whole_frames(person: Person, bounds: Box) -> set[int]:
     }
 
 
-def _placed(video: Destination, number: int) -> Destination:
+def walks_beside(video: Destination) -> list[Destination]:
+    """Those that earlier runs may have left."""
+    subject = re.compile(re.escape(video.output.name) + r"-\d+")
+    stems = (video.output, video.failed_output, video.earlier_output)
+    names = {each.name for stem in stems for each in stem.parent.glob("*")}
+    return [_placed(video, name) for name in sorted(filter(subject.fullmatch, names))]
+
+
+def _placed(video: Destination, subject: str) -> Destination:
     """Subject, sequence and view. The subject holds the video's name, so that videos can mix."""
-    subject = f"{video.output.name}-{number:03d}"
     below = subject / WALK_FILE
     return replace(
         video,
         origin=Origin(below.as_posix(), subject),
         output=video.output.parent / below,
         failed_output=video.failed_output.parent / below,
+        earlier_output=video.earlier_output.parent / below,
     )

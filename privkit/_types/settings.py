@@ -20,7 +20,7 @@ def no_progress(text: str, fraction: float | None) -> None:
 
 
 class Changes(Enum):
-    """Which finished outputs a setting makes outdated when it changes."""
+    """Which finished outputs are made again when a setting changes."""
 
     OUTPUTS = auto()
     VIDEOS = auto()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from privkit import Frame, Kind, Protector, Stage, Task
+from privkit import Backends, Frame, Kind, Protector, Stage, Task
 from privkit_removal.cloak.ensemble import ensemble_for, recognizer_for
 from privkit_removal.cloak.faces import recognizable
 from privkit_removal.cloak.options import CloakOptions
@@ -37,6 +37,9 @@ class Cloak(Protector):
             self.caveat = f"{Cloak.caveat} Encoding the video again, as most sites do, can undo it."
             if "effort" not in self.options.model_fields_set:
                 self.options = self.options.model_copy(update={"effort": "quick"})
+
+    def fetch_models(self, backends: Backends) -> None:
+        ensemble_for(self.options, backends)
 
     def protect(self, task: Task) -> Iterator[Frame]:
         from privkit_removal.cloak.carrying import carried_over

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from privkit import (
+    INPAINTER,
+    Backends,
     Frame,
     Kind,
     Person,
@@ -43,6 +45,11 @@ class Remove(Protector):
             # `unlike` would object to real background that shows inside a loose mask.
             self.promise, self.caveat = ("nobody-there",), _VIDEO_CAVEAT
             self.needs_masks = False
+
+    def fetch_models(self, backends: Backends) -> None:
+        # In a video, other frames usually give the background.
+        if self.needs_masks:
+            backends.fetch(INPAINTER)
 
     def protect(self, task: Task) -> Iterator[Frame]:
         if task.clip.kind == Kind.VIDEO:
