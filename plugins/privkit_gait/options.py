@@ -44,7 +44,7 @@ class GaitOptions(Options):
     """The weight of the push away from the source: 3, or 2 with scatter, or 0.5 with a target."""
     scatter: float | None = Field(default=None, ge=0)
     """The weight of a move in a random direction: 2 at high strength with one walker a subject."""
-    iterations: int = Field(default=60, ge=1, le=10_000)
+    iterations: int = Field(default=45, ge=1, le=10_000)
     """Steps of the optimizer for each stretch of the sequence."""
     learning_rate: float = Field(default=0.1, gt=0, le=10)
     """AdamW's, for the latent."""

@@ -10,10 +10,15 @@ from privkit_gait.roles import Prior
 
 
 class Ddim:
-    """With the method `vae` it takes no steps, and the latent is the VAE's own."""
+    """With the method `vae` it takes no steps, and the latent is the VAE's own.
+
+    Only the paper's recipe takes gradients through the U-Net. They cost over a third of the time,
+    and gained nothing.
+    """
 
     def __init__(self, prior: Prior, options: GaitOptions, width: int) -> None:
         self._prior, self._width = prior, width
+        self._is_exact = options.recipe == "paper"
         self._up = DDIMInverseScheduler.from_config(dict(prior.schedule))
         self._down = DDIMScheduler.from_config(dict(prior.schedule))
         for scheduler in (self._up, self._down):
@@ -30,6 +35,6 @@ class Ddim:
 
     def _walk(self, scheduler: Any, latents: Tensor, timesteps: list[int]) -> Tensor:
         for timestep in timesteps:
-            noise = self._prior.noise(latents, timestep)
+            noise = self._prior.noise(latents if self._is_exact else latents.detach(), timestep)
             latents = scheduler.step(noise, timestep, latents).prev_sample
         return latents

@@ -16,6 +16,8 @@ _LEAN_WEIGHT = 0.03
 _SPREAD_WEIGHT = 0.05
 _CENTRE_WEIGHT = 0.1
 _STATURE_WEIGHT = 0.1
+_HEAD_WEIGHT = 3.0
+_HEAD_ROWS = 9
 
 
 class Fidelity:
@@ -46,8 +48,10 @@ def _drift(frames: Tensor, source: Tensor) -> Tensor:
     centre = (centres(frames) - centres(source)).mean() ** 2
     kept, wanted = (each[:, [0, -1]].sum(dim=2).clamp(max=3) for each in (frames, source))
     stature = (wanted - kept).relu().mean()
+    head = frames[:, :_HEAD_ROWS].sum() / source[:, :_HEAD_ROWS].sum().clamp(min=1) - 1
     return (
-        _LEAN_WEIGHT * lean
+        _HEAD_WEIGHT * head**2
+        + _LEAN_WEIGHT * lean
         + _SPREAD_WEIGHT * spread
         + _CENTRE_WEIGHT * centre
         + _STATURE_WEIGHT * stature

@@ -12,7 +12,8 @@ from privkit_gait.roles import PRIOR
 from privkit_gait.silhouettes.depth import REACH, depth_of
 
 _OUTLINE_BLUR = 0.4
-_CHANGE_BLUR = 1.0
+# A larger change has to be smoother, or legs turn lumpy.
+_CHANGE_BLUR = {"low": 1.0, "medium": 1.0, "high": 1.6}
 _WARP_KNOTS = (12, 8)
 _WARP_GAIN = 1.0
 
@@ -28,7 +29,7 @@ class Reshaping:
         _, height, width = problem.source.shape
         self._ddim = Ddim(problem.backends.get(PRIOR), problem.options, width)
         self._depths = blur(torch.from_numpy(depth_of(problem.coverage)), _OUTLINE_BLUR)
-        self._windows = windows
+        self._windows, self._blur = windows, _CHANGE_BLUR[problem.options.strength]
         self._latents = [self._ddim.invert(problem.source[window]) for window in windows]
         self._at_rest = [self._ddim.generate(latents) for latents in self._latents]
         self._offset = problem.jitter(*self._latents[0].shape[1:]).requires_grad_()
@@ -58,7 +59,7 @@ class Reshaping:
 
     def _decoded(self, number: int) -> Tensor:
         moved = self._ddim.generate(self._latents[number] + self._offset)
-        return blur((moved - self._at_rest[number]) * 2 * REACH, _CHANGE_BLUR)
+        return blur((moved - self._at_rest[number]) * 2 * REACH, self._blur)
 
     def _shaped(self, depths: Tensor, added: Tensor, scale: float) -> Tensor:
         flow = functional.interpolate(self._knots, depths.shape[1:], mode="bicubic")
