@@ -8,7 +8,7 @@ setup: .venv/installed
 # An editable install copies the manifolds.
 .venv/installed: pyproject.toml $(wildcard manifolds/*/*)
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable ".[paper,cluster,dlib,dev]"
+	$(BIN)/python -m pip install --editable ".[paper,c2pa,cluster,dlib,dev]"
 	touch $@
 
 demo: setup

@@ -11,6 +11,9 @@ from ._api.protect_array import protect_array as protect_array
 from ._api.read_people import Survey as Survey
 from ._api.read_people import read_people as read_people
 from ._api.read_photos import read_photos as read_photos
+from ._api.readiness import Lack as Lack
+from ._api.readiness import Readiness as Readiness
+from ._api.readiness import readiness as readiness
 from ._api.run_protector import run_protector as run_protector
 from ._api.save_file import save_file as save_file
 from ._cli.manifolds import manifold_command as manifold_command
@@ -22,6 +25,7 @@ from ._cli.shared_options import sequence_command as sequence_command
 from ._cli.summary import show_report as show_report
 from ._cli.terminal import progress_display as progress_display
 from ._media.read_clip import read_clip as read_clip
+from ._media.scratch import temporary_file as temporary_file
 from ._media.sequences.find_sequences import find_sequences as find_sequences
 from ._media.sequences.read_sequence import read_sequence as read_sequence
 from ._models.choose_device import choose_device as choose_device

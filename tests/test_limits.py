@@ -13,10 +13,11 @@ import pytest
 import tifffile
 from PIL import Image
 
+import privkit
 from privkit._media import limits
 from privkit._media.photos.read_photo import pages_in
 from privkit._media.sequences.array_pickle import dump_array
-from tests import walks
+from tests import videos, walks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="measures memory as Linux does")
 
@@ -106,3 +107,26 @@ def test_the_header_of_a_200_megapixel_photo_is_taken():
     claiming("phone.jpg", 16320, 12240)
     with Path("phone.jpg").open("rb") as file:
         assert pages_in(file) == [0]
+
+
+def test_small_files_that_claim_much():
+    Path("small").mkdir()
+    Image.new("1", (2_000_000, 1)).save("small/a.png")
+    video = bytearray(videos.write("small/b.mp4", [videos.scene({})] * 2).read_bytes())
+    for box, offset in ((b"stts", 12), (b"stsz", 8), (b"stsz", 12), (b"stsc", 16)):
+        struct.pack_into(">I", video, video.index(box) + offset, 50_000_000)
+    Path("small/b.mp4").write_bytes(video)
+    said = verdicts("small")
+    assert ("100,000 pixels" in said["a.png"], "3,000,000 frames" in said["b.mp4"]) == (True, True)
+    Path("header.npy").write_bytes(b"\x93NUMPY\x02\x00\xff\xff\xff\xff" + b"{" * 1000)
+    with pytest.raises(privkit.PrivkitError, match="header is far too long"):
+        privkit.read_sequence("header.npy")
+
+
+def test_a_plan_is_refused_at_its_first_fault():
+    Path("p.json").write_text(
+        '{"format":"privkit-plan","version":1,"inputs":[' + "{}," * 999 + "{}]}"
+    )
+    with pytest.raises(privkit.UsageError) as refusal:
+        privkit.Plan.load("p.json")
+    assert refusal.value.__cause__.error_count() < 10

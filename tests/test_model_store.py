@@ -228,3 +228,14 @@ def test_the_default_models_missing_offline_is_a_short_error(tmp_path):
     (line,) = run.stderr.splitlines()
     assert run.returncode == 1
     assert "privkit models pull detr-resnet-50" in line
+
+
+def test_a_model_stays_when_another_of_its_repository_moves_the_branch(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    cache = tmp_path / "models--toys--both"
+    for name, commit in (("old.bin", "a" * 40), ("new.bin", "b" * 40)):
+        for file in (cache / "snapshots" / commit / name, cache / "refs" / "main"):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(commit)
+    model = Model("toy", (ModelFile("old.bin"),), licence="MIT", repo="toys/both")
+    assert Store(offline=True).fetch(model).folder.name == "a" * 40

@@ -158,7 +158,7 @@ def test_nothing_connects_as_the_process_starts_or_ends(ran):
 
 @pytest.mark.skipif(not find_spec("ultralytics"), reason="needs the extra 'paper'")
 def test_the_libraries_of_the_paper_extra_do_not_connect():
-    libraries = "clip_interrogator, controlnet_aux, insightface, peft, spandrel, ultralytics"
+    libraries = "clip_interrogator, controlnet_aux, peft, spandrel, ultralytics"
     predict = "ultralytics.YOLO('yolov8n-seg.yaml')(numpy.zeros((64, 64, 3), 'uint8'), imgsz=64)"
     done, seen = attempts("-c", f"import privkit, numpy, {libraries}; {predict}")
     assert (seen, done.returncode) == ([], 0), done.stderr

@@ -140,7 +140,7 @@ def test_someone_who_shows_only_in_the_low_bits_is_not_published():
     assert "Shadows too dark" in result.notices[0]
 
 
-def test_rare_layouts_of_sixteen_bits_are_read_right_or_refused():
+def test_rare_layouts_of_sixteen_bits_are_read_right():
     tifffile.imwrite("negative.tif", ~DEEP[..., 1], photometric="miniswhite")
     assert np.array_equal(read_photo(Path("negative.tif")).pixels[..., 1], SCENE[..., 1])
     fourth = {"photometric": "rgb", "extrasamples": ["unspecified"]}
@@ -151,7 +151,7 @@ def test_rare_layouts_of_sixteen_bits_are_read_right_or_refused():
     tifffile.imwrite("packed.tif", DEEP.transpose(2, 0, 1), **planes, compression="zlib")
     assert np.array_equal(read_photo(Path("packed.tif")).pixels, SCENE)
     tifffile.imwrite("raw.tif", DEEP.transpose(2, 0, 1), **planes)
-    assert "separate planes" in protect("raw.tif").results[0].verdict
+    assert np.array_equal(read_photo(Path("raw.tif")).deep.colour, DEEP)
 
 
 @pytest.mark.parametrize("orientation", UNDO)

@@ -74,14 +74,14 @@ def white_spots(pixels):
 def test_listing_the_backends_imports_nothing_heavy():
     program = (
         "import sys; from privkit_face.published.catalogue import BACKENDS;"
-        "print(len(BACKENDS), *{'torch', 'cv2', 'onnxruntime', 'insightface'} & set(sys.modules))"
+        "print(len(BACKENDS), *{'torch', 'cv2', 'onnxruntime'} & set(sys.modules))"
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.stdout.split() == ["6"], run.stderr
 
 
 @pytest.mark.filterwarnings("error")
-def test_insightface_prints_nothing_and_leaves_no_files(
+def test_insightfaces_models_print_nothing_and_leave_no_files(
     own_face_models, tmp_path, monkeypatch, capfd
 ):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
@@ -194,6 +194,7 @@ def test_inswappers_template_is_moved_8_pixels_right_and_not_scaled(zoom, degree
 
 
 def test_inswapper_agrees_with_insightfaces_own_call(face_models, recwarn):
+    pytest.importorskip("insightface", reason="needs insightface, which brings a second OpenCV")
     from insightface.model_zoo import ArcFaceONNX
     from insightface.model_zoo.inswapper import INSwapper
 

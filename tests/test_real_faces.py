@@ -166,3 +166,39 @@ def test_a_face_that_shows_for_one_frame_of_a_pan_is_hidden(station):
     frames = [station[:240, 9 * at :][:, :320] for at in range(12)]
     frames[7], face = pasted(frames[7], 64, (200, 120))
     assert (redact(np.stack(frames))[7][face.slices] == 0x60).all()
+
+
+@pytest.mark.parametrize("degrees", ["mirrored", 25, 180])
+def test_the_audit_knows_a_face_that_was_only_turned(degrees):
+    original, box = Image.open(SAMPLE), SAMPLE_FACE.box.grown(20)
+    middle = ((box.left + box.right) / 2, (box.top + box.bottom) / 2)
+    if degrees == "mirrored":
+        patch = original.crop(box).transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    else:
+        patch = original.rotate(degrees, Image.Resampling.BICUBIC, center=middle).crop(box)
+    original.paste(patch, box)
+    original.save("edited.png")
+    (result,) = privkit.audit(SAMPLE, "edited.png", others="face", offline=True).results
+    assert [each.check for each in result.checks if not each.passed] == ["face-replaced"]
+
+
+def test_the_audit_passes_a_new_face_and_warns_of_a_blur():
+    privkit.protect(SAMPLE, "new.png", others="face", seed=0, offline=True)
+    assert privkit.audit(SAMPLE, "new.png", others="face", offline=True).exit_code == 0
+    for style, is_blur in (("blur", True), ("solid", False)):
+        options = {"others": "redact-face", "options": {"redact-face": {"style": style}}}
+        privkit.protect(SAMPLE, "out.png", offline=True, **options)
+        (result,) = privkit.audit(SAMPLE, "out.png", offline=True, **options).results
+        assert any("can be re-identified" in each for each in result.notices) == is_blur
+
+
+@pytest.mark.parametrize("ink", [0, 255])
+def test_a_face_in_the_alpha_channel_is_covered_and_fails_the_audit(ink):
+    grey = np.asarray(Image.open(SAMPLE).convert("L"))
+    drawn = np.dstack([np.full((*grey.shape, 3), ink, np.uint8), grey if ink else ~grey])
+    Image.fromarray(drawn).save("ink.png")
+    assert privkit.protect("ink.png", "out.png", others="redact-face", offline=True).exit_code == 0
+    saved = np.asarray(Image.open("out.png"))
+    assert (saved[SAMPLE_FACE.box.grown(-15).slices] == (96, 96, 96, 255)).all()
+    assert np.array_equal(saved[-50:], drawn[-50:])
+    assert privkit.audit(SAMPLE, "ink.png", others="face", offline=True).exit_code == 3

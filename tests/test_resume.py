@@ -409,3 +409,12 @@ def test_a_new_setting_counts_without_being_listed_anywhere():
         for asked in (Later(), Later(sharpen=True))
     )
     assert plain != sharp
+
+
+def test_a_preview_of_an_earlier_output_is_made_again():
+    walks.save("walks/a.npy", draw_walk())
+    shift(preview="p.gif", seed=1)
+    before = Path("p.gif").read_bytes()
+    shift(seed=2)
+    shift(preview="p.gif", seed=2)
+    assert Path("p.gif").read_bytes() != before

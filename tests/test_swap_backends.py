@@ -187,3 +187,7 @@ def test_the_annotators_import_beside_a_current_mediapipe():
             del sys.modules[name]
         assert import_annotator("pidi").PidiNetDetector
         assert sys.modules["mediapipe"] is current
+
+
+def test_lcm_takes_more_steps_than_its_usual_grid_has():
+    assert len(calls_of(pipeline_of().unet, steps=51)) == 51

@@ -60,12 +60,10 @@ def refusal(name, folder):
     return str(error.value)
 
 
-@pytest.mark.parametrize("name", ["scrfd", "arcface", "inswapper", "gfpgan"])
-def test_a_missing_extra_is_named(own_face_models, monkeypatch, name):
-    for module in {"insightface", "spandrel", *sys.modules}:
-        if module.partition(".")[0] in ("insightface", "spandrel"):
-            monkeypatch.setitem(sys.modules, module, None)
-    assert refusal(name, own_face_models).endswith("pip install '.[paper]'")
+def test_a_missing_extra_is_named(own_face_models, monkeypatch):
+    monkeypatch.setitem(sys.modules, "spandrel", None)
+    with pytest.raises(ModelError, match=r"spandrel.*pip install '.\[paper\]'"):
+        load("gfpgan")
     assert load("sface").embed_face(PHOTO, SAMPLE_FACE).shape == (128,)
 
 

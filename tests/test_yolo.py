@@ -138,3 +138,12 @@ def test_a_fresh_process_loads_it_and_keeps_its_threads():
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.stdout.strip() == "2", run.stderr
+
+
+def test_a_path_with_an_apostrophe_is_loaded_and_not_downloaded(monkeypatch):
+    save_random("yolo11n", "yolo11n")
+    Path("Ann's models").mkdir()
+    Path("yolo11n.pt").rename("Ann's models/yolo11n.pt")
+    monkeypatch.setenv("PRIVKIT_MODELS", "Ann's models")
+    monkeypatch.setattr("ultralytics.utils.downloads.safe_download", None)
+    assert load("yolo11n").threshold == 0.25

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from privkit import LANDMARKER, Backends, Frame, Kind, Protector, Stage, Task
+from privkit import (
+    FACE_MESHER,
+    HAND_FINDER,
+    LANDMARKER,
+    Backends,
+    Frame,
+    Kind,
+    Protector,
+    Stage,
+    Task,
+)
 from privkit_avatar.options import AvatarOptions
 
 if TYPE_CHECKING:
@@ -26,6 +36,7 @@ class Avatar(Protector):
     draws_over = "remove"
     leaves_nobody = True
     promise: Sequence[str] = ("stood-in",)
+    model_roles = (LANDMARKER, FACE_MESHER, HAND_FINDER)
     caveat = (
         "The stand-in keeps pose, place and height. The way that someone moves, walks or signs "
         "can identify them."

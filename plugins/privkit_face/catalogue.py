@@ -80,6 +80,8 @@ BACKENDS = (
         roles=(FACE_EMBEDDER,),
         load=_load_dlib,
         models=(DLIB,),
+        packages=("dlib",),
+        extra="dlib",
         summary="dlib's recognizer, from a folder; needs the extra 'dlib'",
     ),
     Backend(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from privkit import FACE_EMBEDDER, Check, Evidence, Measurement
+from privkit import FACE_EMBEDDER, FACE_FINDER, Check, Evidence, Measurement
 from privkit_face.roles import BLEND, FACE_SWAPPER
 
 DETAIL_LIMIT = 0.5
@@ -12,7 +12,7 @@ UNCHANGED_LIMIT = 0.9
 
 def _measure(evidence: Evidence) -> Iterator[Measurement]:
     from privkit_face.hands import hands_over, hides_too_much
-    from privkit_face.traces import detail_left, unchanged_share
+    from privkit_face.traces import detail_left, detail_turned, unchanged_share
 
     # A generator keeps the face's edges on purpose, so only a recognizer can judge it.
     is_blended = evidence.backends.name(FACE_SWAPPER) == BLEND
@@ -31,6 +31,9 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 hands = hands_over(original.pixels, seen.face, evidence.backends)
                 if hands and not hides_too_much(hands, seen.face):
                     left = detail_left(original.pixels, saved.pixels, seen, hands)
+            if not evidence.is_ours and seen.face and evidence.is_sampled(original.index):
+                finder = evidence.backends.get(FACE_FINDER)
+                left = max(left, detail_turned(original.pixels, saved.pixels, seen.face, finder))
             yield measured(
                 what="original detail in the face, or in any part of it",
                 value=left,

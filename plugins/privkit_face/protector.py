@@ -1,10 +1,23 @@
 """The protector `face`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from privkit import Backends, Frame, Kind, Protector, Stage, Task
+from privkit import (
+    AGE_JUDGE,
+    FACE_EMBEDDER,
+    FACE_MESHER,
+    Backends,
+    Frame,
+    Kind,
+    Protector,
+    Role,
+    Stage,
+    Task,
+)
+from privkit_face.manifold.own_folder import users_folder
+from privkit_face.manifold.sfhq import FACE_SHEETS
 from privkit_face.options import FaceOptions
 from privkit_face.roles import FACE_SWAPPER
 
@@ -28,6 +41,7 @@ class RemoveFace(Protector):
     needs_bodies = False
     promise = ("face-replaced", "unrecognized")
     attempts = 3
+    model_roles: Sequence[Role[Any]] = (FACE_SWAPPER, FACE_MESHER, FACE_EMBEDDER, AGE_JUDGE)
     caveat = (
         "Hair, ears, the head's shape, skin tone, expression, body, clothes and setting remain, "
         "and someone who knows the person may recognize them by those. A face that was not found "
@@ -36,6 +50,8 @@ class RemoveFace(Protector):
     options: FaceOptions
 
     def prepare_for(self, kind: Kind) -> None:
+        if not (self.options.manifold or users_folder()):
+            self.model_roles = (*RemoveFace.model_roles, FACE_SHEETS)
         if kind == Kind.VIDEO:
             self.caveat = f"{RemoveFace.caveat} The way that someone moves remains too."
 

@@ -1,12 +1,13 @@
 """How much of a face's fine detail is still in place."""
 
+from itertools import product
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Kind, Mask, Pixels, Sighting
+from privkit import Box, Face, FaceFinder, Kind, Mask, Pixels, Sighting
 from privkit_face.alignment import ARCFACE, ARCFACE_SIDE, arcface_crop, similarity
 from privkit_face.head import Floats
 
@@ -15,6 +16,7 @@ _BAND = (0.6, 1.5)
 _PART_RADIUS = 10
 _INNER_FACE = np.s_[40:100, 28:84]
 _RIM = 4
+_TURNS, _ZOOMS = (-8, -4, 0, 4, 8), (0.9, 0.95, 1, 1.05, 1.1)
 _ROUNDING = 1e-3
 _UNCHANGED_LEVELS = 2
 # A video's encoding moves untouched pixels this far.
@@ -52,6 +54,24 @@ def detail_left(
     # The whole inner face is also sought nearby, in case it was only moved.
     moved = cv2.matchTemplate(after, before[_INNER_FACE], cv2.TM_CCORR_NORMED).max()
     return max(float(moved), *(_correlation(before[part], after[part]) for part in parts))
+
+
+def detail_turned(original: Pixels, saved: Pixels, face: Face, finder: FaceFinder) -> float:
+    """The same for a face that was mirrored, turned or resized: any that is found near there."""
+    if not face.landmarks:
+        return 0
+    around = face.box.grown(max(face.box.width, face.box.height))
+    near = np.ascontiguousarray(saved[around.intersection(Box(0, 0, *saved.shape[1::-1])).slices])
+    inner, most = _band(arcface_crop(original, face))[_INNER_FACE], 0.0
+    for found in (each for each in finder.find_faces(near) if each.landmarks):
+        crop = _band(arcface_crop(near, found))
+        # Landmarks are a little off, so it is also sought at a few turns and sizes.
+        for degrees, zoom in product(_TURNS, _ZOOMS):
+            matrix = cv2.getRotationMatrix2D((ARCFACE_SIDE / 2,) * 2, degrees, zoom)
+            turned = cv2.warpAffine(crop, matrix, crop.shape)
+            for view in (turned, cv2.flip(turned, 1)):
+                most = max(most, float(cv2.matchTemplate(view, inner, cv2.TM_CCORR_NORMED).max()))
+    return most
 
 
 def _on_bare_head(original: Pixels, saved: Pixels, head: Mask) -> float:

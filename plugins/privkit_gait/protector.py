@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from privkit import Backends, Frame, Kind, Protector, Task, read_sequence
 from privkit_gait.options import PAPER_OPTIONS, GaitOptions
-from privkit_gait.roles import PRIOR, SURROGATE
+from privkit_gait.roles import AUDITOR, PRIOR, SURROGATE
 
 _REENACTED = (
     "File names and the number of frames remain, and in raw frames the path, speed and rough size. "
@@ -25,6 +25,7 @@ class Gait(Protector):
     leaves_nobody = True
     promise = ("gait-unmatched",)
     attempts = 2
+    model_roles = (PRIOR, SURROGATE, AUDITOR)
     caveat = (
         "File names are unchanged, and so are height and position in raw frames, and the timing of "
         "the steps. The audit speaks for its own recognizer only. Anyone who holds the source "

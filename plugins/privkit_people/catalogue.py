@@ -180,6 +180,8 @@ def _yolo(name: str) -> Backend:
         roles=(PERSON_FINDER, PERSON_SEGMENTER) if name.endswith("-seg") else (DETECTOR,),
         load=partial(_load_yolo, name),
         models=(Model(name, (weights,), licence="AGPL-3.0", restricted=True),),
+        packages=("ultralytics",),
+        extra="paper",
         summary="ultralytics' YOLO; needs the extra 'paper'",
     )
 

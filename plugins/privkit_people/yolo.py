@@ -8,10 +8,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import cv2
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 from torchvision.ops import box_convert
@@ -30,7 +32,7 @@ _settings_folder = tempfile.TemporaryDirectory(prefix="privkit-yolo-")
 def _import_ultralytics() -> Any:
     os.environ["YOLO_CONFIG_DIR"] = _settings_folder.name
     os.environ["ULTRALYTICS_SAFE_LOAD"] = "true"
-    threads = cv2.getNumThreads()
+    threads, open_picture = cv2.getNumThreads(), Image.open
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             import ultralytics
@@ -42,16 +44,19 @@ def _import_ultralytics() -> Any:
         ) from error
     # For a host program that imported it before our switches were set.
     events.enabled = False
-    # The import sets it to 1 for the whole process.
+    # The import changes both for the whole process.
     cv2.setNumThreads(threads)
+    Image.open = open_picture
     return ultralytics
 
 
 def load_yolo(weights: Path) -> Any:
     ultralytics = _import_ultralytics()
-    # Refuses a file that would run code, even where the switch for that came too late.
-    ultralytics.nn.tasks.torch_safe_load(weights, safe_only=True)
-    return ultralytics.YOLO(weights)
+    # It rewrites a path that has an apostrophe or looks like a known name, and then downloads.
+    with mock.patch("ultralytics.utils.downloads.attempt_download_asset", str):
+        # Refuses a file that would run code, even where the switch for that came too late.
+        ultralytics.nn.tasks.torch_safe_load(weights, safe_only=True)
+        return ultralytics.YOLO(weights)
 
 
 def predict(model: Any, pixels: Pixels, **settings: object) -> Any:

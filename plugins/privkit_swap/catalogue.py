@@ -1,33 +1,16 @@
 """This plugin's backends. Listing them must not import torch."""
 
-from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
-from privkit import AGE_JUDGE, INPAINTER, Backend, Model, ModelError, Setup
+from privkit import AGE_JUDGE, INPAINTER, Backend, Model, Setup
 from privkit_swap import models, roles
 
 ADAPTED_EMBEDDER = "clip-interrogator"
 """The describer whose embeddings of photos IP-Adapter was trained on."""
 
-_PACKAGES = {
-    "openpose": "controlnet_aux",
-    "pidinet": "controlnet_aux",
-    "multi-controlnet-lcm": "peft",
-    "clip-interrogator": "clip_interrogator",
-}
 _CONTROLS = (models.INPAINT_CONTROL, models.POSE_CONTROL, models.EDGE_CONTROL)
 _GENERATOR = (models.REALISTIC_VISION, models.VAE, *_CONTROLS, models.SAFETY_CHECKER)
-
-
-def require_packages(*backends: str) -> None:
-    needed = sorted({_PACKAGES[name] for name in backends if name in _PACKAGES})
-    if absent := [name.replace("_", "-") for name in needed if not find_spec(name)]:
-        raise ModelError(
-            f"Not installed: {', '.join(absent)}. Install privkit with its extra 'paper', "
-            "as in pip install '.[paper]'."
-        )
 
 
 def _files(setup: Setup, model: Model) -> list[Path]:
@@ -77,14 +60,6 @@ def _load_interrogator(setup: Setup) -> object:
     return ClipInterrogator(setup.folders[models.CLIP_VIT_H.name], setup.device)
 
 
-def _with_extra(name: str, load: Callable[[Setup], object]) -> Callable[[Setup], object]:
-    def checked(setup: Setup) -> object:
-        require_packages(name)
-        return load(setup)
-
-    return checked
-
-
 BACKENDS = (
     Backend(
         "controlnet",
@@ -96,7 +71,9 @@ BACKENDS = (
     Backend(
         "multi-controlnet-lcm",
         roles=(roles.BODY_GENERATOR,),
-        load=_with_extra("multi-controlnet-lcm", partial(_load_generator, lcm=True)),
+        load=partial(_load_generator, lcm=True),
+        packages=("peft",),
+        extra="paper",
         models=(*_GENERATOR, models.LCM_LORA),
         summary="Three ControlNets on Realistic Vision, in few steps; needs the extra 'paper'",
     ),
@@ -117,14 +94,18 @@ BACKENDS = (
     Backend(
         "openpose",
         roles=(roles.POSE_FINDER,),
-        load=_with_extra("openpose", _load_openpose),
+        load=_load_openpose,
+        packages=("controlnet_aux",),
+        extra="paper",
         models=(models.OPENPOSE,),
         summary="OpenPose; needs the extra 'paper'",
     ),
     Backend(
         "pidinet",
         roles=(roles.EDGE_FINDER,),
-        load=_with_extra("pidinet", _load_pidinet),
+        load=_load_pidinet,
+        packages=("controlnet_aux",),
+        extra="paper",
         models=(models.PIDINET,),
         summary="PiDiNet's soft edges; needs the extra 'paper'",
     ),
@@ -138,7 +119,9 @@ BACKENDS = (
     Backend(
         ADAPTED_EMBEDDER,
         roles=(roles.BODY_DESCRIBER,),
-        load=_with_extra(ADAPTED_EMBEDDER, _load_interrogator),
+        load=_load_interrogator,
+        packages=("clip_interrogator",),
+        extra="paper",
         models=(models.CLIP_VIT_H,),
         summary="clip-interrogator on ViT-H-14, as in the paper; needs the extra 'paper'",
     ),

@@ -7,6 +7,7 @@ from typing import ClassVar
 from privkit import Backends, Frame, Kind, Person, Protector, Stage, Task
 from privkit_swap.layout import size_of
 from privkit_swap.options import SwapOptions
+from privkit_swap.roles import BODY_DESCRIBER, BODY_GENERATOR, EDGE_FINDER, POSE_FINDER
 
 _CAVEAT = (
     "Pose, height, outline, anything carried, setting, companions and anyone who was not found "
@@ -32,6 +33,7 @@ class Swap(Protector):
     paper_options: ClassVar = {"face_points": True, "inner_edges": True}
     stage = Stage.BODY
     needs_faces = True
+    model_roles = (POSE_FINDER, EDGE_FINDER, BODY_GENERATOR, BODY_DESCRIBER)
     promise = ("body-replaced", "unrecognized")
     attempts = 3
     options: SwapOptions

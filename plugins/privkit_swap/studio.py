@@ -7,7 +7,6 @@ from typing import Any
 
 from privkit import LANDMARKER, Backends, Manifold, ModelError, Role, Task
 from privkit_swap.bodies.choosing import default_manifold, read_manifold, suits_adapter
-from privkit_swap.catalogue import require_packages
 from privkit_swap.options import SwapOptions
 from privkit_swap.roles import (
     BODY_DESCRIBER,
@@ -55,7 +54,6 @@ def fetch_studio(backends: Backends, options: SwapOptions) -> Manifold | None:
         BODY_DESCRIBER,
     ]
     with _pointing_elsewhere():
-        require_packages(*map(backends.name, roles))
         backends.fetch(*roles)
     return own
 

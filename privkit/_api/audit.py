@@ -6,7 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Unpack
 
-from privkit._audit.pairs import confirm_lined_up, read_pair
+from privkit._audit.blur import blur_notices
+from privkit._audit.pairs import Pair, confirm_lined_up, read_pairs
+from privkit._media.labels.labels import Labels
 from privkit._media.medium import Saved
 from privkit._output.paths import StrPath, kind_of, refuse_clashes
 from privkit._output.receipts import require_state_folder
@@ -16,6 +18,7 @@ from privkit._people.find import find
 from privkit._people.outline import outlined
 from privkit._people.scene import Scene
 from privkit._pipeline.existing import audit_existing
+from privkit._pipeline.pages import entries_for
 from privkit._pipeline.pipeline import Pipeline
 from privkit._plans.match_plan import match_inputs
 from privkit._plans.opening import open_plan, plan_file
@@ -52,6 +55,8 @@ def audit(
     *,
     plan: Plan | StrPath | None = None,
     report: StrPath | None = None,
+    keep_credit: bool = False,
+    keep_caption: bool = False,
     force: bool = False,
     progress: Progress = no_progress,
     **settings: Unpack[ChoiceKeywords],
@@ -59,7 +64,7 @@ def audit(
     """Check a protected photo or video against its original, as `privkit audit` does.
 
     Each person is held to the promise of their choice. Without one, the place must no longer
-    resemble them. Neither file is changed.
+    resemble them. Neither file is changed. Credits and a caption count as metadata unless kept.
     """
     source, result_path = Path(original), Path(protected)
     opened, asked = open_plan(plan, Settings(**settings))
@@ -72,10 +77,23 @@ def audit(
         )
         refuse_bad_report(Path(report), force=force)
         require_state_folder()
-    pair = read_pair(source, result_path, progress)
+    labels = Labels.for_any_tool(credit=keep_credit, caption=keep_caption)
+    pairs = read_pairs(source, result_path, labels, progress)
     planned = match_inputs(opened, [source])[source] if opened else None
+    results = []
+    for pair, entry in zip(pairs, entries_for(len(pairs), planned, pipeline), strict=True):
+        result = _compare(pair, pipeline.context_for(pair.original, Origin(), entry))
+        result.input, result.output = str(source), str(result_path)
+        results.append(result)
+        if len(pairs) > 1:
+            result.verdict = f"Page {len(results)}. {result.verdict}"
+    account = Report(privkit_version=version("privkit"), results=results)
+    if report is not None:
+        save_report(account, Path(report), progress, force=force, is_audit=True)
+    return account
 
-    context = pipeline.context_for(pair.original, Origin(), planned)
+
+def _compare(pair: Pair, context: Context) -> Result:
     # Which backends made the output is not known, so all that are used here are judges.
     finding = replace(context, backends=context.judges)
     scene = assign(find(pair.original, finding), finding)
@@ -84,14 +102,10 @@ def audit(
     scene = replace(outlined(scene, finding), clip=pair.comparable)
 
     result = _judge(scene, pair.saved, context)
-    result.input, result.output = str(source), str(result_path)
-    result.notices += notices
+    result.notices += notices + blur_notices(scene, pair.saved.clip)
     if metadata := pair.saved.metadata:
         result.notices.append(f"The protected file holds: {', '.join(metadata)}.")
-    account = Report(privkit_version=version("privkit"), results=[result])
-    if report is not None:
-        save_report(account, Path(report), progress, force=force, is_audit=True)
-    return account
+    return result
 
 
 def _judge(scene: Scene, saved: Saved, context: Context) -> Result:

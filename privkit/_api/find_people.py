@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from privkit._media.photos.formats import WRITTEN
-from privkit._media.read_clip import read_clip
+from privkit._media.read_clip import clips_in
 from privkit._output.paths import Destination, StrPath, as_paths, marked, pair_media, refuse_clashes
 from privkit._output.publish import publish, require_aid_writable
 from privkit._output.receipts import is_aid
@@ -74,15 +74,19 @@ def find_people(
 
 
 def _survey(place: Destination, pipeline: Pipeline, *, draws: bool, force: bool) -> PlannedInput:
-    clip = read_clip(place.source, pipeline.progress)
-    context = pipeline.context_for(clip, place.origin)
-    found = context.kind.with_lasting_masks(find(clip, context), context)
-    for notice in context.backends.notices:
-        pipeline.progress(notice.removesuffix("."), None)
-    if draws:
-        written, file = WRITTEN[place.output.suffix.lower()], io.BytesIO()
-        context.kind.preview(found).save(file, written.name, **written.save_options)
-        publish(place.output, file.getvalue(), force=force, as_aid=True)
-    digest, size = file_digest(place.source), (clip.width, clip.height)
-    blank = PlannedInput(file=str(place.source), sha256=digest, size=size, people=[])
-    return context.kind.to_entry(blank, found)
+    entries: list[PlannedInput] = []
+    for page, clip in enumerate(clips_in(place.source, pipeline.progress), 1):
+        context = pipeline.context_for(clip, place.origin)
+        found = context.kind.with_lasting_masks(find(clip, context), context)
+        for notice in context.backends.notices:
+            pipeline.progress(notice.removesuffix("."), None)
+        if draws:
+            preview = marked(place.output, f"page-{page}") if entries else place.output
+            require_aid_writable(preview, force=force)
+            written, file = WRITTEN[preview.suffix.lower()], io.BytesIO()
+            context.kind.preview(found).save(file, written.name, **written.save_options)
+            publish(preview, file.getvalue(), force=force, as_aid=True)
+        digest, size = file_digest(place.source), (clip.width, clip.height)
+        blank = PlannedInput(file=str(place.source), sha256=digest, size=size, people=[])
+        entries.append(context.kind.to_entry(blank, found))
+    return entries[0].model_copy(update={"further_pages": entries[1:]})

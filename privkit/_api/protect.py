@@ -9,6 +9,7 @@ from privkit._batch.executors import Executors
 from privkit._batch.outputs import unaccounted
 from privkit._batch.progress import RunProgress
 from privkit._batch.runner import Batch, Run
+from privkit._media.labels.labels import refuse_bad_labels
 from privkit._media.sorts import is_video
 from privkit._output.claims import claiming
 from privkit._output.paths import (
@@ -49,6 +50,10 @@ def protect(
     preset: str | None = None,
     look_every: int | None = None,
     keep_audio: bool = False,
+    keep_credit: bool = False,
+    keep_caption: bool = False,
+    mark_altered: bool = False,
+    sign_with: StrPath | None = None,
     audit: bool = True,
     keep_failed: bool = False,
     allow_empty: bool = False,
@@ -87,6 +92,10 @@ def protect(
         subject_level=subject_level,
         look_every=look_every,
         keep_audio=keep_audio,
+        keep_credit=keep_credit,
+        keep_caption=keep_caption,
+        mark_altered=mark_altered,
+        sign_with=None if sign_with is None else Path(sign_with),
         audit=audit,
         keep_failed=keep_failed,
         allow_empty=allow_empty,
@@ -96,6 +105,7 @@ def protect(
         device=device,
         offline=offline,
     )
+    refuse_bad_labels(settings, kind)
     executors = Executors(jobs, scheduler)
     opened, asked = open_plan(plan, settings)
     run_progress = RunProgress(progress)
@@ -117,11 +127,12 @@ def protect(
     if preview_path:
         _refuse_bad_preview(preview_path, kind, roots)
     also_read = [*pipeline.choices.named_paths(), *plan_file(plan)]
+    also_read += filter(None, [settings.sign_with])
     _refuse_bad_files(destinations, also_read, report_path, preview_path, pipeline, force)
     sources = [each.source for each in destinations]
     sources = list(filter(is_video, sources)) if kind == Kind.SILHOUETTES else sources
     planned = match_inputs(opened, sources) if opened else {}
-    for entry in planned.values():
+    for entry in (page for each in planned.values() for page in each.pages):
         pipeline.choices.with_plan(entry)
     require_state_folder()
 

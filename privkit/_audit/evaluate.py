@@ -64,6 +64,7 @@ def _evidence(promise: Promise, treated: Treatment, saved: Saved, context: Conte
         backends=context.judges,
         dataset=context.origin.dataset,
         subject=context.origin.subject,
+        is_ours=saved.is_ours,
         is_for_faces=not protector.needs_bodies,
     )
 

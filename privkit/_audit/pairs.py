@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from privkit._audit.lining_up import at_one_size, confirm_same_scene
+from privkit._media.labels.labels import Labels
 from privkit._media.medium import Saved
-from privkit._media.photos.read_photo import read_photo
-from privkit._media.photos.trailer import has_trailer
+from privkit._media.photos.pages import each_page
+from privkit._media.photos.photo import Photo
+from privkit._media.photos.read_photo import opened_file
+from privkit._media.photos.stowaways import stowaways
 from privkit._media.sorts import is_video
 from privkit._types.clip import Clip
 from privkit._types.errors import PrivkitError, UsageError
@@ -29,14 +32,18 @@ class Pair:
     notices: tuple[str, ...] = ()
 
 
-def read_pair(original: Path, protected: Path, progress: Progress) -> Pair:
+def read_pairs(original: Path, protected: Path, labels: Labels, progress: Progress) -> list[Pair]:
+    """One for each page. `labels` are those that the protected file may have."""
     if is_video(original) != is_video(protected):
         raise UsageError("One is a video and the other is not. Give two videos, or two photos.")
-    return (
-        _videos(original, protected, progress)
-        if is_video(original)
-        else _photos(original, protected)
-    )
+    if is_video(original):
+        return [_videos(original, protected, labels, progress)]
+    before, after = (_named(lambda p: list(each_page(p)), each) for each in (original, protected))
+    if len(before) != len(after):
+        raise UsageError(
+            f"The original has {len(before)} pages, and the other {len(after)}. They must match."
+        )
+    return [_photos(*pages, protected, labels) for pages in zip(before, after, strict=True)]
 
 
 def confirm_lined_up(pair: Pair, people: Iterable[Person]) -> list[str]:
@@ -50,21 +57,21 @@ def confirm_lined_up(pair: Pair, people: Iterable[Person]) -> list[str]:
     ]
 
 
-def _photos(original: Path, protected: Path) -> Pair:
-    before, after = (_named(read_photo, path) for path in (original, protected))
-    comparable, saved = map(Clip.from_array, at_one_size(before.pixels, after.pixels))
+def _photos(before: Photo, after: Photo, protected: Path, labels: Labels) -> Pair:
+    comparable, saved = map(Clip.from_array, at_one_size(before.seen, after.seen))
     is_resized = before.pixels.shape != after.pixels.shape
     is_exact = protected.suffix.lower() in _LOSSLESS and not is_resized
-    trailer = ("data after the picture's end",) * has_trailer(protected.read_bytes())
+    with opened_file(protected) as file:
+        metadata = labels.unlisted(after.metadata, after.xmp, file) + stowaways(file)
     return Pair(
-        Clip.from_array(before.pixels),
+        Clip.from_array(before.seen),
         comparable,
-        Saved(saved, b"", is_exact, after.metadata + trailer, is_ours=False),
+        Saved(saved, b"", is_exact, metadata, is_ours=False),
         ("The sizes differ, so the two were compared at the smaller one.",) * is_resized,
     )
 
 
-def _videos(original: Path, protected: Path, progress: Progress) -> Pair:
+def _videos(original: Path, protected: Path, labels: Labels, progress: Progress) -> Pair:
     from privkit._media.videos.read_video import read_video
 
     before, after = (
@@ -76,7 +83,9 @@ def _videos(original: Path, protected: Path, progress: Progress) -> Pair:
             f"The original has {shapes[0]}, and the other {shapes[1]}. They must match."
         )
     sound = ("The protected file has sound, which was not checked.",) * after.has_sound
-    saved = Saved(after.clip, b"", False, after.metadata, is_ours=False)
+    with opened_file(protected) as file:
+        metadata = labels.unlisted(after.metadata, after.xmp, file)
+    saved = Saved(after.clip, b"", False, metadata, is_ours=False)
     return Pair(before.clip, before.clip, saved, sound)
 
 

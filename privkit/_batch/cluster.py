@@ -1,6 +1,7 @@
 """Workers of a Dask cluster that the user runs, for `--scheduler`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from copy import copy
 from typing import Any
 
@@ -10,6 +11,8 @@ from privkit._types.errors import PrivkitError, UsageError, describe
 from privkit._types.settings import Progress
 
 _SECONDS_TO_CONNECT = 10
+# How often it looks whether any worker is left.
+_SECONDS_TO_ASK = 2
 # One more than there are workers, so that a worker which joins finds something to do.
 _SPARE_JOBS = 1
 
@@ -72,10 +75,15 @@ class Cluster:
     def _submit(self, job: Job) -> None:
         self._running[self._client.submit(serve, self._order, for_sending(job), pure=False)] = job
 
+    def _wait(self) -> set[Any]:
+        while True:
+            with self._client.as_current(), suppress(TimeoutError):
+                waiting = list(self._running)
+                return set(self._dask.wait(waiting, _SECONDS_TO_ASK, "FIRST_COMPLETED").done)
+            self._room()
+
     def _collect(self, *, is_alone: bool = False) -> Iterator[tuple[Job, list[JobResult]]]:
-        with self._client.as_current():
-            done = self._dask.wait(list(self._running), return_when="FIRST_COMPLETED").done
-        for future in done:
+        for future in self._wait():
             job = self._running.pop(future)
             try:
                 made = future.result()

@@ -18,7 +18,16 @@ from privkit._types.plan import PlannedInput
 from privkit._types.settings import Changes
 
 # The first two count only for those whom they touch, and the rest change how, not what.
-_NOT_CONSENT = ("others", "options", "use", "preset", "seed", "look_every")
+_NOT_CONSENT = (
+    "others",
+    "options",
+    "use",
+    "preset",
+    "seed",
+    "look_every",
+    "mark_altered",
+    "sign_with",
+)
 
 
 class Fingerprints:
@@ -55,6 +64,8 @@ class Fingerprints:
         """The part that says what each person gets. Other models or a new seed leave it alone."""
         choices = self._choices.with_plan(planned) if planned else self._choices
         given = [*choices.numbered.values(), *choices.like.values(), *choices.planned.values()]
+        for page in planned.further_pages if planned else ():
+            given += self._choices.with_plan(page).planned.values()
         protectors = choices.protectors(*given, *[choices.others] * with_default)
         parts = (
             self._consent,
@@ -80,6 +91,7 @@ def _meanings(pipeline: Pipeline, digests: KnownDigests) -> dict[str, object]:
     return {
         # Accepting the licences chooses the preset's own models.
         "preset": settings.preset and (settings.preset, settings.accept_licence),
+        "sign_with": settings.sign_with and digests.of(settings.sign_with),
         "others": choices.others,
         "people": sorted(choices.numbered.items()),
         "same": [sorted(group) for group in choices.same],

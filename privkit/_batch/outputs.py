@@ -6,7 +6,7 @@ from pathlib import Path
 from privkit._audit.lining_up import at_one_size, confirm_same_scene
 from privkit._batch.jobs import JobResult
 from privkit._batch.known_digests import KnownDigests
-from privkit._media.read_clip import read_clip
+from privkit._media.read_clip import clips_in
 from privkit._media.sequences.find_sequences import ARRAY_SUFFIXES, frame_files
 from privkit._media.sorts import is_video
 from privkit._output.digests import is_litter
@@ -111,7 +111,7 @@ class Outputs:
 
 def _show_one_scene(source: Path, output: Path) -> bool:
     try:
-        first, second = (next(iter(read_clip(each))).pixels for each in (source, output))
+        first, second = (next(iter(next(clips_in(each)))).pixels for each in (source, output))
         confirm_same_scene(*at_one_size(first, second), people=[])
     except PrivkitError:
         return False

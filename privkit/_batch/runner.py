@@ -16,7 +16,7 @@ from privkit._batch.worker import Worker
 from privkit._media.sorts import is_video
 from privkit._output.paths import Destination, kind_of
 from privkit._output.publish import clear_leftovers, publish, withdraw
-from privkit._output.receipts import is_from, is_ours
+from privkit._output.receipts import Source, is_ours, is_paired
 from privkit._pipeline.pipeline import Pipeline
 from privkit._types.clip import Kind
 from privkit._types.plan import PlannedInput
@@ -110,10 +110,16 @@ class Run:
         ]
 
     def _for_the_preview(self) -> list[Job]:
-        if not self._preview or is_from(self._preview, self._jobs):
+        """An earlier preview serves only if it shows one of today's outputs."""
+        outputs = [
+            Source(source, bytes.fromhex(each.digest or ""))
+            for source, record in self._records.items()
+            for each in record.entries
+            if each.result.output
+        ]
+        if not self._preview or is_paired(self._preview, outputs):
             return []
-        shown = (s for s, r in self._records.items() if any(e.result.output for e in r.entries))
-        return [self._jobs[source] for source in shown][:1]
+        return [self._jobs[each.path] for each in outputs[:1]]
 
     def _work(self, workers: Executor, jobs: Sequence[Job]) -> list[Job]:
         """Returns the jobs that turn out to be needed next."""
@@ -228,11 +234,12 @@ class Run:
         self._tell(source, [result])
 
     def _publish_preview(self, made: JobResult) -> list[str]:
-        if not (made.preview and made.result.output and self._preview):
+        if not (made.preview and made.staged and made.result.output and self._preview):
             return []
         preview, self._preview = self._preview, None
+        shown = Source(made.source.path, made.staged.digest)
         try:
-            publish(preview, made.preview, force=self._batch.force, source=made.source)
+            publish(preview, made.preview, force=self._batch.force, source=shown)
         except Exception as error:
             return [f"There is no preview. {failure(error, made.destination).result.verdict}"]
         return [f"The preview {preview} shows the source. Do not publish it."]

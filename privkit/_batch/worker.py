@@ -10,7 +10,7 @@ from privkit._media.medium import FileMedium
 from privkit._media.open_medium import conversion_notices, open_medium, open_pages
 from privkit._media.previews.walk_gif import preview_gif
 from privkit._media.sequences.read_sequence import SequenceMedium
-from privkit._media.sorts import is_video
+from privkit._media.sorts import has_pages, is_video
 from privkit._models.loader import Loaded
 from privkit._output.paths import Destination
 from privkit._people.assign import assign
@@ -54,28 +54,23 @@ class Worker:
 
     def _file(self, job: Job) -> JobResult:
         destination, pipeline = job.destination, self._pipeline
-        suffix = destination.output.suffix.lower()
+        source, suffix = destination.source, destination.output.suffix.lower()
         is_walk = self._kind == Kind.SILHOUETTES
 
         @cache
         def read() -> FileMedium:
-            return open_medium(
-                destination.source,
-                suffix,
-                self._kind,
-                pipeline.progress,
-                keep_audio=pipeline.settings.keep_audio,
-            )
+            return open_medium(source, suffix, self._kind, pipeline.progress, pipeline.settings)
 
         if job.unaudited:
             return self._audit_late(read(), job.unaudited, job)
-        if not is_walk and (pages := open_pages(destination.source, suffix)):
-            outcome = run_pages(pages, destination, pipeline)
+        if not is_walk and has_pages(source):
+            pages = open_pages(source, suffix, pipeline.settings)
+            outcome = run_pages(pages, destination, job.planned, pipeline)
             done = JobResult(destination, outcome.result, outcome.staged, outcome.resume)
         else:
             done = self._run(Input(read, destination.origin, job.planned), destination, job)
         if not is_walk and done.result.status == Status.PUBLISHED:
-            done.result.notices += conversion_notices(destination.source, suffix)
+            done.result.notices += conversion_notices(source, suffix)
         return done
 
     def _walks(self, job: Job) -> Iterator[JobResult]:

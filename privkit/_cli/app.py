@@ -10,6 +10,7 @@ import typer
 from privkit._cli import models
 from privkit._cli.apply import apply
 from privkit._cli.audit import audit
+from privkit._cli.doctor import doctor
 from privkit._cli.list_plugins import list_plugins
 from privkit._cli.manifolds import show_manifold
 from privkit._cli.people import people
@@ -23,6 +24,7 @@ _CORE_COMMANDS: dict[str, Command] = {
     "people": people,
     "apply": apply,
     "audit": audit,
+    "doctor": doctor,
     "plugins": list_plugins,
     "manifold show": show_manifold,
     "models list": models.list_models,

@@ -26,6 +26,10 @@ def audit(
     set_: flags.Set = None,
     preset: flags.Preset = None,
     report: flags.ReportFile = None,
+    keep_credit: Annotated[
+        bool, flags.flag("--keep-credit", "The file may name its creator, copyright and credit.")
+    ] = False,
+    keep_caption: Annotated[bool, flags.flag("--keep-caption", "It may have a caption.")] = False,
     accept_licence: flags.AcceptLicence = False,
     force: flags.Force = False,
     device: flags.Device = "auto",
@@ -46,6 +50,8 @@ def audit(
             protected,
             plan=plan,
             report=report,
+            keep_credit=keep_credit,
+            keep_caption=keep_caption,
             force=force,
             progress=progress,
             others=others,

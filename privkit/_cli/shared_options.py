@@ -17,7 +17,10 @@ from privkit._types.settings import KEEP
 # Kept free, so that making one of them a shared option breaks no plugin's command.
 _RESERVED = {"except_like", "like", "others", "person", "plan"}
 # Never reserved, so a plugin's option of this name takes the shared one's place.
-_YIELDED = {"look_every", "person_seed", "redo", "same", "subject_level"}
+_YIELDED = {
+    *("look_every", "person_seed", "redo", "same", "subject_level"),
+    *("keep_credit", "keep_caption", "mark_altered", "sign_with"),
+}
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,19 @@ def _run(
     keep_audio: Annotated[
         bool, flag("--keep-audio", "Copy a video's sound. Voices identify people.")
     ] = False,
+    keep_credit: Annotated[
+        bool, flag("--keep-credit", "Keep the creator, the copyright and the credit line.")
+    ] = False,
+    keep_caption: Annotated[
+        bool, flag("--keep-caption", "Keep the caption, which may name people.")
+    ] = False,
+    mark_altered: Annotated[
+        bool, flag("--mark-altered", "Tag the output as altered, in the way that IPTC defines.")
+    ] = False,
+    sign_with: Annotated[
+        Path | None,
+        valued("--sign-with", "KEY.pem", "Add a C2PA manifest that says the output is altered."),
+    ] = None,
     keep_failed: Annotated[
         bool,
         flag("--keep-failed", "Save a withheld output as OUT.failed.EXT, or under OUT.failed/."),
@@ -114,6 +130,10 @@ def _run(
             preset=preset,
             look_every=look_every,
             keep_audio=keep_audio,
+            keep_credit=keep_credit,
+            keep_caption=keep_caption,
+            mark_altered=mark_altered,
+            sign_with=sign_with,
             audit=not no_audit,
             keep_failed=keep_failed,
             allow_empty=allow_empty,

@@ -1,21 +1,35 @@
 """The largest inputs that privkit takes. Each is refused from its header, before it is decoded."""
 
 import math
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from PIL import Image
 
 from privkit._types.errors import PrivkitError
 
 PHOTO_MEGAPIXELS = 250
+LONGEST_SIDE = 100_000
 FRAME_MEGAPIXELS = 36
+MOST_FRAMES = 3_000_000
 MOST_PAGES = 1000
 MOST_SILHOUETTES = 100_000
 SEQUENCE_GIGABYTES = 2
 
-# Pillow's own limit is below the 200 megapixels of some phones.
-if Image.MAX_IMAGE_PIXELS:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, PHOTO_MEGAPIXELS * 10**6)
+_pillows_limit = threading.RLock()
+
+
+@contextmanager
+def photo_limit_in_pillow() -> Iterator[None]:
+    """Its own is below the 200 megapixels of some phones. The host program gets it back."""
+    with _pillows_limit:
+        theirs = Image.MAX_IMAGE_PIXELS
+        Image.MAX_IMAGE_PIXELS = PHOTO_MEGAPIXELS * 10**6
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = theirs
 
 
 def too_large_photo() -> PrivkitError:
@@ -25,6 +39,17 @@ def too_large_photo() -> PrivkitError:
 def refuse_large_photo(width: int, height: int) -> None:
     if width * height > PHOTO_MEGAPIXELS * 1e6:
         raise too_large_photo()
+    _refuse_long_side(width, height)
+
+
+def _refuse_long_side(width: int, height: int) -> None:
+    if max(width, height) > LONGEST_SIDE:
+        raise PrivkitError(f"One of its sides is over the limit of {LONGEST_SIDE:,} pixels.")
+
+
+def refuse_long_video(frames: int) -> None:
+    if frames > MOST_FRAMES:
+        raise PrivkitError(f"It is over the limit of {MOST_FRAMES:,} frames. Split it.")
 
 
 def refuse_large_animation(width: int, height: int, frames: int) -> None:
@@ -40,6 +65,7 @@ def refuse_large_animation(width: int, height: int, frames: int) -> None:
 def refuse_large_frame(width: int, height: int) -> None:
     if width * height > FRAME_MEGAPIXELS * 1e6:
         raise PrivkitError(f"Its frames are over the limit of {FRAME_MEGAPIXELS} megapixels.")
+    _refuse_long_side(width, height)
 
 
 def refuse_many_pages(pages: int) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from privkit._models import folders
 from privkit._models.choose_device import check_device, choose_device
 from privkit._models.own_files import OwnFile, looks_like_path
+from privkit._models.packages import require_packages
 from privkit._models.store import Store, Stored, find, is_accepted
 from privkit._plugins.registry import registry
 from privkit._types.backend import Backend, Model, Role, Setup
@@ -77,11 +78,18 @@ class Loader:
         """By the role for which another backend stands in."""
 
     def names(self, role: Role[Any]) -> Sequence[str]:
+        return self._chosen(role) or self._default(role).split(",")
+
+    def wanted(self, role: Role[Any]) -> Sequence[str]:
+        """As `names`, without trying whether the default loads."""
+        return self._chosen(role) or role.default.split(",")
+
+    def _chosen(self, role: Role[Any]) -> Sequence[str]:
         if named := self.named.get(role.name):
             return named
-        if role.follows and (self.is_named(role.follows) or self._preset(role.follows)):
-            return self.names(role.follows)
-        return (self._preset(role) or self._default(role)).split(",")
+        if role.follows and (followed := self._chosen(role.follows)):
+            return followed
+        return preset.split(",") if (preset := self._preset(role)) else ()
 
     def _preset(self, role: Role[Any]) -> str | None:
         if self._settings.preset != "paper" or not role.paper:
@@ -135,6 +143,7 @@ class Loader:
         return role.default
 
     def fetch(self, names: Sequence[str]) -> None:
+        require_packages(registry().backends[name] for name in names)
         models = {model: name for name in names for model in registry().backends[name].models}
         for model, name in models.items():
             try:
@@ -193,6 +202,7 @@ class Loader:
         return _loaded[key]
 
     def _load(self, backend: Backend) -> Loaded:
+        require_packages([backend])
         stored = {model: self._store.fetch(model) for model in backend.models}
         self._progress(f"Loading {backend.name}", None)
         places = {model.name: found.folder for model, found in stored.items()}

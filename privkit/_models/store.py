@@ -120,16 +120,19 @@ def in_user_folder(model: Model) -> Path | None:
 
 
 def _in_cache(model: Model) -> Path | None:
-    folder = _url_cache(model)
-    if model.repo:
-        from huggingface_hub import try_to_load_from_cache
+    folders = _snapshots(model) if model.repo else [_url_cache(model)]
+    return next((folder for folder in folders if _holds(folder, model)), None)
 
-        first = model.files[0]
-        path = try_to_load_from_cache(model.repo, first.name, revision=model.revision)
-        if not isinstance(path, str):
-            return None
-        folder = _folder_of(Path(path), first)
-    return folder if _holds(folder, model) else None
+
+def _snapshots(model: Model) -> list[Path]:
+    """Unpinned, any will do: another model of the repository may have moved its `main` since."""
+    from huggingface_hub import constants, try_to_load_from_cache
+
+    first, repo = model.files[0], model.repo or ""
+    path = try_to_load_from_cache(repo, first.name, revision=model.revision)
+    named = [_folder_of(Path(path), first)] if isinstance(path, str) else []
+    cached = Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots")
+    return named if model.revision else [*named, *sorted(cached.glob("*"))]
 
 
 def _url_cache(model: Model) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 from privkit._media.photos.formats import ANIMATION_SUFFIXES, WRITTEN, output_suffix
-from privkit._media.sorts import has_media_suffix, is_animation, is_media, is_video
+from privkit._media.sorts import has_media_suffix, has_pages, is_animation, is_media, is_video
 from privkit._media.videos.formats import VIDEO_WRITTEN
 from privkit._output.receipts import is_ours
 from privkit._types.clip import Kind
@@ -64,6 +64,8 @@ def pair_media(
     """
 
     def suffix_for(source: Path) -> str:
+        if has_pages(source) and not as_pictures:
+            return source.suffix if source.suffix.lower() in (".tif", ".tiff") else ".tif"
         if not is_video(source):
             return output_suffix(source.suffix)
         if as_pictures:

@@ -46,7 +46,7 @@ def using_state_folder() -> Iterator[None]:
 
 
 def write_receipt(path: Path, digest: bytes, source: Source | None, *, as_aid: bool) -> None:
-    record = place_digest(source.path) + _pairing(source.digest, digest) if source else b""
+    record = _record(source, digest) if source else b""
     with using_state_folder():
         write_state(_receipt(path, digest), _AID if as_aid else record)
 
@@ -61,12 +61,14 @@ def write_state(file: Path, data: bytes) -> None:
 
 def is_ours(path: Path, source: Path | None = None) -> bool:
     """Whether privkit wrote exactly these bytes under this name, and from `source` if given."""
-    return _look_up(path) is not None if source is None else is_from(path, [source])
-
-
-def is_from(path: Path, sources: Iterable[Path]) -> bool:
     found = _look_up(path)
-    return found is not None and found.record[:_DIGEST_SIZE] in map(place_digest, sources)
+    return found is not None and (not source or found.record.startswith(place_digest(source)))
+
+
+def is_paired(path: Path, sources: Iterable[Source]) -> bool:
+    """Whether it was published with one of these as its source."""
+    found = _look_up(path)
+    return found is not None and any(found.record == _record(s, found.digest) for s in sources)
 
 
 class Kinship(Enum):
@@ -113,6 +115,10 @@ def _look_up(path: Path) -> _Found | None:
         return _Found(digest, _receipt(path, digest).read_bytes()) if digest else None
     except OSError:
         return None
+
+
+def _record(source: Source, digest: bytes) -> bytes:
+    return place_digest(source.path) + _pairing(source.digest, digest)
 
 
 def _pairing(source_digest: bytes, output_digest: bytes) -> bytes:

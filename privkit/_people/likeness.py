@@ -43,7 +43,7 @@ def read_references(like: Mapping[Path, Choice], backends: Backends) -> list[Ref
 
 def _embed(path: Path, backends: Backends) -> NDArray[np.float32]:
     try:
-        pixels = read_photo(path).pixels
+        pixels = read_photo(path).seen
     except PrivkitError as error:
         raise PrivkitError(f"The reference photo {path}: {error}") from error
     finder = backends.get(FACE_FINDER)

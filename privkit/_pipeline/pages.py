@@ -12,19 +12,31 @@ from privkit._pipeline.pipeline import Pipeline
 from privkit._pipeline.run import run
 from privkit._report.verdict import what_failed, with_verdict
 from privkit._types.errors import UsageError
+from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
 
 
-def run_pages(pages: Pages, destination: Destination, pipeline: Pipeline) -> Outcome:
-    if pipeline.choices.goes_by_numbers:
+def entries_for(
+    count: int, planned: PlannedInput | None, pipeline: Pipeline
+) -> Sequence[PlannedInput | None]:
+    """The plan's entry for each page."""
+    if count > 1 and pipeline.choices.goes_by_numbers:
         raise UsageError(
-            f"It has {len(pages)} pages, and people's numbers belong to one photo. "
-            "Choose by photo, or save each page as a file of its own."
+            f"It has {count} pages, and people's numbers belong to one photo. "
+            "Use a plan, or choose by photo."
         )
+    if planned and len(planned.pages) != count:
+        raise UsageError(f"The plan has {len(planned.pages)} of its {count} pages. Make a new one.")
+    return planned.pages if planned else [None] * count
+
+
+def run_pages(
+    pages: Pages, destination: Destination, planned: PlannedInput | None, pipeline: Pipeline
+) -> Outcome:
     results, resume, encoded, last = [], ResumeInfo(), [], None
-    for place in range(len(pages)):
+    for place, entry in enumerate(entries_for(len(pages), planned, pipeline)):
         origin = replace(destination.origin, name=f"{destination.origin.name}/{place + 1}")
-        outcome = run(Input(partial(pages.read, place), origin), pipeline)
+        outcome = run(Input(partial(pages.read, place), origin, entry), pipeline)
         results.append(outcome.result)
         resume = resume.joined(outcome.resume)
         if (last := outcome.saved) and isinstance(last.data, bytes):

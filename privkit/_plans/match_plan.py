@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from privkit._media.read_clip import read_clip
+from privkit._media.read_clip import clips_in
 from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.file_digest import file_digest
 from privkit._types.plan import Plan, PlannedInput
@@ -54,7 +54,7 @@ def match_inputs(plan: Plan, sources: Sequence[Path]) -> dict[Path, PlannedInput
 
 def _is_readable(path: Path) -> bool:
     try:
-        read_clip(path)
+        next(clips_in(path))
     except PrivkitError:
         return False
     return True

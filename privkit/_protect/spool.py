@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from privkit._media.scratch import Scratch
 from privkit._types.clip import Clip, Frame, Pixels
-from privkit._types.errors import PrivkitError, describe
 from privkit._types.geometry import Box
 
 _TILE = 32
@@ -24,32 +23,40 @@ def spool(frames: Iterable[tuple[Frame, Pixels]], original: Clip) -> Clip:
 
 
 class _Changes:
-    """Only what differs is stored: whole frames would fill a disk with a few minutes of video."""
+    """Only what differs is stored, and packed: whole frames would fill a disk in minutes."""
 
     def __init__(self, frames: Iterable[tuple[Frame, Pixels]], original: Clip) -> None:
         self._original = original
         self._scratch = Scratch()
         for frame, pixels in frames:
             boxes = _changed_strips(frame.pixels, pixels)
-            parts = [np.int32(len(boxes)), boxes, *(pixels[Box(*box).slices] for box in boxes)]
-            try:
-                self._scratch.file.writelines(part.tobytes() for part in parts)
-                self._scratch.file.flush()
-            except OSError as error:
-                raise PrivkitError(
-                    f"Cannot write to the temporary folder: {describe(error)}. "
-                    "Set TMPDIR to a folder with more room."
-                ) from error
+            places = [Box(*box).slices for box in boxes]
+            strips = [_packed(frame.pixels[place], pixels[place]) for place in places]
+            index = np.column_stack([boxes, list(map(len, strips))]).astype(np.int32)
+            self._scratch.file.write(b"".join([len(index).to_bytes(4), index.tobytes(), *strips]))
 
     def __iter__(self) -> Iterator[Frame]:
+        import cv2
+
         file = self._scratch.reader()
         for frame in self._original:
-            (count,) = np.frombuffer(file.read(4), np.int32)
+            index = np.frombuffer(file.read(20 * int.from_bytes(file.read(4))), np.int32)
             pixels = frame.pixels.copy()
-            for box in np.frombuffer(file.read(16 * count), np.int32).reshape(-1, 4):
-                strip = pixels[Box(*box).slices]
-                strip[:] = np.frombuffer(file.read(strip.size), np.uint8).reshape(strip.shape)
+            for *box, size in index.reshape(-1, 5):
+                layer = cv2.imdecode(np.frombuffer(file.read(size), np.uint8), cv2.IMREAD_UNCHANGED)
+                assert layer is not None
+                colours, opacity = cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB), layer[..., 3]
+                cv2.copyTo(colours, opacity, pixels[Box(*box).slices])
             yield frame.with_pixels(pixels)
+
+
+def _packed(before: Pixels, after: Pixels) -> bytes:
+    """A PNG that is clear where nothing changed, so that a flat cover takes next to no room."""
+    import cv2
+
+    changed = cv2.bitwise_not(cv2.inRange(cv2.absdiff(before, after), (0, 0, 0), (0, 0, 0)))
+    layer = cv2.copyTo(cv2.cvtColor(after, cv2.COLOR_RGB2RGBA), changed)
+    return cv2.imencode(".png", layer)[1].tobytes()
 
 
 def _changed_strips(before: Pixels, after: Pixels) -> NDArray[np.int32]:

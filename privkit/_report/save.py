@@ -5,7 +5,7 @@ from pathlib import Path
 from privkit._media.scratch import Scratch
 from privkit._output.publish import publish, require_writable
 from privkit._output.receipts import is_aid
-from privkit._types.errors import PrivkitError, UsageError, describe
+from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.report import Report, json_pieces
 from privkit._types.settings import Progress
 
@@ -32,9 +32,6 @@ def save_report(
         pieces = page_pieces(report, progress, is_audit=is_audit)
     else:
         pieces = json_pieces(report)
-    try:
-        text = Scratch()
-        text.file.writelines(piece.encode() for piece in pieces)
-    except OSError as error:
-        raise PrivkitError(f"Cannot write {path}: {describe(error)}.") from error
+    text = Scratch()
+    text.file.writelines(piece.encode() for piece in pieces)
     publish(path, text, force=force)

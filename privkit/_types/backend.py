@@ -102,6 +102,10 @@ class Backend:
     load: Callable[[Setup], object]
     models: tuple[Model, ...] = ()
     summary: str = ""
+    packages: tuple[str, ...] = ()
+    """Optional packages that it imports. Their lack stops a run before any download."""
+    extra: str | None = None
+    """The extra of privkit that installs them."""
 
 
 class Backends(Protocol):

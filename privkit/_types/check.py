@@ -37,6 +37,8 @@ class Evidence:
     """This sequence's key in `dataset.subjects`."""
     is_for_faces: bool = False
     """True if the promise is a face method's."""
+    is_ours: bool = True
+    """False under `privkit audit`, where any tool may have made the output."""
     sample: Set[int] | None = None
     """In a video, the frames that a check should judge if it is too slow for all of them.
 

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError, model_validator
 
 from privkit._types.errors import UsageError
 from privkit._types.geometry import Box
@@ -38,6 +38,7 @@ _Corners = tuple[_Edge, _Edge, _Edge, _Edge]
 
 
 class _Part(BaseModel):
+    # Lists fail fast, or a small file could cost gigabytes in a list of its faults.
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
@@ -58,9 +59,9 @@ class PlannedPerson(_Part):
     """In a video, from when to when. None for all of it."""
     same_as: _Number | None = None
     """Another number of the same person."""
-    in_front_of: list[_Number] = []
+    in_front_of: Annotated[list[_Number], FailFast()] = []
     """Where they overlap one of these people, the pixels are this person's."""
-    then: list[Waypoint] = []
+    then: Annotated[list[Waypoint], FailFast()] = []
     """For a box added to a video: where the person is later on. privkit follows them there."""
     mask: str | None = None
     """Their outline as the user painted it: a one-bit PNG in base64, the size of `mask_box`."""
@@ -78,7 +79,7 @@ class Find(_Part):
     number: _Number
     box: _Corners
     score: float
-    carried: list[_Corners] = []
+    carried: Annotated[list[_Corners], FailFast()] = []
     mask_box: _Corners
     mask: str
     """A PNG of one bit, in base64, with the size of `mask_box`."""
@@ -91,15 +92,15 @@ class Track(_Part):
     box: _Corners
     seconds: tuple[float, float]
     score: float
-    might_be: list[_Number] = []
+    might_be: Annotated[list[_Number], FailFast()] = []
     """Earlier tracks that this one may continue. Whatever hides them hides this one too."""
-    probably: list[_Number] = []
+    probably: Annotated[list[_Number], FailFast()] = []
     """Those of them that it very likely does continue."""
     path: list[
         tuple[
             int, Annotated[int, Field(ge=0, le=2)], Annotated[list[_Corners], Field(min_length=1)]
         ]
-    ] = Field(min_length=1)
+    ] = Field(min_length=1, fail_fast=True)
     """A frame; found, followed or assumed; and the boxes of the person and of what they carry."""
 
 
@@ -107,12 +108,18 @@ class PlannedInput(_Part):
     file: str
     sha256: str
     size: tuple[int, int]
-    people: list[PlannedPerson]
-    found: list[Find] = []
+    people: Annotated[list[PlannedPerson], FailFast()]
+    found: Annotated[list[Find], FailFast()] = []
     frames: int | None = None
     """None for a photo."""
-    key_frames: list[int] = []
-    tracks: list[Track] = []
+    key_frames: Annotated[list[int], FailFast()] = []
+    tracks: Annotated[list[Track], FailFast()] = []
+    further_pages: Annotated[list[PlannedInput], FailFast()] = []
+    """For a TIFF of several pages, of which this entry is the first. Each has its own numbers."""
+
+    @property
+    def pages(self) -> list[PlannedInput]:
+        return [self, *self.further_pages]
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -208,15 +215,19 @@ class Plan(_Part):
     """Who is in each input, and what each chose. Change its fields, or edit its file."""
 
     others: str = DEFAULT_CHOICE
-    inputs: list[PlannedInput] = []
+    inputs: Annotated[list[PlannedInput], FailFast()] = []
     failed: dict[str, str] = {}
     """Inputs that could not be searched, each with the reason."""
 
     def to_json(self) -> str:
         """In ASCII, which survives whatever encoding an editor saves it in."""
         fields = self.model_dump(mode="json", exclude=None if self.failed else {"failed"})
-        is_version_3 = False
-        for planned, written in zip(self.inputs, fields["inputs"], strict=True):
+        is_version_3 = any(each.further_pages for each in self.inputs)
+        entries = [page for each in fields["inputs"] for page in (each, *each["further_pages"])]
+        pages = [page for each in self.inputs for page in each.pages]
+        for planned, written in zip(pages, entries, strict=True):
+            if not planned.further_pages:
+                del written["further_pages"]
             for person, line in zip(planned.people, written["people"], strict=True):
                 line["box"] = Box.around(*person.box)
                 if person.mask_file:
@@ -254,6 +265,7 @@ class Plan(_Part):
 
 _LISTS: dict[str, type[_Part]] = {
     "inputs": PlannedInput,
+    "further_pages": PlannedInput,
     "people": PlannedPerson,
     "found": Find,
     "tracks": Track,
@@ -283,6 +295,6 @@ def checked_plan(document: dict[str, Any], name: str, folder: Path) -> Plan:
             steps = steps[: steps.index("box") + 1]
             message = "a box is four numbers, as in [left, top, right, bottom]"
         raise UsageError(f"{name}, at {' > '.join(steps)}: {message}.") from error
-    for entry in plan.inputs:
+    for entry in (page for each in plan.inputs for page in each.pages):
         entry._import_masks(folder)
     return plan

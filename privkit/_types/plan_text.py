@@ -8,12 +8,15 @@ from typing import Any
 
 from privkit._types.errors import PrivkitError, UsageError, describe
 
+_MEGABYTES = 200
 # Deleting a list's last line leaves one. Strings are matched so that their commas stay.
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(\s*+[\]}])')
 
 
 def read_json(path: Path) -> object:
     try:
+        if path.stat().st_size > _MEGABYTES * 1e6:
+            raise UsageError(f"{path} is over the limit of {_MEGABYTES} MB for a plan. Split it.")
         data = path.read_bytes()
         text = _TRAILING_COMMA.sub(r"\1\2", data.decode(json.detect_encoding(data)))
         return json.loads(text, object_pairs_hook=_without_repeats)
@@ -32,10 +35,10 @@ def read_json(path: Path) -> object:
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """Letting the last one win could turn someone's choice into `keep`."""
-    for name, count in Counter(name for name, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"'{name}' is given twice in one entry")
-    return dict(pairs)
+    if len(entry := dict(pairs)) < len(pairs):
+        ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"'{name}' is given twice in one entry")
+    return entry
 
 
 def lay_out(value: Any, indent: str = "") -> str:

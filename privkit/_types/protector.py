@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from privkit._types.backend import Backends
+from privkit._types.backend import Backends, Role
 from privkit._types.clip import Clip, Frame, Kind, Pixels
 from privkit._types.dataset import Dataset
 from privkit._types.person import Person, Sighting, sightings_in
@@ -145,6 +145,8 @@ class Protector(ABC):
     """True if nothing is left for another protector to work on. Only a perturbation may join it."""
     promise: Sequence[str] = ("detail-removed",)
     """The names of the checks that the audit runs on this protector's people."""
+    model_roles: Sequence[Role[Any]] = ()
+    """The roles that it and its checks ask for, by which `privkit doctor` tells if it can run."""
     attempts: int = 1
     """How often to try, while a required check fails, before the output is withheld."""
     caveat: str = ""

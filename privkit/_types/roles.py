@@ -334,6 +334,7 @@ DETECTOR: Role[Detector] = Role(
 CLOAK_DETECTOR: Role[Detector] = Role(
     "cloak-detector",
     default="detr,yolox-nano,yunet-detector",
+    without="The cloak did not attack it",
     many=True,
     follows=DETECTOR,
     contract=finding.DETECTOR_CONTRACT,
@@ -342,6 +343,7 @@ CLOAK_DETECTOR: Role[Detector] = Role(
 CLOAK_JUDGE: Role[Detector] = Role(
     "cloak-judge",
     default="fastestdet",
+    without="It did not judge the cloak",
     many=True,
     contract=finding.DETECTOR_CONTRACT,
     probe=DETECTOR.probe,

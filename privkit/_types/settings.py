@@ -53,6 +53,11 @@ class Settings:
     look_every: int | None = _setting(None, Changes.VIDEOS)
     """Frames from one key frame of a video to the next. None leaves that to the frame rate."""
     keep_audio: bool = _setting(False, Changes.VIDEOS)
+    keep_credit: bool = False
+    keep_caption: bool = False
+    mark_altered: bool = False
+    sign_with: Path | None = None
+    """A PEM file with a private key and its certificates, for a C2PA manifest."""
     audit: bool = _setting(True, Changes.NOTHING_SEEN)
     keep_failed: bool = _setting(False, Changes.NOTHING_SEEN)
     allow_empty: bool = _setting(False, Changes.NOTHING_SEEN)

@@ -1,7 +1,6 @@
 """A manifold of faces, opened for drawing identities from."""
 
 import hashlib
-import os
 from functools import cached_property
 from pathlib import Path
 
@@ -22,11 +21,11 @@ from privkit import (
 from privkit_face.blend.matching import Traits, traits_of
 from privkit_face.manifold import recipe
 from privkit_face.manifold.casting import Pick
+from privkit_face.manifold.own_folder import users_folder
 from privkit_face.manifold.recipe import KIND
 from privkit_face.manifold.vectors import describers_from
 from privkit_face.roles import Identity
 
-USERS_FOLDER = "synthetic-faces"
 _RECIPE_VERSION = 2
 
 
@@ -76,7 +75,7 @@ _opened: dict[str, Gallery] = {}
 
 
 def open_gallery(file: Path | None, backends: Backends, progress: Progress) -> Gallery:
-    key = _key(file or _users_folder(), backends)
+    key = _key(file or users_folder(), backends)
     if key not in _opened:
         _opened.clear()
         if file:
@@ -93,15 +92,9 @@ def build_default(backends: Backends, progress: Progress) -> Manifold:
     def building(text: str, fraction: float | None) -> None:
         progress("Building the manifold of faces, once", fraction)
 
-    if folder := _users_folder():
+    if folder := users_folder():
         return recipe.from_folder(folder, backends, building)
     return recipe.from_sfhq(backends, building)
-
-
-def _users_folder() -> Path | None:
-    root = os.environ.get("PRIVKIT_MODELS")
-    folder = Path(root, USERS_FOLDER).expanduser() if root else None
-    return folder if folder and folder.is_dir() else None
 
 
 def _key(source: Path | None, backends: Backends) -> str:

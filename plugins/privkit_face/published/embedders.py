@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 import privkit
 from privkit import Face, Pixels, Setup
 from privkit_face.alignment import ARCFACE, ARCFACE_SIDE, arcface_crop
-from privkit_face.published.loading import import_extra, open_graph, wrong_weights
+from privkit_face.published.loading import open_graph, planes_of, run, wrong_weights
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -38,8 +38,7 @@ class SFace:
 
     def embed_face(self, pixels: Pixels, face: Face) -> NDArray[np.float32]:
         # RGB in 0-255, which the graph scales itself.
-        planes = arcface_crop(pixels, face).transpose(2, 0, 1)[None].astype(np.float32)
-        (features,) = self._session.run(None, {self._session.get_inputs()[0].name: planes})
+        (features,) = run(self._session, planes_of(arcface_crop(pixels, face)))
         return unit_length(features[0], self._weights, "SFace")
 
     def embed_with_gradient(self, image: Tensor, face: Face) -> Tensor:
@@ -60,11 +59,9 @@ class ArcFace:
     sure_threshold = 0.55  # Not measured: a cautious margin above `threshold`.
 
     def __init__(self, weights: Path, setup: Setup) -> None:
-        model_zoo = import_extra("insightface.model_zoo", weights)
-        session = open_graph(weights, "ArcFace", setup, takes=[_CROP], gives=[(1, 512)])
         self._weights = weights
-        self._model = model_zoo.ArcFaceONNX(str(weights), session)
+        self._session = open_graph(weights, "ArcFace", setup, takes=[_CROP], gives=[(1, 512)])
 
     def embed_face(self, pixels: Pixels, face: Face) -> NDArray[np.float32]:
-        bgr = np.ascontiguousarray(arcface_crop(pixels, face)[..., ::-1])
-        return unit_length(self._model.get_feat(bgr)[0], self._weights, "ArcFace")
+        (features,) = run(self._session, planes_of(arcface_crop(pixels, face)) / 127.5 - 1)
+        return unit_length(features[0], self._weights, "ArcFace")

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
-from privkit import ModelError, Setup
+from privkit import ModelError, Pixels, Setup
 
 Shape = tuple[int, ...]
 
@@ -63,6 +64,17 @@ def open_graph(
     if given != list(gives):
         raise wrong_weights(weights, kind, f"it gives {_spelt(given)}, not {_spelt(gives)}")
     return session
+
+
+def planes_of(pixels: Pixels) -> NDArray[np.float32]:
+    """A batch of one RGB picture, in 0-255."""
+    return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)
+
+
+def run(session: Any, *inputs: NDArray[Any]) -> Any:
+    """By position, since the published graphs name their inputs differently."""
+    names = (each.name for each in session.get_inputs())
+    return session.run(None, dict(zip(names, inputs, strict=True)))
 
 
 def _providers(setup: Setup) -> list[Any]:

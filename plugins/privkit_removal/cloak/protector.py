@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from privkit import Backends, Frame, Kind, Protector, Stage, Task
+from privkit import (
+    CLOAK_DETECTOR,
+    CLOAK_JUDGE,
+    DETECTOR,
+    Backends,
+    Frame,
+    Kind,
+    Protector,
+    Stage,
+    Task,
+)
 from privkit_removal.cloak.ensemble import ensemble_for, recognizer_for
 from privkit_removal.cloak.faces import recognizable
 from privkit_removal.cloak.options import CloakOptions
@@ -25,6 +35,7 @@ class Cloak(Protector):
     stage = Stage.PERTURB
     needs_masks = False
     promise = ("undetected",)
+    model_roles = (DETECTOR, CLOAK_DETECTOR, CLOAK_JUDGE)
     caveat = (
         "A service that runs other models than those attacked will probably still find many of "
         "these people, and may still tag them. The cloak does not guard against people: anyone "

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from privkit import (
+    BODY_EMBEDDER,
+    DETECTOR,
     INPAINTER,
     Backends,
     Frame,
@@ -33,6 +35,7 @@ class Remove(Protector):
     leaves_nobody = True
     promise: Sequence[str] = ("nobody-there", "unlike")
     attempts = 3
+    model_roles = (INPAINTER, DETECTOR, BODY_EMBEDDER)
     caveat = (
         "Reflections, long shadows, setting, companions and anyone who was not found remain "
         "visible. The fill is made up, and can show that somebody stood there."

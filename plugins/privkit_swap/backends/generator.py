@@ -24,6 +24,7 @@ _NEGATIVE_PROMPT = (
 )
 # Steps and guidance. At a guidance of 1, the negative prompt would go unread.
 _LCM_DEFAULTS = (6, 1.5)
+_LCM_GRID = 50
 _PAPER_DEFAULTS = (60, 7.5)
 
 
@@ -40,6 +41,10 @@ class MultiControlNet:
     @torch.no_grad()
     def generate(self, order: Order, progress: Callable[[float], None]) -> Pixels:
         guidance = order.guidance or self._guidance
+        steps, scheduler = order.steps or self._steps, self._diffusion.pipeline.scheduler
+        if isinstance(scheduler, diffusers.LCMScheduler):
+            # It picks its steps from a grid, which has to hold at least as many.
+            scheduler.register_to_config(original_inference_steps=max(steps, _LCM_GRID))
         try:
             # The prompts are encoded before `paint` would do this.
             self._diffusion.move_in()
@@ -48,7 +53,7 @@ class MultiControlNet:
                 order.hole,
                 order.pose,
                 order.edges,
-                steps=order.steps or self._steps,
+                steps=steps,
                 seed=order.seed,
                 start=order.start,
                 progress=progress,

@@ -12,7 +12,6 @@ from privkit import Backends, Manifold, PrivkitError, Progress, read_photos
 from privkit_swap.bodies import vocabulary as words
 from privkit_swap.bodies.recipe import KIND
 from privkit_swap.bodies.search import FEWEST_BODIES, unit
-from privkit_swap.catalogue import require_packages
 from privkit_swap.roles import BODY_DESCRIBER, BodyDescriber, Vectors
 
 
@@ -25,7 +24,6 @@ def build_from_photos(
 ) -> Manifold:
     photos = read_photos(folder, progress)
     embedder = backends.name(BODY_DESCRIBER)
-    require_packages(embedder)
     describer = backends.get(BODY_DESCRIBER)
     labeller = _Labeller(describer)
     entries, rows, digests, sorted_count = [], [], set(), 0

@@ -1,5 +1,6 @@
 """Pictures with 16 bits a channel. Protectors see the top 8, and the rest stay if unpainted."""
 
+import io
 from dataclasses import dataclass
 from typing import IO
 
@@ -8,13 +9,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from privkit._types.clip import Pixels
-from privkit._types.errors import PrivkitError
 
 # Cameras store 10, 12 or 14 bits in 16, and the top byte of those would look black to a finder.
 _FULL_FROM = 2**14
 _BLACK_BELOW = 4
 _SMALLEST_PATCH = (9, 9)
-_BITS_TAG, _PHOTOMETRIC_TAG, _PLANES_TAG = 258, 262, 284
+_BITS_TAG, _PHOTOMETRIC_TAG, _ORIENTATION_TAG, _PLANES_TAG = 258, 262, 274, 284
+_AV1_HIGH_DEPTH = 0x40
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,36 @@ class Deep:
         return np.asarray(patches.view(bool) & has_detail)
 
 
-def is_deep(image: Image.Image) -> bool:
-    """Pillow narrows 16-bit colour as it decodes, and only the raw mode tells beforehand."""
+def is_in_planes(image: Image.Image) -> bool:
+    """16-bit colours, one after the other. Pillow would take each byte of them for a pixel."""
     tags = getattr(image, "tag_v2", {})
-    # Pillow takes each byte of these for a pixel.
-    is_planar = tags.get(_PLANES_TAG) == 2 and image.info.get("compression") == "raw"
-    if is_planar and len(image.getbands()) > 1 and max(tags.get(_BITS_TAG, [8])) > 8:
-        raise PrivkitError("Its 16-bit colours lie in separate planes. Save it interleaved.")
+    is_planar = tags.get(_PLANES_TAG) == 2 and len(image.getbands()) > 1
+    return is_planar and max(tags.get(_BITS_TAG, [8])) > 8
+
+
+def interleaved(file: IO[bytes], page: int) -> IO[bytes]:
+    import tifffile
+
+    file.seek(0)
+    copy = io.BytesIO()
+    with tifffile.TiffFile(file) as tiff:
+        stored = tiff.pages[page]
+        tifffile.imwrite(
+            copy,
+            np.moveaxis(stored.asarray(), 0, 2),
+            photometric=stored.photometric,
+            planarconfig="contig",
+            extrasamples=stored.extrasamples or None,
+            iccprofile=stored.iccprofile,
+            extratags=[(_ORIENTATION_TAG, "H", 1, stored.tags.valueof(_ORIENTATION_TAG, 1))],
+        )
+    return copy
+
+
+def is_deep(image: Image.Image, header: bytes) -> bool:
+    """Pillow narrows deep colour as it decodes, and only the raw mode or the header tells."""
+    if image.format == "AVIF":
+        return bool(int.from_bytes(header.partition(b"av1C")[2][2:3]) & _AV1_HIGH_DEPTH)
     raw_modes = [str(tile.args) for tile in getattr(image, "tile", [])]
     is_packed = image.format == "BMP"
     has_16 = image.mode.startswith("I;16") or any(";16" in mode for mode in raw_modes)

@@ -2,28 +2,21 @@
 
 import io
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageOps
 
+from privkit._media.crop import Crop
+from privkit._media.photos.backdrop import Backdrop
 from privkit._media.photos.depth import Deep, is_deep, read_deep
+from privkit._media.photos.metadata import metadata_of, viewing_notices
 from privkit._types.clip import Pixels
 from privkit._types.errors import PrivkitError
 
 _GREY_MODES = ("1", "L", "LA", "I;16", "I;16B", "I;16L")
-# What Pillow reports of a file that holds only pixels and a profile. Anything else is metadata.
-_PLAIN_INFO = {
-    *("icc_profile", "jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "resolution"),
-    *("compression", "loop", "background", "timestamp", "duration", "bbox", "disposal", "blend"),
-    *("gamma", "srgb", "chromaticity", "interlace", "aspect", "transparency"),
-    *("progressive", "progression", "adobe", "adobe_transform"),
-}
-_PLAIN_TIFF_TAGS = {
-    *(256, 257, 258, 259, 262, 273, 277, 278, 279),
-    *(282, 283, 284, 296, 317, 338, 339, 34675),
-}
 _SRGB_GAMMA = 0.45455
 _SRGB_CHROMATICITY = (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)
 # H.273's numbers for sRGB's primaries, and for none.
@@ -41,29 +34,59 @@ class Photo:
     metadata: tuple[str, ...]
     """The kinds of metadata that the file holds."""
     notices: tuple[str, ...]
+    xmp: bytes | None = None
+
+    @cached_property
+    def backdrop(self) -> Backdrop:
+        return Backdrop.behind(self.pixels, self.alpha)
+
+    @property
+    def seen(self) -> Pixels:
+        """What is searched and treated: the colours, and whatever the alpha channel draws."""
+        return self.backdrop.showing(self.pixels, self.alpha)
 
 
 def photo_of(image: Image.Image, file: IO[bytes], bits: int | None = None) -> Photo:
     """`image` is opened from `file`, and not yet loaded."""
     if image.mode in ("I", "F"):
         raise PrivkitError("It has 32-bit or signed pixels. Save it with 8 or 16 bits.")
-    has_more_bits, page = is_deep(image), image.tell()
+    header = header_of(file)
+    has_more_bits, page = is_deep(image, header), image.tell()
     image.load()
-    orientation = image.getexif().get(0x0112, 1)
-    ImageOps.exif_transpose(image, in_place=True)
-    metadata, profile = metadata_of(image), image.info.get("icc_profile") or None
-    is_grey = image.mode in _GREY_MODES
-
-    notices = []
-    if not profile and _has_other_colours(image, file):
+    orientation, notices = image.getexif().get(0x0112, 1), viewing_notices(image)
+    profile, xmp = image.info.get("icc_profile") or None, image.info.get("xmp")
+    if not profile and _has_other_colours(image, header):
         notices.append("Its colour tags cannot be kept, so colours may look different.")
+    crop = crop_of(image, file, header)
+    ImageOps.exif_transpose(image := crop.picture(image), in_place=True)
+    metadata = metadata_of(image) + crop.hidden
+    photo = partial(Photo, is_grey=image.mode in _GREY_MODES, metadata=metadata, xmp=xmp)
     if deep := read_deep(image, file, page, orientation, bits) if has_more_bits else None:
-        return Photo(deep.pixels, deep.alpha, deep, profile, is_grey, metadata, tuple(notices))
+        return photo(deep.pixels, deep.alpha, deep, profile, notices=tuple(notices))
     notices += ["Reduced to 8 bits a channel."] * has_more_bits
     if image.mode in ("CMYK", "LAB"):
         notices.append(f"Converted from {image.mode} to sRGB.")
         image, profile = _to_srgb(image, profile), None
-    return Photo(*colour_and_alpha(image), None, profile, is_grey, metadata, tuple(notices))
+    return photo(*colour_and_alpha(image), None, profile, notices=tuple(notices))
+
+
+def header_of(file: IO[bytes]) -> bytes:
+    place = file.tell()
+    file.seek(0)
+    header = file.read(_HEADER_BYTES)
+    file.seek(place)
+    return header
+
+
+def crop_of(image: Image.Image, file: IO[bytes], header: bytes) -> Crop:
+    """Pillow does not apply an AVIF's crop, and FFmpeg can tell what it is."""
+    if image.format != "AVIF" or b"clap" not in header:
+        return Crop()
+    from privkit._media.videos.container import described, opened
+
+    file.seek(0)
+    with opened(partial(io.BytesIO, file.read())) as container:
+        return Crop.described_in(described(container), image.size)
 
 
 def colour_and_alpha(image: Image.Image) -> tuple[Pixels, NDArray[np.uint8] | None]:
@@ -74,15 +97,8 @@ def colour_and_alpha(image: Image.Image) -> tuple[Pixels, NDArray[np.uint8] | No
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB")), alpha
 
 
-def metadata_of(image: Image.Image) -> tuple[str, ...]:
-    tags = getattr(image, "tag_v2", {}).keys() - _PLAIN_TIFF_TAGS
-    return tuple(sorted(map(str, image.info.keys() - _PLAIN_INFO | tags)))
-
-
-def _has_other_colours(image: Image.Image, file: IO[bytes]) -> bool:
+def _has_other_colours(image: Image.Image, header: bytes) -> bool:
     """Whether tags, in place of a profile, say that it is not sRGB."""
-    file.seek(0)
-    header = file.read(_HEADER_BYTES)
     if image.format in ("HEIF", "AVIF"):
         primaries = header.partition(b"colrnclx")[2][:2]
     else:

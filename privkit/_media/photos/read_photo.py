@@ -3,19 +3,22 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-import pi_heif
+import pillow_heif
 from PIL import Image, ImageSequence, UnidentifiedImageError
 
 from privkit._media import limits
+from privkit._media.photos.depth import interleaved, is_in_planes
 from privkit._media.photos.formats import READ
+from privkit._media.photos.metadata import metadata_of
 from privkit._media.photos.photo import Photo, photo_of
 from privkit._types.errors import PrivkitError, describe
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 
 # The other pictures in these are previews, depth maps and the like, and are dropped.
 _ONE_MAIN_PICTURE = ("MPO", "HEIF")
@@ -41,6 +44,9 @@ def decode_page(file: IO[bytes], page: int, bits: int | None = None) -> Photo:
     """`bits` is that of the photo that this file was made from."""
     with opened_picture(file) as image:
         image.seek(page)
+        if is_in_planes(image):
+            photo = decode_page(interleaved(file, page), 0, bits)
+            return replace(photo, metadata=metadata_of(image))
         return photo_of(image, file, bits)
 
 
@@ -79,7 +85,11 @@ def opened_file(path: Path) -> Iterator[IO[bytes]]:
 def opened_picture(file: IO[bytes]) -> Iterator[Image.Image]:
     try:
         # Pillow warns about large photos and damaged EXIF, and neither matters here.
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=READ) as image:
+        with (
+            limits.photo_limit_in_pillow(),
+            warnings.catch_warnings(action="ignore"),
+            Image.open(file, formats=READ) as image,
+        ):
             limits.refuse_large_photo(*image.size)
             yield image
     except PrivkitError:

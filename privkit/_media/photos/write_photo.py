@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from privkit._media.labels.labels import NO_LABELS, Labels
 from privkit._media.medium import Saved
 from privkit._media.photos.encode import encode
 from privkit._media.photos.formats import OutputFormat
@@ -17,12 +18,17 @@ from privkit._types.clip import Clip, Pixels
 
 
 class PhotoMedium:
-    def __init__(self, photo: Photo, output_format: OutputFormat) -> None:
+    def __init__(
+        self, photo: Photo, output_format: OutputFormat, labels: Labels = NO_LABELS
+    ) -> None:
+        labels.require_format(output_format.name)
+        self._labels = labels
         self._photo = photo
         self._format = output_format
         self._deep = photo.deep if output_format.has_16_bits else None
         self._unsearched = self._deep.unsearchable() if self._deep else np.False_
-        self.clip = Clip.from_array(photo.pixels)
+        self._seen = photo.seen
+        self.clip = Clip.from_array(self._seen)
 
     def save(self, treated: Clip, visible: Clip) -> Saved:
         photo, name, notices = self._photo, self._format.name, list(self._photo.notices)
@@ -47,7 +53,8 @@ class PhotoMedium:
             profile = None
             notices.append("The output is in colour, so the grey profile was dropped.")
         bands = colour if alpha is None else np.dstack([colour, alpha])
-        return replace(self._read_back(encode(bands, profile, self._format)), notices=(*notices,))
+        data = self._labels.signed(encode((bands, profile, self._labels.xmp), self._format), name)
+        return replace(self._read_back(data), notices=(*notices, *self._labels.notices))
 
     def reopen(self, output: Path) -> Saved:
         return self._read_back(output.read_bytes())
@@ -56,7 +63,8 @@ class PhotoMedium:
         photo, deep = self._photo, self._deep
         if photo.alpha is None and not deep:
             return treated, None
-        covered = covered_pixels(photo.pixels, seen)
+        covered = covered_pixels(self._seen, seen)
+        treated = photo.backdrop.removed(treated, photo.pixels, covered)
         alpha = deep.opacity if deep else photo.alpha
         if deep:
             changed = covered | self._unsearched | (treated != photo.pixels).any(axis=2)
@@ -65,7 +73,9 @@ class PhotoMedium:
 
     def _read_back(self, data: bytes) -> Saved:
         decoded = decode_page(io.BytesIO(data), 0, self._deep.bits if self._deep else None)
-        return Saved(Clip.from_array(decoded.pixels), data, self._format.lossless, decoded.metadata)
+        seen = Clip.from_array(self._photo.backdrop.showing(decoded.pixels, decoded.alpha))
+        metadata = self._labels.unlisted(decoded.metadata, decoded.xmp, io.BytesIO(data))
+        return Saved(seen, data, self._format.lossless, metadata)
 
 
 def opaque_where(covered: NDArray[np.bool_], alpha: NDArray[Any] | None) -> NDArray[Any] | None:

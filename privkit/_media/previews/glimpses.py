@@ -94,7 +94,7 @@ def _as_seen(photo: Photo, side: int) -> Image.Image:
 def _moments(path: Path, side: int) -> Iterator[tuple[float, Image.Image]]:
     import av
 
-    from privkit._media.videos.read_video import opened
+    from privkit._media.videos.container import opened
 
     with opened(lambda: path.open("rb")) as container:
         stream = container.streams.video[0]

@@ -20,6 +20,7 @@ from privkit._types.clip import Clip
 from privkit._types.errors import PrivkitError, describe
 
 _NPY_MAGIC = b"\x93NUMPY"
+_LONGEST_HEADER = 2**16
 _LOSSY = "JPEG frames are only nearly binary. Give an output that ends in .npy."
 _MANY_SIZES = (
     "Each frame keeps its own size, and the sizes can show the person's steps. To avoid that, give "
@@ -107,6 +108,10 @@ def _decode_array(file: IO[bytes]) -> NDArray[Any]:
         return load_array(file)
     try:
         is_first_version = npy.read_magic(file) == (1, 0)
+        if not is_first_version:
+            if int.from_bytes(file.read(4), "little") > _LONGEST_HEADER:
+                raise PrivkitError("Its header is far too long for an array of silhouettes.")
+            file.seek(npy.MAGIC_LEN)
         read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
         shape, _, dtype = read_header(file)
         refuse_large_array(shape, dtype.itemsize)

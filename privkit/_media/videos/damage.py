@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO
 
@@ -19,6 +20,8 @@ from privkit._types.settings import Progress
 _SLACK_FRAMES, _SLACK_SECONDS = 2.5, 0.1
 _GIF_TRAILER = b";"
 _OPENING_PACKETS = 8
+
+_logging = threading.RLock()
 
 
 class RoughStart(Exception):
@@ -38,6 +41,7 @@ def intact_frames(
     stream: av.VideoStream,
     opener: Callable[[], IO[bytes]],
     progress: Progress,
+    limits: Mapping[str, str],
     *,
     strict: bool,
 ) -> Iterator[av.VideoFrame]:
@@ -45,7 +49,7 @@ def intact_frames(
 
     Unless `strict`, the decoder may paper over faults inside a frame.
     """
-    stream.codec_context.options = {"err_detect": "explode"} if strict else {}
+    stream.codec_context.options = {**limits, "err_detect": "explode"} if strict else dict(limits)
     stated, reached, start, step = _stated_seconds(container, stream), 0.0, None, 0.0
     packets, count = container.demux(stream), 0
     try:
@@ -83,26 +87,30 @@ def _next_packet(
     packets: Iterator[av.Packet[av.VideoStream]], container: InputContainer, reached: float
 ) -> list[av.Packet[av.VideoStream]]:
     """In a list, since the empty packet that drains the decoder would count as none."""
-    with _logged_errors() as errors:
+    with captured_log() as errors:
         packet = next(packets, None)
     # Matroska's reader skips what it cannot parse, and says so only in its log.
     has_skipped = "matroska" in container.format.name and bool(errors)
-    if has_skipped or (packet is not None and packet.is_corrupt):
+    # Where two transport streams are joined, the packets' count starts again. The decoder knows.
+    is_corrupt = packet is not None and packet.is_corrupt and container.format.name != "mpegts"
+    if has_skipped or is_corrupt:
         raise Damage(reached)
     return [] if packet is None else [packet]
 
 
 @contextmanager
-def _logged_errors() -> Iterator[list[tuple[int, str, str]]]:
-    level, skips = av.logging.get_level(), av.logging.get_skip_repeated()
-    av.logging.set_level(av.logging.ERROR)
-    av.logging.set_skip_repeated(False)
-    try:
-        with av.logging.Capture() as errors:
-            yield errors
-    finally:
-        av.logging.set_level(level)
-        av.logging.set_skip_repeated(skips)
+def captured_log(down_to: int = av.logging.ERROR) -> Iterator[list[tuple[int, str, str]]]:
+    """The level belongs to the whole process, so threads take turns."""
+    with _logging:
+        level, skips = av.logging.get_level(), av.logging.get_skip_repeated()
+        av.logging.set_level(down_to)
+        av.logging.set_skip_repeated(False)
+        try:
+            with av.logging.Capture() as lines:
+                yield lines
+        finally:
+            av.logging.set_level(level)
+            av.logging.set_skip_repeated(skips)
 
 
 def _stated_seconds(container: InputContainer, stream: av.VideoStream) -> float:

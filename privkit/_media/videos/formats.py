@@ -11,6 +11,7 @@ class VideoFormat:
     sound: str | None = "aac"
     """The encoder for sound that cannot be copied as it is."""
     copied_sound: tuple[str, ...] = ("aac", "mp3", "ac3", "eac3", "alac")
+    """Never Vorbis, whose header holds tags."""
 
 
 _MP4 = VideoFormat("MP4", "mp4")
@@ -19,9 +20,9 @@ VIDEO_WRITTEN = {
     ".m4v": _MP4,
     ".mov": VideoFormat("MOV", "mov"),
     ".mkv": VideoFormat(
-        "MKV", "matroska", copied_sound=(*_MP4.copied_sound, "opus", "vorbis", "flac", "mp2")
+        "MKV", "matroska", copied_sound=(*_MP4.copied_sound, "opus", "flac", "mp2")
     ),
-    ".webm": VideoFormat("WebM", "webm", "libvpx-vp9", "libopus", ("opus", "vorbis")),
+    ".webm": VideoFormat("WebM", "webm", "libvpx-vp9", "libopus", ("opus",)),
     ".avi": VideoFormat("AVI", "avi", sound="pcm_s16le", copied_sound=("mp3", "ac3", "pcm_s16le")),
     ".gif": VideoFormat("GIF", "gif", "gif", None, ()),
 }

@@ -1,44 +1,45 @@
 """Any ordinary video as a clip of upright 8-bit RGB, decoded afresh for each pass."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import IO
 
 import av
-import numpy as np
-from av.container import InputContainer
 from av.video.reformatter import Interpolation, VideoReformatter
 
-from privkit._media.limits import FRAME_MEGAPIXELS, refuse_large_frame
-from privkit._media.photos.read_photo import opened_file
+from privkit._media.crop import Crop
+from privkit._media.limits import refuse_large_frame, refuse_long_video
+from privkit._media.photos.read_photo import opened_file, opened_picture
 from privkit._media.sorts import is_animation
 from privkit._media.videos.animation import Animation, read_animation
+from privkit._media.videos.container import (
+    DECODING,
+    Opener,
+    described,
+    left_out,
+    main_picture,
+    opened,
+    tags_of,
+    viewing_notices,
+)
 from privkit._media.videos.damage import Damage, RoughStart, intact_frames
-from privkit._media.videos.formats import DEMUXERS
 from privkit._media.videos.passes import Passes
-from privkit._types.clip import Clip, Frame, Kind, Pixels
+from privkit._media.videos.upright import Upright
+from privkit._types.clip import Clip, Frame, Kind
 from privkit._types.errors import PrivkitError
 from privkit._types.settings import Progress, no_progress
 
 _USUAL_RATE = Fraction(25)
 _MOST_REORDERED = 16
+_UNSPECIFIED = 2
 # BT.709's matrix and primaries in the limited range, with sRGB's curve.
 _SRGB = (1, 1, 13, 1)
 # Without these, every trip through RGB darkens the picture by a level or two.
 EXACT_CONVERSION = (
     Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 )
-# What FFmpeg reports of a file that holds nothing but its streams.
-_PLAIN_TAGS = {
-    *("major_brand", "minor_version", "compatible_brands", "encoder", "handler_name"),
-    *("language", "vendor_id", "duration"),
-}
-
-Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ class Video:
     metadata: tuple[str, ...]
     """Tags and streams besides the picture and one sound."""
     notices: tuple[str, ...]
+    loops: int | None = None
+    """How often an animation repeats: 0 for ever, and -1 not at all. None for a video."""
+    xmp: bytes | None = None
 
 
 def read_video(path: Path, progress: Progress = no_progress) -> Video:
@@ -90,26 +94,9 @@ def _as_video(animation: Animation) -> Video:
         has_sound=False,
         metadata=animation.metadata,
         notices=tuple(notices),
+        xmp=animation.xmp,
+        loops={0: 0, 1: -1}.get(animation.loop, animation.loop - 1),
     )
-
-
-@contextmanager
-def opened(opener: Opener) -> Iterator[InputContainer]:
-    options = {"format_whitelist": DEMUXERS}
-    # Opening decodes a frame, whatever its size. Decoders pad the sides, hence the room.
-    decoding = {"max_pixels": str(round(1.2e6 * FRAME_MEGAPIXELS))}
-    with opener() as file:
-        try:
-            container = av.open(
-                file, "r", options=decoding, container_options=options, metadata_errors="ignore"
-            )
-        except (av.FFmpegError, EOFError) as error:
-            raise PrivkitError(
-                "It is not a video in a known format, or is truncated or damaged so that it "
-                "breaks at 0:00.00, as an unfinished recording or copy does."
-            ) from error
-        with container:
-            yield container
 
 
 def decode_video(opener: Opener, progress: Progress, *, as_played: bool = False) -> Video:
@@ -125,41 +112,50 @@ def decode_video(opener: Opener, progress: Progress, *, as_played: bool = False)
 
 def _probed(opener: Opener, progress: Progress, *, as_played: bool, strict: bool) -> Video:
     with opened(opener) as container:
-        stream = _main_picture(container)
+        stream = main_picture(container)
         stamps: list[tuple[int | None, int]] = []
         sizes = set()
-        for frame in intact_frames(container, stream, opener, progress, strict=strict):
+        for frame in intact_frames(container, stream, opener, progress, DECODING, strict=strict):
             if not stamps:
                 first = frame
             stamps.append((frame.pts, frame.duration))
             sizes.add((frame.width, frame.height))
             refuse_large_frame(frame.width, frame.height)
+            refuse_long_video(len(stamps))
         if not stamps:
             raise Damage(0)
         time_base = stream.time_base or 1 / _USUAL_RATE
         rate = stream.average_rate or stream.guessed_rate or _USUAL_RATE
         aspect, index = stream.sample_aspect_ratio, stream.index
-        metadata, notices = _tags(container), _left_out(container)
+        description = described(container, index)
+        crop = Crop.described_in(description, (first.width, first.height))
+        is_trimmed = "mov" in container.format.name and stream.frames > len(stamps)
+        metadata = tags_of(container) + crop.hidden + ("frames that a trim hides",) * is_trimmed
+        notices = left_out(container) + viewing_notices(description)
         has_sound = bool(container.streams.audio)
+        has_alpha_layer = "1" in map(stream.metadata.get, ("alpha_mode", "ALPHA_MODE"))
+        loops = _loops(opener) if container.format.name == "gif" else None
 
     ticks = _ticks(stamps, max(1, round(1 / (rate * time_base))))
     times = [float((tick - ticks[0]) * time_base) for tick in ticks[:-1]]
-    upright = _Upright(first, Interpolation.BILINEAR if as_played else EXACT_CONVERSION)
+    upright = Upright(first, crop, Interpolation.BILINEAR if as_played else EXACT_CONVERSION)
+    _require_known_colours(first, upright)
     colour = _colour_of(first)
     if len(sizes) > 1:
-        notices.append("The picture changes size, so every frame got the size of the first.")
+        notices.append("The picture changes size, so every frame was fitted into the first.")
     if not strict:
         notices.append("Its first frames do not decode cleanly, so damage may have gone unnoticed.")
     if first.interlaced_frame:
         notices.append("It is interlaced, and the output is not marked so. Motion may look combed.")
     if colour.is_deep:
         notices.append("Reduced to the precision of 8 bits a channel.")
-    if first.format.name != "pal8" and upright.is_see_through(first):
+    if has_alpha_layer or _is_see_through(first):
         notices.append("Transparency was dropped.")
 
     def decode(start: int) -> Iterator[Frame]:
         with opened(opener) as container:
             container.streams[index].codec_context.thread_type = "AUTO"
+            container.streams[index].codec_context.options = dict(DECODING)
             converter = VideoReformatter()
             for at, decoded in islice(enumerate(container.decode(index)), start, len(times)):
                 assert isinstance(decoded, av.VideoFrame)
@@ -170,23 +166,10 @@ def _probed(opener: Opener, progress: Progress, *, as_played: bool, strict: bool
     clip = Clip(frames, kind=Kind.VIDEO, width=width, height=height, length=len(times), times=times)
     if aspect and upright.swaps_sides:
         aspect = 1 / aspect
+    said = tuple(notices)
     return Video(
-        opener, clip, ticks, time_base, rate, colour, aspect, has_sound, metadata, tuple(notices)
+        opener, clip, ticks, time_base, rate, colour, aspect, has_sound, metadata, said, loops
     )
-
-
-def _main_picture(container: InputContainer) -> av.VideoStream:
-    """Phones add tracks of a few stills, and music files a cover."""
-    cover = av.stream.Disposition.attached_pic
-    streams = [each for each in container.streams.video if not each.disposition & cover]
-    if not streams:
-        sound = "only sound" if container.streams.audio else "nothing"
-        raise PrivkitError(f"It holds {sound} and no picture. privkit does not treat voices.")
-    stream = max(streams, key=lambda each: each.frames)
-    if stream.codec_context is None:
-        raise PrivkitError("Its picture is in a codec that cannot be decoded.")
-    refuse_large_frame(stream.width, stream.height)
-    return stream
 
 
 def _ticks(stamps: list[tuple[int | None, int]], usual: int) -> list[int]:
@@ -212,54 +195,28 @@ def _colour_of(frame: av.VideoFrame) -> Colour:
     is_deep = frame.format.components[0].bits > 8
     if frame.format.is_rgb or frame.format.has_palette:
         return Colour(*_SRGB, is_deep)
-    return Colour(
-        frame.colorspace, frame.color_range, frame.color_trc, frame.color_primaries, is_deep
-    )
+    # 0 would mean RGB, which these frames are not.
+    matrix = frame.colorspace or _UNSPECIFIED
+    return Colour(matrix, frame.color_range, frame.color_trc, frame.color_primaries, is_deep)
 
 
-def _tags(container: InputContainer) -> tuple[str, ...]:
-    streams = list(container.streams)
-    keys = {key.lower() for key in chain(container.metadata, *(each.metadata for each in streams))}
-    extra = len(streams) - 1 - bool(container.streams.audio)
-    return (*sorted(keys - _PLAIN_TAGS), *["another stream"] * extra)
+def _is_see_through(frame: av.VideoFrame) -> bool:
+    if frame.format.name == "pal8" or not any(each.is_alpha for each in frame.format.components):
+        return False
+    return bool(frame.to_ndarray(format="rgba")[..., 3].min() < 255)
 
 
-def _left_out(container: InputContainer) -> list[str]:
-    streams = container.streams
-    extras = {
-        "further picture": len(streams.video) - 1,
-        "further sound": len(streams.audio[1:]),
-        "subtitle": len(streams.subtitles),
-    }
-    return [f"Dropped {n} {kind} track{'s' * (n > 1)}." for kind, n in extras.items() if n]
+def _require_known_colours(first: av.VideoFrame, upright: Upright) -> None:
+    try:
+        upright.pixels(first, VideoReformatter())
+    except av.FFmpegError as error:
+        raise PrivkitError(
+            "Its colours are stored in a rare way, such as YCgCo or ICtCp, that cannot be read. "
+            "Convert it to BT.709 first."
+        ) from error
 
 
-class _Upright:
-    """Turns and mirrors frames as the first one's display matrix says."""
-
-    def __init__(self, first: av.VideoFrame, conversion: int) -> None:
-        self._conversion = conversion
-        self._stored = first.width, first.height
-        matrix = first.side_data.get("DISPLAYMATRIX")
-        xx, xy, _, yx, yy = (
-            np.frombuffer(bytes(matrix), np.int32)[:5] if matrix else (1, 0, 0, 0, 1)
-        )
-        self.swaps_sides = bool(abs(xy) > abs(xx))
-        self._across, self._down = (
-            -1 if factor < 0 else 1 for factor in ((yx, xy) if self.swaps_sides else (xx, yy))
-        )
-        self.size = self._stored[::-1] if self.swaps_sides else self._stored
-
-    def pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Pixels:
-        import cv2
-
-        rgb = converter.reformat(frame, *self._stored, "rgb24", interpolation=self._conversion)
-        pixels = np.asarray(rgb.to_ndarray(), np.uint8)
-        if self.swaps_sides:
-            pixels = np.asarray(cv2.transpose(pixels), np.uint8)
-        return np.ascontiguousarray(pixels[:: self._down, :: self._across])
-
-    @staticmethod
-    def is_see_through(frame: av.VideoFrame) -> bool:
-        has_alpha = any(component.is_alpha for component in frame.format.components)
-        return has_alpha and bool(frame.to_ndarray(format="rgba")[..., 3].min() < 255)
+def _loops(opener: Opener) -> int:
+    """As FFmpeg counts a GIF's repeats: 0 for ever, and -1 for none."""
+    with opener() as file, opened_picture(file) as image:
+        return int(image.info.get("loop", -1))

@@ -11,8 +11,14 @@ import av
 from av.container import InputContainer, OutputContainer
 
 from privkit._media.videos.formats import VideoFormat
+from privkit._types.errors import PrivkitError
 
 _RATE = 48_000
+
+
+def require_readable_sound(source: InputContainer) -> None:
+    if source.streams.audio[0].codec_context is None:
+        raise PrivkitError("Its sound is in a codec that cannot be read. Leave out --keep-audio.")
 
 
 class Sound:
@@ -23,8 +29,8 @@ class Sound:
             self._stream = output.add_stream_from_template(track)
             self._packets = self._copied()
         else:
-            layout = "mono" if track.channels == 1 else "stereo"
-            stream = output.add_stream(kind.sound or "", _RATE, layout=layout)
+            self._layout = "mono" if track.channels == 1 else "stereo"
+            stream = output.add_stream(kind.sound or "", _RATE, layout=self._layout)
             assert isinstance(stream, av.AudioStream)
             self._stream = stream
             self._packets = self._converted()
@@ -57,14 +63,19 @@ class Sound:
             lead_in = []
 
     def _converted(self) -> Iterator[av.Packet[av.AudioStream]]:
-        clock = _Onwards()
+        clock, form, converter = _Onwards(), None, None
         for packet in self._source.demux(self._track):
             # A track that was cut out of a longer one often begins with half a packet.
             with suppress(av.InvalidDataError):
                 for frame in self._track.decode(packet):
-                    frame.pts = clock.place(round((frame.time or 0) * frame.rate), frame.samples)
-                    frame.time_base = Fraction(1, frame.rate)
-                    yield from self._stream.encode(frame)
+                    # A resampler is fixed by its first frame, and joined files differ.
+                    if not converter or form != (frame.rate, frame.layout.name, frame.format.name):
+                        form = frame.rate, frame.layout.name, frame.format.name
+                        converter = av.AudioResampler("s16", self._layout, _RATE)
+                    for each in converter.resample(frame):
+                        each.pts = clock.place(round((each.time or 0) * _RATE), each.samples)
+                        each.time_base = Fraction(1, _RATE)
+                        yield from self._stream.encode(each)
         yield from self._stream.encode(None)
 
 

@@ -14,11 +14,13 @@ from av.container import OutputContainer
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
+from privkit._media.labels.labels import NO_LABELS, Labels
 from privkit._media.medium import Saved
-from privkit._media.scratch import Scratch
+from privkit._media.scratch import Scratch, no_room
+from privkit._media.videos.container import Opener, opened
 from privkit._media.videos.formats import VideoFormat
-from privkit._media.videos.read_video import EXACT_CONVERSION, Opener, Video, decode_video, opened
-from privkit._media.videos.sound import Sound
+from privkit._media.videos.read_video import EXACT_CONVERSION, Video, decode_video
+from privkit._media.videos.sound import Sound, require_readable_sound
 from privkit._types.clip import Clip, Pixels
 from privkit._types.errors import PrivkitError, describe
 from privkit._types.settings import Progress
@@ -31,16 +33,31 @@ _SPEED = {
     "libvpx-vp9": {"b": "0", "deadline": "good", "cpu-used": "5", "row-mt": "1"},
 }
 _GIF_TIME_BASE = Fraction(1, 100)
-_SAME_TIME = 0.0015
+_SAME_TIME, _SAME_SHAPE = 0.0015, 0.01
 
 
 class VideoMedium:
     def __init__(
-        self, video: Video, output_format: VideoFormat, progress: Progress, *, keep_audio: bool
+        self,
+        video: Video,
+        output_format: VideoFormat,
+        progress: Progress,
+        *,
+        keep_audio: bool,
+        labels: Labels = NO_LABELS,
     ) -> None:
+        labels.require_format(output_format.name)
+        self._labels = labels
         self._video, self._format, self._progress = video, output_format, progress
         self._keeps_sound = keep_audio and video.has_sound and bool(output_format.sound)
-        self._notices = list(video.notices)
+        if self._keeps_sound:
+            with opened(video.opener) as source:
+                require_readable_sound(source)
+        self._notices = [*video.notices, *labels.notices]
+        if video.loops not in (None, -1) and output_format.codec != "gif":
+            self._notices.append(
+                f"{output_format.name} cannot say that it loops, so it plays once."
+            )
         self.clip = video.clip
         if output_format.codec == "libx264" and (self.clip.width % 2 or self.clip.height % 2):
             self._notices.append("Its size is odd, so it is H.264 4:4:4, which some players lack.")
@@ -61,12 +78,14 @@ class VideoMedium:
         scratch = Scratch()
         try:
             self._encode(scratch, treated, is_perturbed=treated is not visible)
-            scratch.file.flush()
-        except (av.FFmpegError, OSError) as error:
+        except av.error.PyAVCallbackError as error:
+            raise no_room("it is full") from error
+        except av.FFmpegError as error:
             raise PrivkitError(
-                f"It cannot be saved as {self._format.name} ({describe(error)}). Try an .mp4 "
-                "output, and see that the temporary folder has room."
+                f"It cannot be saved as {self._format.name} ({describe(error)}). "
+                "Try an .mp4 output."
             ) from error
+        scratch = self._labels.signed(scratch, self._format.name)
         return replace(self._read_back(scratch.reader), data=scratch)
 
     def reopen(self, output: Path) -> Saved:
@@ -82,16 +101,31 @@ class VideoMedium:
         shift = np.abs(np.subtract(saved.clip.times, self.clip.times)).max()
         if shift > _SAME_TIME:
             notices.append(f"{self._format.name} moved frames by up to {1000 * shift:.0f} ms.")
-        metadata = saved.metadata + ("sound",) * (saved.has_sound and not self._keeps_sound)
+        stretch = float(saved.pixel_aspect or 1) / float(self._video.pixel_aspect or 1)
+        if abs(stretch - 1) > _SAME_SHAPE:
+            notices.append(
+                f"{self._format.name} did not keep its pixels' shape, so it looks stretched. "
+                "Try an .mp4 output."
+            )
+        if lost := sorted(self._labels.tags.keys() - set(saved.metadata)):
+            notices.append(f"{self._format.name} cannot hold these tags: {', '.join(lost)}.")
+        with opener() as file:
+            metadata = self._labels.unlisted(saved.metadata, None, file)
+        metadata += ("sound",) * (saved.has_sound and not self._keeps_sound)
         return Saved(saved.clip, b"", False, metadata, tuple(notices))
 
     def _encode(self, scratch: Scratch, clip: Clip, *, is_perturbed: bool) -> None:
         # Exact bits leave out FFmpeg's version, and make a seed repeat the file.
         options = {"fflags": "+bitexact"}
+        if self._format.codec == "gif":
+            options["loop"] = str(self._video.loops or 0)
+        if self._labels.tags and self._format.muxer in ("mp4", "mov"):
+            options["movflags"] = "+use_metadata_tags"
         with ExitStack() as stack:
             output = stack.enter_context(
                 av.open(scratch.file, "w", self._format.muxer, container_options=options)
             )
+            output.metadata.update(self._labels.tags)
             stream = self._add_picture(output, is_perturbed=is_perturbed)
             sound = None
             if self._keeps_sound:

@@ -1,6 +1,5 @@
 """The passes over a video: follow the camera, collect plates, clean them, and fill the holes."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import takewhile
@@ -9,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit import Box, CameraMotion, Frame, Pixels, Task
+from privkit import Box, CameraMotion, Frame, Pixels, Task, temporary_file
 from privkit_removal.physical.filling import fill_for
 from privkit_removal.physical.options import RemoveOptions
 from privkit_removal.physical.video.aligning import Surroundings, windows_around
@@ -36,7 +35,7 @@ def erase(task: Task, options: RemoveOptions) -> Iterator[Frame]:
             places.look_for_shadows(frame)
     keys |= set(filter(camera.is_at_a_cut, range(len(task.clip))))
 
-    with tempfile.TemporaryFile() as file:
+    with temporary_file() as file:
         library = Library(file, camera)
         for frame in _frames(task, "Collecting the background"):
             if frame.index in keys:
