@@ -16,6 +16,7 @@ from ._api.readiness import Readiness as Readiness
 from ._api.readiness import readiness as readiness
 from ._api.run_protector import run_protector as run_protector
 from ._api.save_file import save_file as save_file
+from ._api.save_report import save_report as save_report
 from ._cli.manifolds import manifold_command as manifold_command
 from ._cli.parsing import parse_set as parse_set
 from ._cli.parsing import parse_use as parse_use
@@ -81,10 +82,12 @@ from ._types.protector import Stage as Stage
 from ._types.protector import Task as Task
 from ._types.report import BackendRecord as BackendRecord
 from ._types.report import CheckRecord as CheckRecord
+from ._types.report import Concern as Concern
 from ._types.report import ModelRecord as ModelRecord
 from ._types.report import PersonRecord as PersonRecord
 from ._types.report import Report as Report
 from ._types.report import Result as Result
+from ._types.report import Spot as Spot
 from ._types.report import Status as Status
 from ._types.roles import AGE_JUDGE as AGE_JUDGE
 from ._types.roles import BODY_EMBEDDER as BODY_EMBEDDER

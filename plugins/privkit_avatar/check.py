@@ -35,6 +35,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
             body = body.without(seen.spared) if body and seen.spared else body
             yield Measurement(
                 what="share of the person's pixels that the saved file has unchanged",
+                meaning="The person should not show under or beside the stand-in.",
                 value=_unchanged(original, saved, body) if body else 0,
                 limit=_UNCHANGED_LIMIT,
                 person=person.number,
@@ -48,6 +49,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
         if total:
             yield Measurement(
                 what="share of the stand-in's joints that are not where the person's were",
+                meaning="The stand-in should have the same pose as the person.",
                 value=1 - near / total,
                 limit=_ASTRAY_LIMIT,
                 person=number,

@@ -35,6 +35,7 @@ class Avatar(Protector):
     needs_landmarks = True
     draws_over = "remove"
     leaves_nobody = True
+    draws_looks = True
     promise: Sequence[str] = ("stood-in",)
     model_roles = (LANDMARKER, FACE_MESHER, HAND_FINDER)
     caveat = (
@@ -82,10 +83,3 @@ def _cover_the_rest(performances: Sequence[Performance], task: Task) -> None:
         covered = set() if is_brief else seen
         task.hand_on(person, "redact", reason, frames=covered)
         task.hand_on(person, "remove", reason, frames=each.doubts.keys() - covered)
-    if undrawn:
-        numbers = ", ".join(str(each.person.number) for each in undrawn)
-        at_times = ", or were only erased, for some or all of the time" * (len(task.clip) > 1)
-        task.warn(
-            f"{len(undrawn)} of {len(performances)} got a cover and not a stand-in{at_times}: "
-            f"person {numbers}."
-        )

@@ -31,7 +31,8 @@ def register_checks(register: Callable[[privkit.Check], None]) -> None:
 
 @privkit.hookimpl
 def register_commands(register: Callable[[str, Callable[..., None]], None]) -> None:
-    from privkit_face.commands import build_faces, remove
+    from privkit_face.commands import build_faces, remove, replace
 
+    register("face replace", replace)
     register("face remove", remove)
     register("manifold build faces", build_faces)

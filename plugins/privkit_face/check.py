@@ -36,6 +36,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 left = max(left, detail_turned(original.pixels, saved.pixels, seen.face, finder))
             yield measured(
                 what="original detail in the face, or in any part of it",
+                meaning="The eyes, nose and mouth should not be the original ones.",
                 value=left,
                 limit=DETAIL_LIMIT,
                 required=is_blended,
@@ -43,6 +44,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
             # A face too dark or soft to have any detail would pass the first as it was.
             yield measured(
                 what="share of the face's box that is unchanged",
+                meaning="The face should not have been left as it was.",
                 value=unchanged_share(original.pixels, saved.pixels, seen, evidence.original.kind),
                 limit=UNCHANGED_LIMIT,
             )

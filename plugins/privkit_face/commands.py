@@ -1,4 +1,4 @@
-"""`privkit face remove` and `privkit manifold build faces`."""
+"""`privkit face replace` and `privkit manifold build faces`."""
 
 from functools import partial
 from pathlib import Path
@@ -10,11 +10,17 @@ from privkit import Method, manifold_command, method_command
 
 
 @method_command
-def remove() -> Method:
+def replace() -> Method:
     """Give faces the identity of someone who does not exist.
 
-    A face that is too small, turned or covered for that is redacted.
+    A face that is too small, turned or covered for that gets a plain cover.
     """
+    return Method("face")
+
+
+@method_command
+def remove() -> Method:
+    """The older name of 'privkit face replace'."""
     return Method("face")
 
 
@@ -22,7 +28,7 @@ def remove() -> Method:
 def build_faces(
     folder: Annotated[
         Path | None,
-        typer.Argument(metavar="DIR", help="Generated portraits. Default: as 'face remove' does."),
+        typer.Argument(metavar="DIR", help="Generated portraits. Default: as 'face replace' does."),
     ] = None,
 ) -> tuple[str, Any]:
     """Make a manifold from at least 50 faces of people who do not exist.

@@ -41,6 +41,7 @@ class RemoveFace(Protector):
     needs_bodies = False
     promise = ("face-replaced", "unrecognized")
     attempts = 3
+    draws_looks = True
     model_roles: Sequence[Role[Any]] = (FACE_SWAPPER, FACE_MESHER, FACE_EMBEDDER, AGE_JUDGE)
     caveat = (
         "Hair, ears, the head's shape, skin tone, expression, body, clothes and setting remain, "

@@ -120,7 +120,14 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
             is_video = evidence.saved.kind == Kind.VIDEO
             count = _count_left(region, originals, saved, cover, shared, is_video=is_video)
             what = "mask pixels not replaced"
-            yield Measurement(what=what, value=count, limit=0, person=number, frame=index)
+            yield Measurement(
+                what=what,
+                meaning="Every pixel of the person should lie under the cover.",
+                value=count,
+                limit=0,
+                person=number,
+                frame=index,
+            )
 
 
 PIXELS_REPLACED = Check("pixels-replaced", _measure, summary="Every pixel of each mask is covered.")

@@ -147,7 +147,8 @@ class RedactHeadOptions(RedactFaceOptions):
     """How far to cover beyond a head of the usual shape, as a share of its size, plus 1 pixel."""
 
     def hidden(self, sighting: Sighting) -> Mask:
-        return head_mask(sighting.face) if sighting.face else sighting.head
+        face = sighting.face
+        return head_mask(face) if face and not face.is_drawn else sighting.head
 
     def steadied(self, person: Person, fps: float) -> dict[int, Edges]:
         sightings = person.sightings.items()

@@ -41,6 +41,9 @@ def review(
             "Default: NAME.protected.EXT beside the input.",
         ),
     ] = None,
+    report: Annotated[
+        Path | None, _valued("--report", "FILE", "On quitting, save a report as .html or .json.")
+    ] = None,
     port: Annotated[
         int, _valued("--port", "N", "Use this port if it is free.", min=0, max=65535)
     ] = 0,
@@ -61,6 +64,19 @@ def review(
     keep_audio: Annotated[
         bool, _flag("--keep-audio", "Copy a video's sound. Voices identify people.")
     ] = False,
+    keep_credit: Annotated[
+        bool, _flag("--keep-credit", "Keep the creator, the copyright and the credit line.")
+    ] = False,
+    keep_caption: Annotated[
+        bool, _flag("--keep-caption", "Keep the caption, which may name people.")
+    ] = False,
+    mark_altered: Annotated[
+        bool, _flag("--mark-altered", "Tag the output as altered, in the way that IPTC defines.")
+    ] = False,
+    sign_with: Annotated[
+        Path | None,
+        _valued("--sign-with", "KEY.pem", "Add a C2PA manifest that says the output is altered."),
+    ] = None,
     allow_empty: Annotated[
         bool, _flag("--allow-empty", "Write inputs in which nobody was found.")
     ] = False,
@@ -92,8 +108,16 @@ def review(
             "offline": offline,
         },
         options=privkit.parse_set(set_),
-        keep_audio=keep_audio,
+        saving={
+            "keep_audio": keep_audio,
+            "keep_credit": keep_credit,
+            "keep_caption": keep_caption,
+            "mark_altered": mark_altered,
+            "sign_with": sign_with,
+        },
         allow_empty=allow_empty,
         force=force,
     )
-    raise typer.Exit(launch(inputs, output, plan, engine, port=port, opens_browser=not no_browser))
+    raise typer.Exit(
+        launch(inputs, output, plan, engine, port=port, opens_browser=not no_browser, report=report)
+    )

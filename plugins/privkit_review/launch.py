@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from privkit import PrivkitError, Report, Result, Status, find_inputs, show_report
+from privkit import PrivkitError, Report, Result, Status, UsageError, save_report, show_report
 from privkit_review.engine import Engine
 from privkit_review.menu import Menu
 from privkit_review.plan_file import PlanFile, default_plan_path
@@ -30,8 +30,7 @@ def open_review(
     if not any(map(os.path.lexists, inputs)):
         raise PrivkitError(f"There is no file or folder {inputs[0]}.")
     engine.check()
-    outputs = find_inputs(inputs, output)
-    return Review(outputs, PlanFile(plan or default_plan_path(inputs)), Menu(engine))
+    return Review(inputs, output, PlanFile(plan or default_plan_path(inputs)), Menu(engine))
 
 
 def launch(
@@ -42,9 +41,14 @@ def launch(
     *,
     port: int,
     opens_browser: bool,
+    report: Path | None = None,
 ) -> int:
     """Returns the exit code, once the user has quit."""
     review = open_review(inputs, output, plan, engine)
+    if report:
+        if os.path.realpath(report) == os.path.realpath(review.plan_file.path):
+            raise UsageError(f"{report} is the plan. Give the report another name.")
+        save_report(None, report, force=engine.force)
     # The work stays on this thread, so that Ctrl-C ends it as it ends any other command.
     with suppress(KeyboardInterrupt), serving(review, port) as address:
         if port and urlsplit(address).port != port:
@@ -55,7 +59,11 @@ def launch(
         if opens_browser and _has_a_screen():
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         Worker(review, engine).run()
-    return _sum_up(review)
+    account = _sum_up(review)
+    if report:
+        save_report(account, report, force=engine.force)
+        _say(f"The report is in {report}.")
+    return account.exit_code
 
 
 def _has_a_screen() -> bool:
@@ -64,28 +72,31 @@ def _has_a_screen() -> bool:
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, hints))
 
 
-def _sum_up(review: Review) -> int:
-    results, outdated = [], []
+def _sum_up(review: Review) -> Report:
+    results, outdated, left = [], [], {}
     for item in review.items:
         if item.problem:
             failure = Result(status=Status.FAILED, verdict=item.problem, input=str(item.source))
             results.append(failure)
         elif item.outcome and not review.is_outdated(item):
             results.append(replace(item.outcome.result, resumed=False))
-        elif item.outcome and item.published:
-            outdated.append(item.output)
-    report = Report(privkit_version=version("privkit"), results=results)
-    show_report(report)
+        else:
+            left[str(item.source)] = "not protected with its latest choices"
+            outdated += [item.output] if item.published else []
+    show_report(Report(privkit_version=version("privkit"), results=results))
     for path in outdated:
         _say(f"Warning: {path} was made before your last changes, and does not have them.")
-    if left := len(review.items) - len(results):
-        _say(f"Not protected yet: {left} of {len(review.items)}.")
+    if left:
+        _say(f"Not protected yet: {len(left)} of {len(review.items)}.")
     if review.plan_file.path.exists():
         _say(
             f"The choices are in {review.plan_file.path}. The same command goes on from here, and "
             "'privkit apply' takes the plan with --plan. It holds outlines, so do not publish it."
         )
-    return report.exit_code
+    unchecked = [str(path) for path in outdated]
+    return Report(
+        privkit_version=version("privkit"), results=results, skipped=left, unaccounted=unchecked
+    )
 
 
 def _say(text: str) -> None:

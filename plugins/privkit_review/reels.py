@@ -1,7 +1,6 @@
 """Any frame of a photo or video as a JPEG. Browsers read few of the formats, and seek roughly."""
 
 import io
-import tempfile
 import time
 import weakref
 from collections.abc import Iterator, Sequence
@@ -11,13 +10,12 @@ from threading import Lock
 
 from PIL import Image
 
-from privkit import Clip, Frame, Kind, PrivkitError, read_clip
+from privkit import Clip, Frame, Kind, PrivkitError, read_clip, temporary_file
 from privkit_review.stamps import Stamp
 
 _PHOTO_SIDE, _VIDEO_SIDE, _LONG_VIDEO_SIDE = 4096, 1280, 854
 _LONG_VIDEO_FRAMES = 3000
 _QUALITY = 88
-_IN_MEMORY_BYTES = 32 * 2**20
 # Longer would tie up the few connections that a browser opens, which choices need too.
 _SECONDS_PER_TURN = 0.4
 
@@ -31,14 +29,14 @@ class NoSuchFrameError(Exception):
 
 
 class Reel:
-    """A clip can only be read in order, so frames wait in memory, then in an unnamed file."""
+    """A clip can only be read in order, so its frames wait in an unnamed file."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._clip: Clip | None = None
         self._frames: Iterator[Frame] = iter(())
         self._ends = [0]
-        self._spool = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        self._spool = temporary_file()
         weakref.finalize(self, self._spool.close)
         self._decoding, self._spooling = Lock(), Lock()
 
@@ -51,6 +49,11 @@ class Reel:
         with self._spooling:
             self._spool.seek(self._ends[index])
             return self._spool.read(self._ends[index + 1] - self._ends[index])
+
+    def picture(self, index: int, side: int = _PHOTO_SIDE // 2) -> Image.Image:
+        picture = Image.open(io.BytesIO(self.jpeg(index)))
+        picture.thumbnail((side, side), Image.Resampling.BILINEAR, reducing_gap=1)
+        return picture
 
     def _decode_through(self, index: int) -> Clip:
         if not self._decoding.acquire(timeout=_SECONDS_PER_TURN):

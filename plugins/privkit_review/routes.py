@@ -3,6 +3,7 @@
 import json
 import mimetypes
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -23,6 +24,7 @@ from privkit_review.views import shapes_view, state_view
 from privkit_review.wording import printable
 
 _STATIC = Path(__file__).with_name("static")
+_SECONDS_TO_WAIT = 0.4
 _SHOWN_BY_BROWSERS = (".jpg", ".jpeg", ".png", ".webp", ".avif")
 
 
@@ -54,8 +56,11 @@ def build_app(review: Review, token: str) -> Starlette:
         _route("GET", f"{file}/times", api.times),
         _route("GET", f"{file}/before/{{frame:int}}", api.before),
         _route("GET", f"{file}/after/{{frame:int}}", api.after),
+        _route("GET", f"{file}/preview/{{frame:int}}", api.preview),
+        _route("GET", f"{file}/overlaps", api.overlaps),
         _route("GET", f"{file}/published", api.published),
         _route("POST", f"{file}/edit", api.edit),
+        _route("POST", f"{file}/undo", api.undo),
         _route("POST", f"{file}/protect", api.protect),
         _route("POST", f"{file}/retry", api.retry),
         _route("POST", "/default", api.set_default),
@@ -111,6 +116,23 @@ class _Api:
         if is_photo and frame == 0 and path.suffix.lower() in _SHOWN_BY_BROWSERS:
             return FileResponse(path)
         return Response(reel_of(path, stamp_of(path)).jpeg(frame), media_type="image/jpeg")
+
+    def preview(self, request: Request, body: bytes) -> Response:
+        self._entry(item := self._item(request))
+        preview = self._review.preview(item, request.path_params["frame"])
+        if not preview.done.wait(_SECONDS_TO_WAIT):
+            raise NotYetError
+        if preview.problem:
+            raise PrivkitError(preview.problem)
+        return Response(preview.jpeg, media_type="image/jpeg")
+
+    def overlaps(self, request: Request, body: bytes) -> object:
+        item = self._item(request)
+        return [asdict(each) for each in self._review.overlaps(item, self._entry(item))]
+
+    def undo(self, request: Request, body: bytes) -> object:
+        self._review.undo(self._item(request))
+        return self.state(request, body)
 
     def published(self, request: Request, body: bytes) -> Response:
         path = self._published(request)

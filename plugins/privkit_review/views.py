@@ -1,14 +1,14 @@
 """What the page is told, as data for JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, TypeAlias
 
-from privkit import Box, Plan, PlannedInput, PrivkitError, Result
-from privkit_review.edits import found_boxes
+from privkit import Box, Plan, PlannedInput, PlannedPerson, PrivkitError, Result
+from privkit_review.draft import found_boxes, group_of
 from privkit_review.menu import kind_of
-from privkit_review.outlines import outlines_of
+from privkit_review.outlines import outline_of
 from privkit_review.review import Item, Review
 from privkit_review.wording import printable
 
@@ -46,7 +46,7 @@ def state_view(review: Review, shown: Item) -> View:
 def shapes_view(entry: PlannedInput) -> View:
     """Outlines and tracks, which are large and stay the same."""
     return {
-        "outlines": outlines_of(entry),
+        "outlines": {e.number: outline_of(e.mask, Box(*e.mask_box)) for e in entry.found},
         "paths": {
             track.number: [(index, basis, boxes[0]) for index, basis, boxes in sorted(track.path)]
             for track in entry.tracks
@@ -72,12 +72,14 @@ def _stage(review: Review, item: Item) -> str:
 def _summary(review: Review, item: Item) -> View:
     entry = review.entry(item)
     return {
-        "name": printable(item.source.name or item.source),
+        "name": printable(item.name),
         "path": printable(item.source),
         "isOrdered": bool(item.order),
         "stage": _stage(review, item),
         "kind": entry and kind_of(entry),
-        "count": entry and len(entry.people),
+        "count": entry and sum(not line.thing for line in entry.people),
+        "dropped": entry and len(found_boxes(entry).keys() - entry.numbered().keys()),
+        "colour": item.outcome and item.outcome.result.colour,
     }
 
 
@@ -85,6 +87,7 @@ def _details(review: Review, item: Item) -> View:
     # Read first: the worker stores an outcome before it clears the order, so none is missed.
     summary = _summary(review, item)
     entry, outcome, published = review.entry(item), item.outcome, item.published
+    aside = item.set_aside
     return {
         **summary,
         "index": review.items.index(item),
@@ -92,17 +95,20 @@ def _details(review: Review, item: Item) -> View:
         "problem": printable(item.problem),
         "notice": item.notice,
         "size": entry and entry.size,
-        "people": list(_people(entry)) if entry else [],
+        "people": list(_people(entry, review.latecomers(item))) if entry else [],
         "result": outcome and _result(outcome.result),
-        "output": printable(item.output),
+        "output": printable(item.output.absolute()),
+        "setAside": aside and aside.exists() and printable(aside.absolute()),
+        "canUndo": review.can_undo(item),
+        "morePages": len(entry.further_pages) if entry else 0,
         "published": published and outcome and str(outcome.stamp),
         "hasOtherOutput": not published and not item.order and item.output.exists(),
     }
 
 
-def _people(entry: PlannedInput) -> Iterator[View]:
+def _people(entry: PlannedInput, late: Mapping[int, PlannedPerson]) -> Iterator[View]:
     """With the false finds, which can be restored."""
-    lines, found = entry.numbered(), found_boxes(entry)
+    lines, found = {**entry.numbered(), **late}, found_boxes(entry)
     scores = {each.number: each.score for each in entry.found}
     scores |= {each.number: each.score for each in entry.tracks}
     tracks = {each.number: each for each in entry.tracks}
@@ -118,7 +124,22 @@ def _people(entry: PlannedInput) -> Iterator[View]:
             "isDropped": not line,
             "isDoubtful": scores.get(number, 1) < _DOUBTFUL_BELOW,
             "mightBe": track.probably if track else [],
+            "isLate": number in late,
+            "sameAs": sorted(group_of(number, lines) - {number}),
+            **_line(line or PlannedPerson(box=box)),
         }
+
+
+def _line(line: PlannedPerson) -> View:
+    place = Box.around(*line.mask_box or line.box)
+    return {
+        "isThing": line.thing,
+        "isOutlined": line.outline,
+        "inFrontOf": line.in_front_of,
+        "seed": line.seed,
+        "then": [{"at": each.at, "box": Box.around(*each.box)} for each in line.then],
+        "painted": line.mask and outline_of(line.mask, place),
+    }
 
 
 def _spelt(choice: str) -> str:
@@ -129,10 +150,15 @@ def _result(result: Result) -> View:
     return {
         "status": result.status,
         "verdict": printable(result.verdict),
-        "coversSomeoneKept": bool(result.kept_but_covered),
+        "colour": result.colour,
+        "concerns": [
+            {"text": printable(each.text), "spots": [*map(asdict, each.spots)]}
+            for each in result.concerns
+        ],
         "people": [
             {
                 "number": each.number,
+                "isThing": each.is_thing,
                 "treatedBy": each.treated_by,
                 "notes": ["Found by the second search."] * (each.found_by == "sweep")
                 + _all_printable(each.notes),
@@ -155,6 +181,7 @@ def _checks(result: Result) -> Iterator[View]:
         extent = worst.frames_searched
         yield {
             "what": worst.what + (", in {} of {} frames".format(*extent) if extent else ""),
+            "meaning": worst.meaning,
             "required": worst.required,
             "passed": worst.passed,
             "value": _number(worst.value, beside=worst.limit),

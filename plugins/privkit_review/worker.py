@@ -1,13 +1,19 @@
 """Searches and protects, one file at a time, because privkit's calls are not thread-safe."""
 
+import io
 import os
 import traceback
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+
+import numpy as np
+from PIL import Image
 
 from privkit import ModelError, PrivkitError, Progress, Result, Status, UsageError, file_digest
 from privkit_review.engine import Engine
 from privkit_review.entries import has_other_version, known_entry, with_entry, with_failure
+from privkit_review.previews import Preview, as_small_photo
 from privkit_review.review import CHANGED, Activity, Item, Order, Outcome, Review
 from privkit_review.stamps import stamp_of
 
@@ -36,6 +42,10 @@ class Worker:
 
     def _step(self) -> bool:
         review = self._review
+        shown = review.shown
+        if (preview := shown.preview) and not (preview.done.is_set() or shown.order):
+            self._make(preview, shown)
+            return True
         for item in review.items:
             if order := item.order:
                 review.look_again(item)
@@ -78,23 +88,54 @@ class Worker:
             raise PrivkitError("It changed while it was being searched.")
         plan_file.change(lambda p: with_entry(p, source, known_entry(p, source, digest) or found))
         item.stamp, item.digest = stamp, found.sha256.lower()
+        if entry and not item.outcome and item.output.exists():
+            self._recall(item)
+
+    def _recall(self, item: Item) -> None:
+        review = self._review
+        # Whatever is wrong with the plan, Protect says it.
+        with suppress(PrivkitError):
+            plan = review.plan_for(item)
+            if plan and (result := self._engine.finished(review.job_for(item.source, plan))):
+                item.outcome = Outcome(result, plan, stamp_of(item.output))
+
+    def _make(self, preview: Preview, item: Item) -> None:
+        def progress(text: str, fraction: float | None) -> None:
+            if self._review.is_over or item.preview is not preview or item.order:
+                raise _Stopped
+
+        try:
+            entry = as_small_photo(preview, self._review.menu.previewed_as)
+            is_of_video = bool(preview.plan.inputs[0].frames)
+            pixels = np.asarray(preview.picture)
+            shown = self._engine.preview(pixels, entry, progress, is_of_video=is_of_video)
+            Image.fromarray(shown).save(file := io.BytesIO(), "JPEG", quality=90)
+            preview.jpeg = file.getvalue()
+        except Exception as error:
+            preview.problem = _reason(error)
+        preview.done.set()
 
     def _protect(self, item: Item, order: Order) -> None:
         review, progress = self._review, self._progress(item, order, "Starting")
-        item.outcome, item.notice = None, ""
+        item.notice = ""
         if not (plan := review.plan_for(item)):
             return
         try:
             review.plan_file.refresh()
             plan = review.plan_for(item) or plan
-            result = self._engine.protect(
-                item.source, item.output, plan, progress, allow_empty=order.allow_empty
+            (result,) = self._engine.protect(
+                review.job_for(item.source, plan),
+                allow_empty=order.allow_empty,
+                progress=progress,
+                on_set_aside=partial(setattr, item, "set_aside"),
             )
         except Exception as error:
             status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
             result = Result(status=status, verdict=_reason(error), input=str(item.source))
         item.outcome = Outcome(result, plan, stamp_of(item.output))
         item.order = None
+        if not any(each.order for each in review.items):
+            review.menu.refresh()
 
     def _progress(self, item: Item, order: Order | None, first_text: str) -> Progress:
         review = self._review

@@ -26,11 +26,13 @@ def _compare(
     in_any_colour = not getattr(evidence.options, "inner_edges", False)
     yield measured(
         what="share of patches with the original detail" + ("" if in_any_colour else " and colour"),
+        meaning="The new body should not copy the person's detail.",
         value=copied_share(*pictures, region, in_any_colour=in_any_colour),
         limit=COPIED_LIMIT,
     )
     yield measured(
         what="likeness of the coarse colours, which a blur leaves",
+        meaning="The new body should not be a blur of the person.",
         value=coarse_likeness(*pictures, region),
         limit=COARSE_LIMIT,
     )
@@ -42,6 +44,7 @@ def _compare(
         )
         yield measured(
             what="similarity of the new body to the person",
+            meaning="To an image model, the new body should look like someone else.",
             value=float(before @ after),
             limit=embedder.threshold,
             backend=evidence.backends.name(BODY_EMBEDDER),

@@ -69,10 +69,13 @@ def protect(
     preview: StrPath | None = None,
     force: bool = False,
     redo: bool = False,
+    only: Collection[StrPath] | None = None,
+    finished_only: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
     progress: Progress = no_progress,
     on_result: Callable[[Result], None] | None = None,
+    on_set_aside: Callable[[Path], None] | None = None,
 ) -> Report:
     """Protect photos, videos or silhouette sequences, or folders of them, as the commands do.
 
@@ -80,6 +83,9 @@ def protect(
     `UsageError` before any work. Trouble with one input raises nothing: it is in that input's
     result, and the others go on. Inputs that an earlier call finished are skipped, unless `redo`.
     With `jobs` above 1, a script must call this under `if __name__ == "__main__"`.
+
+    `only` picks some of the files that `inputs` stand for. With `finished_only` nothing is done,
+    and the report holds the results that earlier calls left.
     """
     settings = Settings(
         others=others,
@@ -117,6 +123,11 @@ def protect(
     if opened and kind == Kind.SILHOUETTES and not any(entry.frames for entry in opened.inputs):
         raise UsageError("A plan is for photos and videos only.")
     destinations, skipped = _destinations(paths, output, kind, pipeline)
+    if only is not None:
+        wanted = {*map(Path, only)}
+        destinations = [each for each in destinations if each.source in wanted]
+        if absent := wanted - {each.source for each in destinations}:
+            raise UsageError(f"{min(absent)} is not among the inputs.")
     if opened:
         skipped |= {str(each.source): "a preview" for each in destinations if is_aid(each.source)}
         destinations = [each for each in destinations if str(each.source) not in skipped]
@@ -144,14 +155,17 @@ def protect(
         preview=preview_path,
         force=force,
         redo=redo,
+        on_result=on_result or (lambda result: None),
+        on_set_aside=on_set_aside or (lambda place: None),
     )
+    run = Run(batch, pipeline, executors, run_progress)
+    if finished_only:
+        return Report(privkit_version=version("privkit"), results=run.finished(), skipped=skipped)
     written = [*(each.output for each in destinations), *filter(None, (report_path, preview_path))]
     with claiming(written):
-        results = Run(
-            batch, pipeline, executors, run_progress, on_result or (lambda result: None)
-        ).results()
+        results = run.results()
         account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
-        if (output and len(paths) > 1) or any(path.is_dir() for path in paths):
+        if only is None and ((output and len(paths) > 1) or any(map(Path.is_dir, paths))):
             account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
         if report_path:
             save_report(account, report_path, progress, force=force)

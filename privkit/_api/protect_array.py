@@ -12,6 +12,7 @@ from privkit._pipeline.pipeline import Pipeline
 from privkit._pipeline.run import run
 from privkit._types.clip import Clip, Kind
 from privkit._types.errors import PrivkitError, UsageError
+from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
 from privkit._types.settings import Progress, Settings, SettingsKeywords, no_progress
 
@@ -20,12 +21,14 @@ def protect_array(
     pixels: NDArray[Any],
     *,
     kind: Kind | None = None,
+    entry: PlannedInput | None = None,
     progress: Progress = no_progress,
     **settings: Unpack[SettingsKeywords],
 ) -> tuple[NDArray[Any] | None, Result]:
     """Protect uint8 RGB with shape (height, width, 3) or (frames, height, width, 3).
 
     With `kind=Kind.SILHOUETTES`, the shape is (frames, height, width) and any number type will do.
+    A plan's `entry` for a picture of this size takes the place of the search.
     Returns a new array of the same shape and type, or None where a command would write no file.
     """
     settings.setdefault("look_every", 1)
@@ -37,7 +40,7 @@ def protect_array(
     except (ValueError, PrivkitError) as error:
         raise UsageError(f"Cannot take this array: {str(error).removesuffix('.')}.") from error
     pipeline.choices.require_kind(medium.clip.kind)
-    outcome = run(Input(lambda: medium), pipeline)
+    outcome = run(Input(lambda: medium, planned=entry), pipeline)
     is_released = outcome.result.status == Status.PUBLISHED or pipeline.settings.keep_failed
     if not (outcome.saved and is_released):
         return None, outcome.result

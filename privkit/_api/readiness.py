@@ -1,6 +1,6 @@
 """`readiness`: whether this machine has what a choice needs. Nothing is loaded or downloaded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -52,9 +52,15 @@ class Readiness:
         return sum(each.size for each in self.lacks if each.is_automatic)
 
 
-def readiness(choice: str, kind: Kind = Kind.PHOTO, **settings: Unpack[ModelKeywords]) -> Readiness:
+def readiness(
+    choice: str,
+    kind: Kind = Kind.PHOTO,
+    *,
+    options: Mapping[str, Mapping[str, object]] | None = None,
+    **settings: Unpack[ModelKeywords],
+) -> Readiness:
     """What a choice, such as "remove", still needs for one kind of input."""
-    asked = Settings(others=choice, **settings)
+    asked = Settings(others=choice, options=options or {}, **settings)
     choices, loader = Choices(asked).for_input(kind), Loader(asked, no_progress)
     protectors = choices.protectors(choices.others)
     protectors += [choices.protector(each.draws_over) for each in protectors if each.draws_over]

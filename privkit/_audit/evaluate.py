@@ -39,7 +39,9 @@ def _judge(promise: Promise, treated: Treatment, saved: Saved, context: Context)
         if name not in registry().checks:
             raise PrivkitError(f"'{protector.name}' needs the check '{name}', which is missing.")
         with blamed_on(f"Check '{name}'"):
-            findings += findings_of(name, registry().checks[name].measure(evidence))
+            check = registry().checks[name]
+            measured = check.measure(evidence)
+            findings += [_explained(each, check.summary) for each in findings_of(name, measured)]
     judged = {each.measured.person for each in findings if each.measured.required}
     if unjudged := sorted(promise.parts.keys() - judged):
         raise PrivkitError(f"No required check of '{protector.name}' judged person {unjudged[0]}.")
@@ -47,6 +49,11 @@ def _judge(promise: Promise, treated: Treatment, saved: Saved, context: Context)
         return findings
     where = f"before '{promise.left_as[1]}' drew over it"
     return [replace(each, measured=replace(each.measured, where=where)) for each in findings]
+
+
+def _explained(finding: Finding, summary: str) -> Finding:
+    meaning = finding.measured.meaning or summary
+    return replace(finding, measured=replace(finding.measured, meaning=meaning))
 
 
 def _evidence(promise: Promise, treated: Treatment, saved: Saved, context: Context) -> Evidence:
@@ -72,5 +79,8 @@ def _evidence(promise: Promise, treated: Treatment, saved: Saved, context: Conte
 def _metadata(saved: Saved, context: Context) -> Iterator[Finding]:
     if saved.data is not None and context.kind.has_metadata:
         count = len(saved.metadata)
-        measured = Measurement(what="metadata blocks in the file", value=count, limit=0)
+        meaning = "The file should hold no tag, thumbnail or hidden part that you did not ask for."
+        measured = Measurement(
+            what="metadata blocks in the file", value=count, limit=0, meaning=meaning
+        )
         yield Finding("no-metadata", measured)

@@ -64,7 +64,16 @@ def _shares(lost: Mask, own: Mask, seen: Sighting) -> Iterator[tuple[str, Measur
     for check, (what, part, limit) in parts.items():
         if part.any():
             share = float(lost.pixels[part].mean())
-            yield check, Measurement(what=what, value=share, limit=limit, required=False)
+            yield (
+                check,
+                Measurement(
+                    what=what,
+                    meaning="Someone who was kept should still show.",
+                    value=share,
+                    limit=limit,
+                    required=False,
+                ),
+            )
 
 
 def _takers(lost: Mask, scene: Scene, index: int) -> list[int]:
@@ -83,6 +92,11 @@ def _unchanged(changed: dict[int, int], saved: Saved) -> Iterator[Finding]:
     for number, count in changed.items():
         # Another tool's decoder can differ from ours by a level, which harms nobody.
         measured = Measurement(
-            what="kept pixels changed", value=count, limit=0, person=number, required=saved.is_ours
+            what="kept pixels changed",
+            meaning="A kept person should be exactly as in the original.",
+            value=count,
+            limit=0,
+            person=number,
+            required=saved.is_ours,
         )
         yield Finding("kept", measured)

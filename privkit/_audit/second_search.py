@@ -43,7 +43,13 @@ class SecondSearch:
 
     def finding(self, where: str) -> Finding:
         what = f"{self.sought} unaccounted for in a second search {where}"
-        measured = Measurement(what=what, value=len(self.missed), limit=0, backend=self.finder)
+        measured = Measurement(
+            what=what,
+            meaning="A second look at the result should find nobody new.",
+            value=len(self.missed),
+            limit=0,
+            backend=self.finder,
+        )
         failed = [at for each in self.missed for at in finds_of(each)]
         return Finding("sweep", measured, failed, frames_searched=self.frames)
 

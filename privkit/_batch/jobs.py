@@ -9,7 +9,7 @@ from privkit._output.paths import Destination
 from privkit._output.publish import Staged
 from privkit._output.receipts import Source
 from privkit._pipeline.outcome import ResumeInfo
-from privkit._types.errors import UsageError, describe, wants_tracebacks
+from privkit._types.errors import PrivkitError, UsageError, describe, wants_tracebacks
 from privkit._types.plan import PlannedInput
 from privkit._types.report import Result, Status
 
@@ -52,7 +52,12 @@ def failure(error: Exception, destination: Destination) -> JobResult:
     if wants_tracebacks():
         raise error
     status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED
-    return JobResult(destination, Result(status=status, verdict=describe(error)))
+    verdict, cause = describe(error), error
+    while isinstance(cause, PrivkitError) and isinstance(cause.__cause__, Exception):
+        cause = cause.__cause__
+    is_raw = not isinstance(cause, PrivkitError) and type(cause).__name__ in verdict
+    result = Result(status=status, verdict=verdict, error=describe(cause) if is_raw else None)
+    return JobResult(destination, result)
 
 
 def given_up(job: Job) -> list[JobResult]:

@@ -34,6 +34,8 @@ class Batch:
     preview: Path | None
     force: bool
     redo: bool
+    on_result: Callable[[Result], None]
+    on_set_aside: Callable[[Path], None]
 
 
 class Run:
@@ -43,13 +45,11 @@ class Run:
         pipeline: Pipeline,
         executors: Executors,
         progress: RunProgress,
-        on_result: Callable[[Result], None],
     ) -> None:
         self._batch = batch
         self._pipeline = pipeline
         self._executors = executors
         self._progress = progress
-        self._on_result = on_result
         self._journal = Journal(pipeline, batch.kind)
         keep_failed = pipeline.settings.keep_failed
         self._outputs = Outputs(
@@ -77,6 +77,11 @@ class Run:
             if source not in self._results:
                 self._tell(source, [each.result for each in record.entries])
         return [result for source in self._jobs for result in self._results[source]]
+
+    def finished(self) -> list[Result]:
+        self._left_to_do()
+        records = filter(self._journal.is_finished, self._records.values())
+        return [each.result for record in records for each in record.entries]
 
     def _left_to_do(self) -> list[Job]:
         batch, journal, left = self._batch, self._journal, []
@@ -175,7 +180,8 @@ class Run:
             if _can_be_opened(source):
                 self._journal.forget(job)
             leaving = self._outputs.earlier(job.destination) if is_refuted else self._outdated(job)
-            self._aside[source] += map(self._outputs.set_aside, leaving)
+            for each in leaving:
+                self._set_aside(each)
         except OSError as error:
             self._take(job, [failure(error, job.destination)])
             return False
@@ -221,7 +227,12 @@ class Run:
             return
         for each in self._outputs.earlier(job.destination):
             if str(each.output) not in saved:
-                self._aside[each.source].append(self._outputs.set_aside(each))
+                self._set_aside(each)
+
+    def _set_aside(self, destination: Destination) -> None:
+        place = self._outputs.set_aside(destination)
+        self._aside[destination.source].append(place)
+        self._batch.on_set_aside(place)
 
     def _take_audit(self, job: Job, made: JobResult) -> None:
         source = job.destination.source
@@ -247,7 +258,7 @@ class Run:
     def _tell(self, source: Path, results: list[Result]) -> None:
         self._results[source] = results
         for result in results:
-            self._on_result(result)
+            self._batch.on_result(result)
 
     def _withdraw_report(self) -> None:
         """If this run is stopped, the last one's report would speak for files that have changed."""

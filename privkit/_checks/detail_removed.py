@@ -87,6 +87,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 share = edges_left(original.pixels, saved.pixels, evidence.promised(sighting))
                 yield Measurement(
                     what=EDGES_MEASURED,
+                    meaning="The person's fine detail should be gone from where it was.",
                     value=share,
                     limit=EDGES_LIMIT,
                     person=person.number,

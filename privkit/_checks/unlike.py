@@ -56,7 +56,12 @@ def _compare(
 ) -> Iterator[Measurement]:
     measured = partial(Measurement, person=number, frame=original.index)
     edges = edges_left(original.pixels, saved.pixels, core)
-    yield measured(what=EDGES_MEASURED, value=edges, limit=EDGES_LIMIT)
+    yield measured(
+        what=EDGES_MEASURED,
+        meaning="The person's fine detail should be gone from where it was.",
+        value=edges,
+        limit=EDGES_LIMIT,
+    )
     if not core.area or max(core.box.width, core.box.height) < _EMBEDDED_FROM:
         return
     if evidence.is_sampled(original.index):
@@ -66,12 +71,14 @@ def _compare(
         )
         yield measured(
             what="similarity of the place to the person",
+            meaning="To an image model, the place should not look like the person.",
             value=float(before @ after),
             limit=embedder.threshold,
             backend=evidence.backends.name(BODY_EMBEDDER),
         )
     yield measured(
         what="share with the original colours, which a blur leaves",
+        meaning="The person's colours should be gone. A blur leaves them.",
         value=colours_left(original.pixels, saved.pixels, core),
         limit=_COLOURS_LIMIT,
         # Someone dressed like the wall behind them fails this however well they are removed.

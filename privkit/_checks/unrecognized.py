@@ -32,6 +32,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 before = embedder.embed_face(original.pixels, face)
                 yield Measurement(
                     what="similarity to the original face",
+                    meaning="A face recognizer should take the result for someone else.",
                     value=max(float(before @ embedder.embed_face(f.pixels, face)) for f in frames),
                     limit=embedder.threshold,
                     person=person.number,

@@ -6,10 +6,22 @@ from contextlib import contextmanager
 
 from privkit._cli.terminal import aligned, say, say_error
 from privkit._media.videos.formats import clock
-from privkit._report.wording import cause, measured, number, outcome, remarks, said_once, title
+from privkit._report.wording import (
+    UNFOUND,
+    cause,
+    is_searched,
+    measured,
+    number,
+    outcome,
+    remarks,
+    said_once,
+    status_words,
+    title,
+)
 from privkit._types.report import CheckRecord, PersonRecord, Report, Result, Status
 
 _NAMES_SHOWN = 5
+_STYLES = {"green": "bold green", "amber": "bold yellow", "red": "bold red"}
 
 
 class Summary:
@@ -26,7 +38,7 @@ class Summary:
             raise
 
     def show_result(self, result: Result) -> None:
-        is_as_asked = not (result.exit_code or result.kept_but_covered)
+        is_as_asked = not (result.exit_code or result.concerns)
         if result.resumed and is_as_asked:
             self._caveats |= dict.fromkeys(result.caveats)
             return
@@ -40,7 +52,7 @@ class Summary:
         is_good = not result.exit_code
         if is_as_asked and self._quiet:
             return
-        say(headline, "bold" if is_as_asked else "bold yellow")
+        say(headline, _STYLES[result.colour])
         if not self._quiet:
             for line in _details(result):
                 say(f"  {line}")
@@ -49,7 +61,7 @@ class Summary:
         if is_good:
             self._caveats |= dict.fromkeys(result.caveats)
         if result.status == Status.PUBLISHED:
-            say(f"  Saved {result.output}", "green")
+            say(f"  Saved {result.output}", _STYLES[result.colour].removeprefix("bold "))
         elif result.failed_output:
             say(f"  The failed output is at {result.failed_output}. Do not publish it.")
         elif result.status == Status.WITHHELD:
@@ -66,11 +78,13 @@ class Summary:
         if len(report.results) > 1:
             is_one_each = len({each.input for each in report.results}) == len(report.results)
             counts = Counter(result.status for result in report.results)
-            totals = [
-                f"{counts[each]} {each.replace('-', ' ')}" for each in Status if each in counts
-            ]
+            totals = [f"{counts[each]} {status_words(each)}" for each in Status if each in counts]
             things = "inputs" if is_one_each else "results"
             say(f"{len(report.results)} {things}: {', '.join(totals)}.", "bold")
+            if doubtful := [
+                each.output or "" for each in report.results if each.concerns and each.output
+            ]:
+                say(f"  not quite as chosen: {_some_of(doubtful)}.", "yellow")
             for line in _reasons(report.results):
                 say(f"  {line}")
         if resumed := [each for each in report.results if each.resumed]:
@@ -78,6 +92,8 @@ class Summary:
             say(f"Finished by an earlier run, and not done again: {which}. --redo does it anyway.")
         for caveat in said_once(self._caveats):
             say(caveat, "yellow")
+        if any(each.output and is_searched(each) for each in report.results):
+            say(UNFOUND, "yellow")
 
 
 def show_report(report: Report, *, quiet: bool = False) -> None:
@@ -95,7 +111,7 @@ def _reasons(results: Sequence[Result]) -> Iterator[str]:
         if result.exit_code:
             inputs[result.exit_code, result.status, cause(result)].append(result.input or "")
     for (_, status, why), names in sorted(inputs.items()):
-        yield f"{status.replace('-', ' ')}: {_some_of(names)}. {why}"
+        yield f"{status_words(status)}: {_some_of(names)}. {why}"
 
 
 def _some_of(names: Sequence[str]) -> str:
@@ -110,7 +126,7 @@ def _details(result: Result) -> Iterator[str]:
         groups[check.check, check.what, check.backend, check.required].append(check)
     yield from aligned(map(_check_row, groups.values()))
     if makers := sorted({each.backend or "" for each in result.checks if each.backend_took_part}):
-        yield f"Judged by {' and '.join(makers)}, which also took part in making this output."
+        yield f"Judged by {' and '.join(makers)}, which also helped to make this output."
 
 
 def _person_row(person: PersonRecord) -> list[str]:

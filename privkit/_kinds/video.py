@@ -33,6 +33,7 @@ from privkit._types.roles import (
 class VideoHandler(KindHandler):
     # One person can have many tracks.
     counted = ("track", "tracks")
+    counted_faces = ("face track", "face tracks")
     body_finder = VIDEO_FINDER
 
     def find_bodies(self, clip: Clip, context: Context) -> Found:

@@ -128,8 +128,8 @@ class Choices:
         planned = {}
         for number, person in entry.numbered().items():
             try:
-                if person.choice.strip():
-                    planned[number] = self._parse(person.choice)
+                if choice := person.choice.strip() or DEFAULT_CHOICE * person.thing:
+                    planned[number] = self._parse(choice)
             except UsageError as error:
                 raise UsageError(
                     f"In the plan, person {number} of {entry.file}: {error}"

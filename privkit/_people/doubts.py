@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 
 from privkit._media.videos.formats import clock
 from privkit._people.choices import Choices, spell
@@ -24,6 +25,7 @@ def pass_on_hiding(scene: Scene, choices: Choices, named: Set[int]) -> Scene:
             if choices.most_hiding([scene.choices[number], choice]) != scene.choices[number]:
                 note = f"May be person {source}, so gets '{spell(choice)}'."
                 scene = scene.with_choice(number, choice, note)
+                scene = replace(scene, in_doubt={*scene.in_doubt, number})
     for source in sorted(named):
         next_ones = later[source] & scene.people.keys() - named
         scene = scene.with_notices(*_warnings(source, scene, choices, next_ones))

@@ -20,7 +20,8 @@ def find(clip: Clip, context: Context) -> Found:
             raise UsageError(f"The plan has the wrong size: it is [{clip.width}, {clip.height}].")
         lines = planned.numbered().items()
         pairs = {(number, other) for number, line in lines for other in line.in_front_of}
-        found = replace(kind.from_entry(planned, clip, context), in_front=pairs)
+        things = {number for number, line in lines if line.thing}
+        found = replace(kind.from_entry(planned, clip, context), in_front=pairs, things=things)
     elif not choices.searches_bodies and (finder := kind.face_finder(context)):
         return kind.find_faces(clip, finder, context).as_found()
     else:

@@ -42,6 +42,7 @@ def joined(scene: Scene, context: Context) -> Scene:
         lone_faces=scene.lone_faces - heads.keys(),
         might_be=renumbered(scene.might_be),
         likely=renumbered(scene.likely),
+        uncovered={heads.get(number, number): box for number, box in scene.uncovered.items()},
         in_front={(first, last) for first, last in pairs if first != last},
         notes={**scene.notes, **notes},
     )

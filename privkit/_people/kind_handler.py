@@ -31,6 +31,8 @@ class KindHandler(ABC):
 
     counted: tuple[str, str] = ("person", "people")
     """What one number stands for, and several."""
+    counted_faces: tuple[str, str] = ("face", "faces")
+    """The same where only faces were searched for."""
     has_metadata = True
     """Whether its files can hold anything besides pixels."""
     body_finder: Role[Any] | None = None

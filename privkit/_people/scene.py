@@ -8,7 +8,7 @@ from typing import Self
 from privkit._people.choices import Choice
 from privkit._tracking.packed import packed
 from privkit._types.clip import Clip
-from privkit._types.geometry import Mask
+from privkit._types.geometry import Box, Mask
 from privkit._types.person import Person
 
 
@@ -34,6 +34,10 @@ class Found:
     """They get a number only if a face method would treat them."""
     dismissed: Sequence[Person] = ()
     """Finds that the user deleted from a plan, as not being people."""
+    things: Set[int] = frozenset()
+    """Boxes of a plan around what is no person."""
+    uncovered: Mapping[int, Box] = field(default_factory=dict)
+    """Where a plan's own outline or box leaves out part of what was found of someone."""
     key_frames: Set[int] = frozenset()
     """The frames of a video that were searched."""
     might_be: Mapping[int, Set[int]] = field(default_factory=dict)
@@ -83,6 +87,8 @@ class Scene(Found):
     """Those whom the user can name by number, unlike anyone who is found later."""
     notes: Mapping[int, Sequence[str]] = field(default_factory=dict)
     notices: Sequence[str] = ()
+    in_doubt: Set[int] = frozenset()
+    """Those who get more hiding than was chosen, as they may be someone who asked for it."""
 
     @property
     def kept(self) -> list[Person]:

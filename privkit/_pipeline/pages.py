@@ -62,6 +62,14 @@ def _joined(results: Sequence[Result]) -> Result:
             for person in result.people
         ]
         joined.checks += [replace(c, person=c.person and c.person + before) for c in result.checks]
+        joined.concerns += [
+            replace(
+                concern,
+                what=f"{concern.what.removesuffix('.')}, on page {index + 1}.",
+                spots=[replace(spot, person=spot.person + before) for spot in concern.spots],
+            )
+            for concern in result.concerns
+        ]
         joined.options |= result.options
         joined.backends += [each for each in result.backends if each not in joined.backends]
         joined.caveats += [each for each in result.caveats if each not in joined.caveats]

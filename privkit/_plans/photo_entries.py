@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from privkit._people.choices import Choice
+from privkit._people.grades import extent_of
 from privkit._people.numbering import usable_mask
 from privkit._people.scene import Found, FoundBy
 from privkit._plans.masks import decode_mask, encode_mask
@@ -22,6 +23,7 @@ def to_entry(blank: PlannedInput, found: Found) -> PlannedInput:
 
 def from_entry(entry: PlannedInput, clip: Clip, choices: Mapping[int, Choice]) -> Found:
     found, finds = Found(clip=clip), {find.number: find for find in entry.found}
+    uncovered: dict[int, Box] = {}
     for number, line in entry.numbered().items():
         find = finds.pop(number, None)
         if find and find.box == Box.around(*line.box):
@@ -33,8 +35,12 @@ def from_entry(entry: PlannedInput, clip: Clip, choices: Mapping[int, Choice]) -
             sighting = replace(sighting, carried=carried)
             found_by = FoundBy.PLAN
         found = found.with_people([Person(number, {0: sighting})], found_by)
+        if find and sighting.mask and (line.mask or found_by == FoundBy.PLAN):
+            was = _as_sighting(find, clip.box).region
+            if (lost := extent_of(was.without(sighting.mask).pixels)).area:
+                uncovered[number] = lost.moved(was.box.left, was.box.top)
     dismissed = [Person(n, {0: _as_sighting(find, clip.box)}) for n, find in finds.items()]
-    return replace(found, dismissed=dismissed)
+    return replace(found, dismissed=dismissed, uncovered=uncovered)
 
 
 def drawn_box(number: int, line: PlannedPerson, *, is_kept: bool) -> Sighting:
@@ -43,7 +49,7 @@ def drawn_box(number: int, line: PlannedPerson, *, is_kept: bool) -> Sighting:
     if (mask := _painted(number, line)) or is_kept or line.outline:
         return Sighting(box, mask=mask)
     # As its own face, so that a face method covers all of it too.
-    return Sighting(box, mask=Mask.filled(box), face=Face(box))
+    return Sighting(box, mask=Mask.filled(box), face=Face(box, is_drawn=True))
 
 
 def _painted(number: int, line: PlannedPerson) -> PaintedMask | None:

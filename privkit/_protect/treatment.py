@@ -33,6 +33,17 @@ class Promise:
     """The frames to judge in place of the saved ones, and the protector that drew over them."""
 
 
+@dataclass(frozen=True)
+class Replacement:
+    """A protector could not treat someone in these frames, and another did."""
+
+    person: int
+    chosen: str
+    got: str
+    reason: str
+    frames: Set[int]
+
+
 def protect(scene: Scene, attempt: Attempt, context: Context) -> "Treatment":
     """All that people will see. A perturbation waits for `Treatment.perturb`."""
     treatment = Treatment(scene, attempt, context)
@@ -62,6 +73,7 @@ class Treatment:
         self.promises: list[Promise] = []
         self.treated_by: dict[int, list[Protector]] = {number: [] for number in scene.people}
         self.notes: dict[int, list[str]] = {number: [] for number in scene.people}
+        self.replaced: list[Replacement] = []
         self.notices: list[str] = []
         self.warnings: list[str] = []
         self.drew_at_random = self.drew_for_subject = False
@@ -151,9 +163,11 @@ class Treatment:
         for (number, to, reason, also), frames in task.handed_on.items():
             self._hand_on(protector, number, to, frames)
             some = f" in {len(frames)} of {len(parts[number])} frames" * (frames != parts[number])
-            self.notes[number].append(f"Handed from {name} to {to}{some}: {reason}")
+            instead = "as well as" if also else "in place of"
+            self.notes[number].append(f"Got '{to}' {instead} '{name}'{some}: {reason}")
             if not also:
                 remaining[number] -= frames
+                self.replaced.append(Replacement(number, name, to, reason, frames))
         self._promise(protector, remaining)
         self.notices += task.notices
         self.warnings += task.warnings

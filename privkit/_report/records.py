@@ -11,12 +11,14 @@ from privkit._people.faces import is_only_a_face
 from privkit._people.scene import FoundBy, Scene
 from privkit._protect.treatment import Treatment
 from privkit._report import verdict
+from privkit._report.concerns import concerns_of, dismissals, spot_of
 from privkit._types.geometry import Outline
 from privkit._types.person import Person, finds_of
 from privkit._types.protector import Stage
-from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Status
+from privkit._types.report import BackendRecord, CheckRecord, PersonRecord, Result, Spot, Status
 
 _OTHERS_NAMED = 3
+_ROUTE_PLACES = 20
 _OWN_NUMBERS = (
     "These numbers count faces. For --only, --except or --person, take those of 'privkit people'."
 )
@@ -34,10 +36,11 @@ def result_of(
         return Result(
             status=Status.NOBODY_FOUND,
             verdict=verdict.nobody_found(scene),
-            notices=[*notices, *_dismissals(scene)],
+            notices=notices,
+            concerns=dismissals(scene, context),
             backends=backends,
         )
-    notices += [*scene.notices, *treated.notices, *_dismissals(scene)]
+    notices += [*scene.notices, *treated.notices]
     notices += [_advice(each, scene) for each in findings or () if each.caused_by]
     notices += [
         f"The files of model '{model.name}' are not the published ones."
@@ -59,11 +62,13 @@ def result_of(
         backends=backends,
         caveats=_caveats(treated) + ([_OWN_NUMBERS] if goes_by_faces else []),
         notices=list(dict.fromkeys([*notices, *saved.notices])),
+        kind=scene.clip.kind.value,
+        size=[scene.clip.width, scene.clip.height],
     )
     if failed:
         return result
-    done = verdict.what_was_done(scene, context.kind, audited=audited)
-    return verdict.with_verdict(result, " ".join([*dict.fromkeys(treated.warnings), done]))
+    result.concerns = concerns_of(treated, result.kept_but_covered, context)
+    return verdict.with_verdict(result, verdict.what_was_done(scene, context.kind, audited=audited))
 
 
 def _caveats(treated: Treatment) -> list[str]:
@@ -79,14 +84,6 @@ def _caveats(treated: Treatment) -> list[str]:
         if promise.protector.needs_bodies or not promise.parts.keys() <= repainted
     )
     return list(dict.fromkeys(filter(None, caveats)))
-
-
-def _dismissals(scene: Scene) -> list[str]:
-    return [
-        f"Person {each.number} (score {_score(each):.2f}) was deleted from the plan "
-        "as a false find, so that place is neither treated nor checked."
-        for each in scene.dismissed
-    ]
 
 
 def _score(person: Person) -> float:
@@ -130,7 +127,18 @@ def _person(person: Person, treated: Treatment, context: Context) -> PersonRecor
         last_frame=max(finds),
         notes=notes,
         seconds=context.kind.seconds(scene.clip, first, max(finds)),
+        is_thing=number in scene.things,
+        route=_route(person, scene, context),
     )
+
+
+def _route(person: Person, scene: Scene, context: Context) -> list[Spot] | None:
+    """Enough for a plan to follow them, so that they can be given a choice."""
+    if scene.found_by[person.number] != FoundBy.SECOND_SEARCH or len(scene.clip) == 1:
+        return None
+    frames = sorted(finds_of(person))
+    chosen = sorted({*frames[:: 1 + len(frames) // _ROUTE_PLACES], frames[-1]})
+    return [spot_of(person, scene, context, index) for index in chosen]
 
 
 def _check(finding: Finding, scene: Scene, context: Context) -> CheckRecord:
@@ -149,6 +157,7 @@ def _check(finding: Finding, scene: Scene, context: Context) -> CheckRecord:
         backend=measured.backend,
         backend_took_part=_took_part(measured.backend, context.backends, context.judges),
         failed_at=[each for each in times if each],
+        meaning=measured.meaning,
         frames_searched=[searched, len(clip)] if searched and len(clip) > 1 else None,
     )
 

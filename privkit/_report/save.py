@@ -29,7 +29,7 @@ def save_report(
     if path.suffix.lower() in _PAGE_SUFFIXES:
         from privkit._report.page.render import page_pieces
 
-        pieces = page_pieces(report, progress, is_audit=is_audit)
+        pieces = page_pieces(report, path, progress, is_audit=is_audit)
     else:
         pieces = json_pieces(report)
     text = Scratch()

@@ -1,17 +1,18 @@
 """The sentence that says what became of one input."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from privkit._media.videos.formats import clock
 from privkit._people.kind_handler import KindHandler
-from privkit._people.scene import Scene
-from privkit._types.report import KEPT_FACE, CheckRecord, Result
+from privkit._people.scene import FoundBy, Scene
+from privkit._types.report import CheckRecord, Result
 
 _TIMES_NAMED = 8
 
 
 def nobody_found(scene: Scene) -> str:
-    cause = "Every find was deleted from the plan" if scene.dismissed else "Nobody was found"
+    cause = "Everyone was marked as not a person" if scene.dismissed else "Nobody was found"
     return (
         f"{cause}, so nothing was written. "
         f"If the {scene.clip.kind} really shows nobody, add --allow-empty."
@@ -19,34 +20,29 @@ def nobody_found(scene: Scene) -> str:
 
 
 def how_many_found(scene: Scene, kind: KindHandler) -> str:
-    count, (one, many) = len(scene.people), kind.counted
+    is_by_faces = FoundBy.FACE_SEARCH in scene.found_by.values()
+    count = len(scene.people.keys() - scene.things)
+    one, many = kind.counted_faces if is_by_faces else kind.counted
     return f"{count} {one if count == 1 else many} found"
 
 
 def what_was_done(scene: Scene, kind: KindHandler, *, audited: bool) -> str:
-    found = how_many_found(scene, kind)
-    if not scene.people:
+    found, things = how_many_found(scene, kind), scene.things & scene.people.keys()
+    hidden, kept = ({p.number for p in each} - things for each in (scene.hidden, scene.kept))
+    if not (hidden or kept):
         verdict = "Nobody found and nobody treated."
-    elif scene.kept:
-        verdict = f"{found}: {len(scene.hidden)} treated, {len(scene.kept)} kept."
+    elif kept:
+        verdict = f"{found}: {len(hidden)} treated, {len(kept)} kept."
     else:
         verdict = f"{found} and treated."
+    if count := sum(bool(scene.choices[number]) for number in things):
+        verdict += f" {count} other thing{'s' * (count > 1)} hidden."
     return verdict if audited else f"{verdict} Not audited."
 
 
 def with_verdict(result: Result, sentence: str) -> Result:
     """Whoever did not get what they chose comes first."""
-    lost = result.kept_but_covered
-    sentences = []
-    for number in sorted({check.person or 0 for check in lost}):
-        parts = [
-            f"{'up to ' * bool(c.failed_at)}{c.value:.0%} of "
-            f"{'their face' if c.check == KEPT_FACE else 'them'} is covered{_when([c])}"
-            for c in lost
-            if c.person == number
-        ]
-        sentences.append(f"Person {number} was to be kept, but {', and '.join(parts)}.")
-    return replace(result, verdict=" ".join([*sentences, sentence]))
+    return replace(result, verdict=" ".join([*(each.text for each in result.concerns), sentence]))
 
 
 def what_failed(checks: list[CheckRecord]) -> str:
@@ -54,14 +50,13 @@ def what_failed(checks: list[CheckRecord]) -> str:
     names = dict.fromkeys(f"'{check.check}'" for check in failed)
     numbers = sorted({check.person for check in failed if check.person})
     whom = f" for person {', '.join(map(str, numbers))}" if numbers else ""
-    return (
-        f"the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}{_when(failed)}"
-    )
+    times = when(span for check in failed for span in check.failed_at)
+    return f"the required check{'s' * (len(names) > 1)} {', '.join(names)} failed{whom}{times}"
 
 
-def _when(failed: list[CheckRecord]) -> str:
+def when(seconds: Iterable[list[float]]) -> str:
     spans: list[list[float]] = []
-    for first, last in sorted(span for check in failed for span in check.failed_at):
+    for first, last in sorted(seconds):
         if spans and first <= spans[-1][1]:
             spans[-1][1] = max(spans[-1][1], last)
         else:

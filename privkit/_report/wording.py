@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from privkit._types.report import CheckRecord, PersonRecord, Result
 
-_ORIGINS = {"sweep": ["Found by the second search."], "plan": ["The box is the plan's."]}
+UNFOUND = "Anyone who was never found is not hidden, so look at the result before you publish it."
+
+_ORIGINS = {"sweep": ["Found by the second search."], "plan": ["This box was added in the plan."]}
 
 
 def printable(text: str) -> str:
@@ -38,6 +40,10 @@ def said_once(caveats: Iterable[str]) -> list[str]:
     return [text for text in distinct if sum(text in other for other in distinct) == 1]
 
 
+def status_words(status: str) -> str:
+    return "saved" if status == "published" else status.replace("-", " ")
+
+
 def outcome(check: CheckRecord) -> str:
     return "pass" if check.passed else "FAIL" if check.required else "warn"
 
@@ -49,8 +55,14 @@ def cause(result: Result) -> str:
 
 
 def title(person: PersonRecord) -> str:
-    return f"{'face' if person.found_by == 'face-search' else 'person'} {person.number}"
+    noun = "thing" if person.is_thing else "face" if person.found_by == "face-search" else "person"
+    return f"{noun} {person.number}"
 
 
 def remarks(person: PersonRecord) -> str:
     return " ".join(_ORIGINS.get(person.found_by, []) + person.notes)
+
+
+def is_searched(result: Result) -> bool:
+    """False for silhouettes, which show one walker and are not searched."""
+    return result.kind != "silhouettes"

@@ -74,6 +74,8 @@ class Measurement:
     the worst, with the times of all that failed."""
     where: str = ""
     """On which version of the frames, such as "in the saved output", if there are several."""
+    meaning: str = ""
+    """One plain sentence for whoever reads the report. Without it, the check's summary serves."""
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ class Face:
     score: float = 1.0
     mesh: FaceMesh | None = None
     """None unless a protector has read it, for a backend that can use one."""
+    is_drawn: bool = False
+    """True for a box that the user drew. All of it counts as the face, and nothing outside it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from privkit._types.settings import DEFAULT_CHOICE, SEED_LIMIT
 FORMAT = "privkit-plan"
 # A plan is written in the oldest version that holds it, so that older releases read it.
 VERSIONS = (1, 2, 3)
-_NEW_IN_3 = ("same_as", "in_front_of", "then", "mask", "mask_box", "mask_file", "seed")
+_NEW_IN_3 = ("same_as", "in_front_of", "then", "mask", "mask_box", "mask_file", "seed", "thing")
 
 _HELP = [
     "Edit 'others' and the lines under 'people'. Leave 'found' as it is.",
@@ -71,6 +71,8 @@ class PlannedPerson(_Part):
     """A picture from which `mask` and `mask_box` are read whenever the plan is opened."""
     seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None
     """Chooses their new look. The same seed gives the same look in every file."""
+    thing: bool = False
+    """For a box around what is no person, such as a badge. An empty choice then covers it."""
 
 
 class Find(_Part):

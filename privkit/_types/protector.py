@@ -145,6 +145,8 @@ class Protector(ABC):
     """True if nothing is left for another protector to work on. Only a perturbation may join it."""
     promise: Sequence[str] = ("detail-removed",)
     """The names of the checks that the audit runs on this protector's people."""
+    draws_looks: bool = False
+    """True if a person's seed chooses their new look. The review page then offers another."""
     model_roles: Sequence[Role[Any]] = ()
     """The roles that it and its checks ask for, by which `privkit doctor` tells if it can run."""
     attempts: int = 1

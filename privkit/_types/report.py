@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -19,6 +20,7 @@ FORMAT = "privkit-report"
 VERSION = 1
 
 KEPT_BODY, KEPT_FACE = "kept-body", "kept-face"
+_PEOPLE_NAMED = 8
 
 
 class Status(StrEnum):
@@ -44,6 +46,34 @@ _EXIT_CODES = {
 
 
 @dataclass(kw_only=True)
+class Spot:
+    """Where someone is in the picture, and in a video when."""
+
+    person: int
+    box: list[int]
+    seconds: float | None = None
+
+
+@dataclass(kw_only=True)
+class Concern:
+    """A way in which a saved file is not what was chosen. Whoever signs it off should look."""
+
+    kind: str
+    """kept-covered, other-method, dismissed, uncovered, or a protector's own warning."""
+    what: str
+    spots: list[Spot] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        numbers = [str(spot.person) for spot in self.spots]
+        if len(numbers) < 2:
+            return " ".join([*(f"Person {number}" for number in numbers), self.what])
+        if numbers[_PEOPLE_NAMED + 1 :]:
+            numbers[_PEOPLE_NAMED:] = [f"{len(numbers) - _PEOPLE_NAMED} more"]
+        return f"People {', '.join(numbers[:-1])} and {numbers[-1]} {self.what}"
+
+
+@dataclass(kw_only=True)
 class PersonRecord:
     number: int
     choice: str
@@ -56,6 +86,10 @@ class PersonRecord:
     notes: list[str]
     seconds: list[float] | None = None
     """In a video, the times of those two frames."""
+    is_thing: bool = False
+    """True for a box around something that is no person, such as a badge."""
+    route: list[Spot] | None = None
+    """For someone whom the second search found in a video, some of their places."""
 
 
 @dataclass(kw_only=True)
@@ -74,6 +108,12 @@ class CheckRecord:
     """In a video, the first and last second of each stretch of frames that failed."""
     frames_searched: list[int] | None = None
     """For a second search of a video: how many frames it looked at, and how many there are."""
+    meaning: str = ""
+    """What the measurement tells, in a plain sentence."""
+
+    def __post_init__(self) -> None:
+        # A large folder has the same few texts many thousands of times.
+        self.check, self.what, self.meaning = map(sys.intern, (self.check, self.what, self.meaning))
 
 
 @dataclass(kw_only=True)
@@ -110,6 +150,21 @@ class Result:
     notices: list[str] = field(default_factory=list)
     resumed: bool = False
     """True if an earlier run came to this result, and nothing has changed since."""
+    concerns: list[Concern] = field(default_factory=list)
+    kind: str | None = None
+    """photo, video or silhouettes."""
+    size: list[int] | None = None
+    """The picture's width and height."""
+    error: str | None = None
+    """The part of the verdict that is a library's or a plugin's own error, if any is."""
+
+    @property
+    def colour(self) -> Literal["green", "amber", "red"]:
+        """Green only if everyone got what was chosen, and every check ran and passed."""
+        if self.exit_code:
+            return "amber" if self.status == Status.NOBODY_FOUND else "red"
+        has_passed = self.audited and all(check.passed for check in self.checks)
+        return "green" if has_passed and not self.concerns else "amber"
 
     @property
     def exit_code(self) -> int:

@@ -30,9 +30,17 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
     if not len(saved):
         raise PrivkitError("Nothing is left of the walk. The figure may be too small.")
     has_step = stepping(aligned(masks_of(evidence.original)), evidence.original.fps).any()
-    yield _measured(what="sequences without a readable step", value=int(not has_step), limit=0)
     yield _measured(
-        what="overlap with the source (IoU)", value=mean_iou(source, saved), limit=COPY_FROM
+        what="sequences without a readable step",
+        meaning="The source has to show a step for another body to walk it.",
+        value=int(not has_step),
+        limit=0,
+    )
+    yield _measured(
+        what="overlap with the source (IoU)",
+        meaning="The new walker should not have the person's shape.",
+        value=mean_iou(source, saved),
+        limit=COPY_FROM,
     )
     yield from judged(evidence, source, saved)
     before, after = (torch.tensor(each).float() for each in (source, saved))
@@ -40,6 +48,7 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
         change = held.read(after, evidence.backends) - held.read(before, evidence.backends)
         yield _measured(
             what=f"change in {name}, {held.unit}",
+            meaning="A measure that you chose to hold should be nearly as it was.",
             value=float(np.abs(change).max()),
             limit=round(held.step * (0.5 + evidence.options.hold_precision / 2), 3),
             required=False,
@@ -51,7 +60,8 @@ def judged(evidence: Evidence, source: Masks, saved: Masks) -> Iterator[Measurem
     judge = evidence.backends.get(JUDGE)
     if judge.threshold is not None:
         yield _measured(
-            what="similarity to the source, for a judge that takes no part",
+            what="similarity to the source, for an independent judge",
+            meaning="This recognizer did not help to make the walk, or to choose it.",
             value=similarity(judge, source, saved),
             limit=judge.threshold,
             required=False,

@@ -37,18 +37,25 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
     if descriptor.threshold is not None:
         yield _advisory(
             what="similarity of the mean frame to the source's",
+            meaning="The average silhouette should no longer be the person's.",
             value=similarity(descriptor, source, saved),
             limit=descriptor.threshold,
             backend=evidence.backends.name(DESCRIPTOR),
         )
     yield _advisory(
         what="change in shape (1 - IoU)",
+        meaning="The outline should not have moved further than you allowed.",
         value=1 - mean_iou(masks_of(evidence.original), masks_of(evidence.saved)),
         limit=round(1 - IOU_OF_STRENGTH[evidence.options.strength] + _IOU_SLACK, 3),
     )
     for name, change in changes(source, saved).items():
         unit = "in degrees" if name == "trunk lean" else "as a share"
-        yield _advisory(what=f"change in {name}, {unit}", value=change, limit=_MEASURE_LIMITS[name])
+        yield _advisory(
+            what=f"change in {name}, {unit}",
+            meaning="What a clinician reads should be nearly as it was.",
+            value=change,
+            limit=_MEASURE_LIMITS[name],
+        )
 
 
 def _matches(
@@ -64,6 +71,7 @@ def _matches(
         )
     yield Measurement(
         what="similarity to the source" + (", limit calibrated on this data set" if own else ""),
+        meaning="A gait recognizer should take the result for someone else.",
         value=closest(auditor, source, saved, alike),
         limit=threshold,
         person=1,
@@ -77,4 +85,11 @@ def _matches(
         # Among many subjects, some stranger always passes the threshold.
         limit = max(before, own.typical if own else threshold)
         what = "similarity to the nearest other subject"
-        yield _advisory(what=what, value=after, limit=limit, before=before, backend=name)
+        yield _advisory(
+            what=what,
+            meaning="The walk should not now pass for another of your subjects.",
+            value=after,
+            limit=limit,
+            before=before,
+            backend=name,
+        )

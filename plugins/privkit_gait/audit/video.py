@@ -36,6 +36,7 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
         # Much more, and the walk was partly hidden or the background has its colour.
         yield Measurement(
             what="change in shape (1 - IoU), as read back",
+            meaning="The drawn walk should be readable in the saved video.",
             value=1 - mean_iou(masks_of(source), masks_of(drawn_walk)),
             limit=_READ_WELL_UP_TO,
             person=number,
@@ -43,6 +44,7 @@ def measure(evidence: Evidence) -> Iterator[Measurement]:
         )
         yield Measurement(
             what="similarity of the drawn walk to the person's",
+            meaning="A gait recognizer should take the result for someone else.",
             value=similarity_to_source(auditor, source, drawn_walk),
             limit=auditor.threshold,
             person=number,
@@ -65,6 +67,7 @@ def measure_reenacted(evidence: Evidence) -> Iterator[Measurement]:
     for number, values in overlaps.items():
         yield Measurement(
             what="overlap of the drawn walk with the person's, or share of them unchanged",
+            meaning="The new walker should not have the person's shape.",
             value=float(np.mean(values or [0])),
             limit=COPY_FROM,
             person=number,

@@ -33,7 +33,7 @@ def prepared(request: Request, work: Path, progress: Progress) -> tuple[Examinat
         )
     if any(name.endswith(TAKES_PART) for name in judges):
         warnings.append(
-            "A judge that takes part in protecting or auditing flatters the result. Train your "
+            "A judge that helped to make or check the walks flatters the result. Train your "
             "own with 'privkit gait train --data', on other subjects, and give it as --judge."
         )
     if not panel:

@@ -35,4 +35,5 @@ class Rate(BaseModel):
         return self.count / self.total
 
     def __str__(self) -> str:
-        return f"{self.count}, {self.share:.1%} ({self.low:.0%}-{self.high:.0%})"
+        likely = f"{100 * self.low:.0f} to {self.high:.0%}"
+        return f"{self.count} of {self.total} ({self.share:.1%}, likely {likely})"

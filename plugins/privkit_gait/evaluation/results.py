@@ -14,6 +14,16 @@ from privkit_gait.evaluation.rates import Rate
 ByJudge: TypeAlias = dict[str, dict[str, Rate]]
 """For each judge, the share of the probes under each heading."""
 
+_PLAIN_WORDS = {
+    "(takes part)": "(not independent)",
+    "not re-binarized": "with grey edges left in",
+    "Rank-1": "Identified",
+    "Impersonation": "Taken for the target",
+    "Raggedness": "Jagged pixels in a frame",
+    "Flicker": "Flickering pixels in a frame",
+    "Specks": "Specks in a frame",
+}
+
 
 class Attack(BaseModel):
     attacker: str
@@ -63,4 +73,12 @@ class Evaluation(BaseModel):
 def short_names(judges: Collection[str]) -> dict[str, str]:
     """For headings: without folders and suffix, as long as that still tells the judges apart."""
     short = [re.sub(r"^.*[/\\]|\.(safetensors|pt)\b", "", name) for name in judges]
-    return dict(zip(judges, short if len(set(short)) == len(judges) else judges, strict=True))
+    names = short if len(set(short)) == len(judges) else judges
+    return dict(zip(judges, map(in_plain_words, names), strict=True))
+
+
+def in_plain_words(key: str) -> str:
+    """The keys of the JSON stay as they were released."""
+    for term, words in _PLAIN_WORDS.items():
+        key = key.replace(term, words)
+    return key

@@ -45,7 +45,7 @@ Placed = tuple[set[int], Iterator[Mask]]
 def draw_walks(task: Task, changer: Protector) -> Iterator[Frame]:
     """`changer` is the protector that changes one person's silhouettes."""
     people = sorted(task.people, key=lambda person: person.number)
-    walks, covered = [], []
+    walks = []
     for done, person in enumerate(people):
         progress = _share_of(task, done, len(people))
         if person.number in task.failed_before:
@@ -59,12 +59,8 @@ def draw_walks(task: Task, changer: Protector) -> Iterator[Frame]:
             assumed = {at for at, seen in person.sightings.items() if seen.basis == "assumed"}
             task.hand_on(person, "redact", walk, frames=person.sightings.keys() - assumed)
             task.hand_on(person, "remove", walk, frames=assumed)
-            covered.append(str(person.number))
         else:
             walks.append((colour_of(person), *walk))
-    if covered:
-        count = f"{len(covered)} of {len(people)}"
-        task.warn(f"{count} got a cover and not a new walk: person {', '.join(covered)}.")
     for frame in task.clip:
         canvas = frame.pixels.copy()
         shown = [(next(walk), colour) for colour, frames, walk in walks if frame.index in frames]

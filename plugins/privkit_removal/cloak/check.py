@@ -46,10 +46,20 @@ def _as_saved(
     measured = partial(Measurement, limit=detector.threshold, backend=name, frame=saved.index)
     for number, score in frame_scores(detector, saved, evidence).items():
         if number is None:
-            yield measured(what="person score where nobody was found", value=score)
+            yield measured(
+                what="person score where nobody was found",
+                meaning="The noise should not make a detector see someone new.",
+                value=score,
+            )
         else:
             what = "person score in the saved output"
-            yield measured(what=what, value=score, person=number, before=before.get(number))
+            yield measured(
+                what=what,
+                meaning="A detector that the cloak was made against should miss them.",
+                value=score,
+                person=number,
+                before=before.get(number),
+            )
 
 
 def _uploaded(
@@ -67,6 +77,7 @@ def _uploaded(
     for where in [_AFTER_JPEG] if is_judge and is_slow(detector) else _UPLOADS:
         yield Measurement(
             what=f"people found by a model that was {'not ' * is_judge}attacked",
+            meaning="This is how many a website with this model would still find.",
             where=where,
             value=count(frame_scores(detector, saved, evidence, *_UPLOADS[where])),
             before=count(before),
@@ -87,6 +98,7 @@ def _matched(
             old, new = (embedder.embed_face(each, face) for each in (original.pixels, uploaded))
             yield Measurement(
                 what="likeness to the original face, for the recognizer that was attacked",
+                meaning="The recognizer should no longer match the face.",
                 where=_AFTER_JPEG,
                 value=float(np.dot(old, new)),
                 limit=embedder.threshold,

@@ -30,6 +30,7 @@ def _detect(evidence: Evidence, suspects: Set[int]) -> Iterator[Measurement]:
                     if frame.index in person.sightings:
                         yield Measurement(
                             what="person score where they stood",
+                            meaning="A person detector should see nobody where they stood.",
                             where=where,
                             value=scores[person.number],
                             limit=detector.threshold,

@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Self, TypeVar
+from typing import IO, Self
 
 from PIL import Image
 
@@ -15,8 +15,6 @@ from privkit._media.scratch import Scratch
 from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError, UsageError
 from privkit._types.settings import Settings
-
-Data = TypeVar("Data", bytes, Scratch)
 
 # How Pillow names XMP: everywhere, in PNG, and in TIFF.
 _XMP_BLOCKS = ("xmp", "XML:com.adobe.xmp", "700")
@@ -65,17 +63,17 @@ class Labels:
         if self.key and name not in manifest.FORMATS:
             raise PrivkitError(f"{name} cannot hold a C2PA manifest. Try an .mp4 output.")
 
-    def signed(self, data: Data, format_name: str) -> Data:
+    def signed(self, data: bytes, format_name: str) -> bytes:
         if not self.key:
             return data
-        if isinstance(data, bytes):
-            signed = io.BytesIO()
-            manifest.sign(self.key, format_name, io.BytesIO(data), signed)
-            return signed.getvalue()
-        else:
-            scratch = Scratch()
-            manifest.sign(self.key, format_name, data.reader(), scratch.file)
-            return scratch
+        manifest.sign(self.key, format_name, io.BytesIO(data), signed := io.BytesIO())
+        return signed.getvalue()
+
+    def signed_video(self, video: Scratch, format_name: str) -> Scratch:
+        if not self.key:
+            return video
+        manifest.sign(self.key, format_name, video.reader(), (signed := Scratch()).file)
+        return signed
 
     def unlisted(
         self, metadata: tuple[str, ...], xmp: bytes | None, file: IO[bytes]

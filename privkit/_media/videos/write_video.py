@@ -85,7 +85,7 @@ class VideoMedium:
                 f"It cannot be saved as {self._format.name} ({describe(error)}). "
                 "Try an .mp4 output."
             ) from error
-        scratch = self._labels.signed(scratch, self._format.name)
+        scratch = self._labels.signed_video(scratch, self._format.name)
         return replace(self._read_back(scratch.reader), data=scratch)
 
     def reopen(self, output: Path) -> Saved:

@@ -8,7 +8,7 @@ from typing import Any
 from privkit._plugins.registry import registry
 from privkit._report.page.measures import measures_of
 from privkit._report.page.plots import plot_of
-from privkit._report.wording import cause, said_once
+from privkit._report.wording import cause, is_searched, said_once
 from privkit._types.clip import Kind
 from privkit._types.protector import Protector, Stage
 from privkit._types.report import BackendRecord, CheckRecord, Report, Result, Status
@@ -26,9 +26,10 @@ class Overview:
         self.failures = [each for each in results if each.exit_code]
         self.outputs = [each for each in results if not each.exit_code]
         self.statuses = Counter(each.status for each in results)
-        self.causes = Counter((each.status, cause(each)) for each in self.failures)
+        self.causes = Counter((each.status, tamed(cause(each), each)) for each in self.failures)
         self.warned = sum(map(has_warning, self.outputs))
         self.unaudited = sum(not each.audited for each in self.outputs)
+        self.is_searched = any(map(is_searched, results))
         self.resumed = sum(each.resumed for each in results)
         # A video gives a result for each walk.
         self.is_one_each = len({each.input for each in results}) == len(results)
@@ -44,8 +45,13 @@ class Overview:
         self.options = _options(results)
 
 
+def tamed(text: str, result: Result) -> str:
+    """A library's own error means nothing to whoever signs the report."""
+    return text.replace(result.error, "an unexpected error") if result.error else text
+
+
 def has_warning(result: Result) -> bool:
-    return not all(check.passed for check in result.checks)
+    return bool(result.concerns) or not all(check.passed for check in result.checks)
 
 
 def is_perturbed(result: Result) -> bool:

@@ -2,10 +2,14 @@
 
 import base64
 import hashlib
+import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from importlib.resources import files
 from itertools import count
+from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -13,7 +17,7 @@ from markupsafe import Markup
 from privkit._media.videos.formats import clock
 from privkit._report import wording
 from privkit._report.page.measures import measures_of
-from privkit._report.page.overview import Overview, has_warning, is_perturbed
+from privkit._report.page.overview import Overview, has_warning, is_perturbed, tamed
 from privkit._report.page.thumbnails import Thumbnail, Thumbnails
 from privkit._types.report import Report, Result
 from privkit._types.settings import Progress
@@ -21,8 +25,8 @@ from privkit._types.settings import Progress
 _PACKAGE = "privkit._report.page"
 
 
-def page_pieces(report: Report, progress: Progress, *, is_audit: bool) -> Iterator[str]:
-    """`is_audit` is for files that privkit only checked."""
+def page_pieces(report: Report, path: Path, progress: Progress, *, is_audit: bool) -> Iterator[str]:
+    """`path` is where the page will lie. `is_audit` is for files that privkit only checked."""
     overview = Overview(report)
     thumbnails, done = Thumbnails(len(overview.outputs)), count()
 
@@ -37,10 +41,21 @@ def page_pieces(report: Report, progress: Progress, *, is_audit: bool) -> Iterat
         overview=overview,
         is_audit=is_audit,
         thumbnail_of=thumbnail_of,
+        link_to=partial(_link, path.parent),
+        unfound=wording.UNFOUND,
         written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         style=Markup(style),
         style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
     )
+
+
+def _link(folder: Path, output: str) -> str:
+    """Relative, so that it survives a move of both. No name can pass for a scheme after the dot."""
+    try:
+        relative = Path(os.path.relpath(os.path.realpath(output), os.path.realpath(folder)))
+    except ValueError:  # On another drive.
+        return Path(output).absolute().as_uri()
+    return f"./{quote(os.fsencode(relative.as_posix()))}"
 
 
 def _environment() -> Environment:
@@ -60,6 +75,8 @@ def _environment() -> Environment:
         "outcome": wording.outcome,
         "remarks": wording.remarks,
         "person_title": wording.title,
+        "status_words": wording.status_words,
+        "tamed": tamed,
         "thousands": "{:,}".format,
     }
     environment.tests.update(warned=has_warning, perturbed=is_perturbed)

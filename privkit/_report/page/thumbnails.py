@@ -12,7 +12,7 @@ from privkit._media.previews import glimpses
 from privkit._media.sequences.find_sequences import ARRAY_SUFFIXES
 from privkit._media.sorts import is_animation, is_video
 from privkit._output.receipts import is_aid, is_ours
-from privkit._types.errors import PrivkitError, describe
+from privkit._types.errors import PrivkitError
 from privkit._types.report import Result, Status
 
 MOST_BYTES = 30_000_000
@@ -47,8 +47,10 @@ class Thumbnails:
             return Thumbnail("No thumbnail: the page has no room for more.")
         try:
             thumbnail = self._make(_vouched_for(result))
-        except Exception as error:  # Decoders raise many types, and none may cost the report.
-            return Thumbnail(f"No thumbnail. {describe(error).removesuffix('.')}.")
+        except PrivkitError as error:
+            return Thumbnail(f"No thumbnail. {error}")
+        except Exception:  # Decoders raise many types, and none may cost the report.
+            return Thumbnail("No thumbnail. The file could not be read.")
         self._bytes_left -= len(thumbnail.address)
         return thumbnail
 
@@ -68,7 +70,7 @@ def _vouched_for(result: Result) -> Path:
     """Hours can lie between an output and the report, and its name may since hold anything."""
     path = Path(result.output or "")
     if result.status == Status.PUBLISHED and (not is_ours(path) or is_aid(path)):
-        raise PrivkitError("The file is gone, or has changed since it was published.")
+        raise PrivkitError("The file is gone, or has changed since it was saved.")
     if result.status == Status.PASSED and path.samefile(result.input or ""):
         raise PrivkitError("This file is the original.")
     return path

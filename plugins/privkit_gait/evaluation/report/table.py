@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from privkit_gait.evaluation.results import Attacks, Evaluation, short_names
+from privkit_gait.evaluation.results import Attacks, Evaluation, in_plain_words, short_names
 
 _VARIANT_RATES = ("Impersonation after", "Rank-1 after", "Source ranked first after")
 _VARIANT_LOOKS = ("IoU", "PSNR", "SSIM", "Flicker after")
@@ -14,7 +14,10 @@ _VARIANT_LOOKS = ("IoU", "PSNR", "SSIM", "Flicker after")
 def markdown(found: Evaluation) -> Iterator[str]:
     yield from _summary(found)
     headings = next(iter(found.judges.values()))
-    rows = ([each, *(rates[each] for rates in found.judges.values())] for each in headings)
+    rows = (
+        [in_plain_words(each), *(rates[each] for rates in found.judges.values())]
+        for each in headings
+    )
     yield from _table(["", *short_names(found.judges).values()], rows)
     if found.ranks:
         yield from _ranks(found)
@@ -40,9 +43,9 @@ def _summary(found: Evaluation) -> Iterator[str]:
         among = f"among {found.sequences} sequences without identity labels"
     yield (
         f"{found.published.total} probes {among}. "
-        "Cells give the count, the share, and a 95% interval by subject."
+        "The likely range of a share is its 95% interval, by subject."
     )
-    yield f"Published: {found.published}. Withheld outputs are judged like the others."
+    yield f"Saved: {found.published}. Withheld outputs are judged like the others."
     if found.attacks:
         best = max(found.attacks.results, key=lambda each: each.after.share)
         tool = short_names(found.judges).get(best.recognizer, best.recognizer)
@@ -56,7 +59,7 @@ def _summary(found: Evaluation) -> Iterator[str]:
 
 def _measures(found: Evaluation) -> Iterator[tuple[str, str]]:
     for heading, value in found.looks.items():
-        yield f"{heading}, mean", f"{value:.3f}"
+        yield f"{in_plain_words(heading)}, mean", f"{value:.3g}"
     for heading, value in found.changes.items():
         text = f"{value:.2f} degrees" if heading == "trunk lean" else f"{value:.1%}"
         yield f"Change in {heading}, median", text
@@ -84,7 +87,9 @@ def _attacks(attacks: Attacks, names: Mapping[str, str]) -> Iterator[str]:
         [a.attacker, names.get(a.recognizer, a.recognizer), a.before, a.after]
         for a in attacks.results
     )
-    yield from _table(["Attacker", "With", "Rank-1 unprotected", "Rank-1 protected"], rows)
+    yield from _table(
+        ["Attacker", "With", "Identified, unprotected", "Identified, protected"], rows
+    )
 
 
 def _variants(variants: Mapping[str, Evaluation]) -> Iterator[str]:
@@ -92,14 +97,17 @@ def _variants(variants: Mapping[str, Evaluation]) -> Iterator[str]:
     yield f"\nThe same {first.published.total} probes in each column, protected alone, unaudited."
     rows: list[list[object]] = [
         [
-            f"{heading}: {short_names(first.judges)[judge]}",
+            f"{in_plain_words(heading)}: {short_names(first.judges)[judge]}",
             *(each.judges[judge][heading] for each in every),
         ]
         for judge, rates in first.judges.items()
         for heading in sorted(rates)
         if heading.removesuffix(", not re-binarized") in _VARIANT_RATES
     ]
-    rows += [[name, *(f"{each.looks[name]:.3f}" for each in every)] for name in _VARIANT_LOOKS]
+    rows += [
+        [in_plain_words(name), *(f"{each.looks[name]:.3g}" for each in every)]
+        for name in _VARIANT_LOOKS
+    ]
     rows += [[name, *(f"{each.frechet[name]:.3f}" for each in every)] for name in first.frechet]
     yield from _table(["", *variants], rows)
 

@@ -42,6 +42,7 @@ def measurements(shares: Mapping[Place, float]) -> Iterator[Measurement]:
         if place.basis == "found":
             yield Measurement(
                 what="share of the person's pixels unchanged",
+                meaning="The person should not have been left in any frame.",
                 value=share,
                 limit=_UNCHANGED_LIMIT,
                 person=place.person,

@@ -1,17 +1,18 @@
 // What the user can do. A change shows at once, and privkit's answer then has the last word.
 
 import { byId, clamp, say } from "./dom.js";
-import { selectedPerson, ui, update } from "./store.js";
+import { isChoosing, selectedPerson, ui, update } from "./store.js";
 import { send } from "./sync.js";
 import { choiceOf } from "./words.js";
 
-function edit(change, options) {
+export function edit(change, options) {
   const { index, digest } = ui.state.file;
   return send(`files/${index}/edit`, { digest, edit: change }, options);
 }
 
 export function select(number) {
-  update({ selected: number, view: "choose" });
+  const brush = number && ui.brush;
+  update({ selected: number, view: isChoosing() ? ui.view : "choose", brush, error: "" });
   const person = selectedPerson();
   if (person && ui.footage?.times && !ui.footage.boxAt(person, ui.frame)) {
     seek(ui.footage.bestFrame(person));
@@ -33,13 +34,23 @@ export function choose(people, choice) {
 export async function addBox(box) {
   const answer = await edit({ action: "place", box });
   if (answer?.file.index !== ui.index) return;
-  select(answer.file.people.at(-1).number);
+  select(answer.file.people.findLast((person) => !person.isLate).number);
   byId("grip").focus({ preventScroll: true });
 }
 
 export function place(person, changes) {
-  const { number, box, seconds } = Object.assign(person, changes);
-  edit({ action: "place", number, box, seconds }, { mergeKey: `${ui.index}/${number}` });
+  const { number, box, seconds, then } = Object.assign(person, changes);
+  edit({ action: "place", number, box, seconds, then }, { mergeKey: `${ui.index}/${number}` });
+}
+
+export function undo() {
+  if (ui.state.file.canUndo || ui.unsaved) send(`files/${ui.state.file.index}/undo`);
+}
+
+// Goes to where something in the verdict or a warning is about.
+export function showSpot({ box, seconds }) {
+  if (seconds !== null && ui.footage?.times) seek(ui.footage.frameAt(seconds + 0.001));
+  update({ spot: { box, frame: ui.frame } });
 }
 
 export function dropOrRestore(person) {

@@ -33,7 +33,8 @@ onChange((_, { files }) => {
   syncList(list, files, { key: (_, index) => index, create, update: updateRow });
   const saved = files.filter((file) => file.stage === "published").length;
   const bad = files.filter((file) => stageOf(file).tone === "bad").length;
-  const troubled = bad ? `. ${bad} withheld or failed` : "";
+  const warned = files.filter((file) => file.stage === "published" && file.colour === "amber").length;
+  const troubled = (warned ? `, ${warned} with a warning` : "") + (bad ? `. ${bad} withheld or failed` : "");
   setText(byId("tally"), `${saved} of ${files.length} saved${troubled}.`);
   byId("protect-all").ariaDisabled = saved === files.length;
 });

@@ -5,16 +5,21 @@ import { onChange, ui, update } from "./store.js";
 
 const ASSUMED = 2;
 
+// A track that is split gets new paths.
+const tracksOf = (file) => file.people.filter((person) => !person.isDrawn).length;
+
 class Footage {
   #closing = new AbortController();
   #outlines = {};
   #paths = new Map();
   times = null;
+  version = 0;
   problem = "";
 
   constructor(file) {
     this.index = file.index;
     this.digest = file.digest;
+    this.tracks = tracksOf(file);
     this.isVideo = file.kind === "video";
   }
 
@@ -22,6 +27,8 @@ class Footage {
     try {
       const { outlines, paths } = await getJson(`files/${this.index}/shapes`, this.#closing.signal);
       this.#outlines = outlines;
+      this.#paths.clear();
+      this.version += 1;
       for (const [number, rows] of Object.entries(paths)) {
         const sightings = rows.map(([frame, basis, box]) => [frame, { box, isSure: basis !== ASSUMED }]);
         this.#paths.set(Number(number), new Map(sightings));
@@ -37,19 +44,29 @@ class Footage {
     this.#closing.abort();
   }
 
-  picture(side, frame) {
-    return getPicture(`files/${this.index}/${side}/${frame}`, this.#closing.signal);
+  picture(side, frame, signal = this.#closing.signal) {
+    return getPicture(`files/${this.index}/${side}/${frame}`, signal);
   }
 
   outline(person) {
-    return person.isDrawn ? null : this.#outlines[person.number];
+    return person.painted || (person.isDrawn ? null : this.#outlines[person.number]);
   }
 
   boxAt(person, frame) {
     const path = this.#paths.get(person.number);
     if (path) return path.get(frame)?.box;
     const [first, last] = this.span(person);
-    return first <= frame && frame <= last ? person.box : undefined;
+    return first <= frame && frame <= last ? this.drawnBox(person, frame) : undefined;
+  }
+
+  // Straight from each place to the next. A run follows the picture between them.
+  drawnBox(person, frame) {
+    const places = [{ at: person.seconds?.[0] ?? 0, box: person.box }, ...person.then];
+    const next = places.findIndex(({ at }) => this.frameAt(at) > frame);
+    if (next <= 0) return places.at(next).box;
+    const [from, to] = [places[next - 1], places[next]];
+    const share = (frame - this.frameAt(from.at)) / (this.frameAt(to.at) - this.frameAt(from.at));
+    return from.box.map((edge, side) => Math.round(edge + share * (to.box[side] - edge)));
   }
 
   isSureAt(person, frame) {
@@ -76,7 +93,11 @@ class Footage {
 }
 
 onChange((file) => {
-  if (ui.footage?.index === file.index && ui.footage.digest === file.digest) return;
+  const { footage } = ui;
+  if (footage?.index === file.index && footage.digest === file.digest) {
+    if (footage.tracks !== tracksOf(file)) Object.assign(footage, { tracks: tracksOf(file) }).load();
+    return;
+  }
   ui.footage?.close();
   ui.footage = file.digest ? new Footage(file) : null;
   ui.shownFrame = null;

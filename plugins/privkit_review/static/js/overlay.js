@@ -1,7 +1,7 @@
 // Each person's outline and number, over the picture.
 
 import { byId, element, setText, syncList } from "./dom.js";
-import { onChange, ui } from "./store.js";
+import { isChoosing, onChange, ui } from "./store.js";
 import { tagPlaces } from "./tags.js";
 import { choiceOf } from "./words.js";
 // Loaded first, so that the picture has its size by the time that numbers are placed on it.
@@ -23,11 +23,12 @@ function mark(target, person) {
   target.dataset.person = person.number;
   target.dataset.effect = choiceOf(person).effect;
   target.classList.toggle("selected", person.number === ui.selected);
+  target.classList.toggle("late", person.isLate);
   target.classList.toggle("assumed", !ui.footage.isSureAt(person, ui.shownFrame));
 }
 
 onChange((file) => {
-  byId("overlay").hidden = ui.view !== "choose";
+  byId("overlay").hidden = !isChoosing();
   if (file.size) byId("outlines").setAttribute("viewBox", `0 0 ${file.size.join(" ")}`);
   const seen = sightings(file);
   const key = ({ person }) => person.number;
@@ -40,12 +41,14 @@ onChange((file) => {
       mark(path, person);
     },
   });
-  const places = seen.length && tagPlaces(seen, file.size);
-  syncList(byId("tags"), seen, {
+  // A number on every guessed place would hide those who are really there.
+  const tagged = seen.filter(({ person }) => person.number === ui.selected || ui.footage.isSureAt(person, ui.shownFrame));
+  const places = tagged.length && tagPlaces(tagged, file.size);
+  syncList(byId("tags"), tagged, {
     key,
     create: () => element("span", { className: "tag" }),
     update(tag, { person }) {
-      const label = person.number === ui.selected ? ` · ${choiceOf(person).label}` : "";
+      const label = person.number === ui.selected && !ui.brush ? ` · ${choiceOf(person).label}` : "";
       const [across, down] = places.get(person);
       tag.style.left = `${100 * across}%`;
       tag.style.top = `${100 * down}%`;

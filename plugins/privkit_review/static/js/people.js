@@ -3,8 +3,8 @@
 import { seek, select } from "./actions.js";
 import { crop } from "./crops.js";
 import { byId, clamp, element, hasChanged, setText, syncList } from "./dom.js";
-import { onChange, ui } from "./store.js";
-import { choiceOf } from "./words.js";
+import { isChoosing, onChange, ui, update } from "./store.js";
+import { choiceOf, titleOf } from "./words.js";
 import { revealSelected } from "./zoom.js";
 
 // Strips share their moments, so that few frames are needed however many tracks there are.
@@ -18,16 +18,16 @@ export function selectInList(number) {
 
 function create({ number }) {
   const radio = element("input", { type: "radio", name: "person", className: "unseen" });
-  radio.onclick = () => selectInList(number);
+  radio.onclick = () => (isChoosing() ? selectInList(number) : update({ selected: number }));
   const strip = element("span", { className: "strip" });
   strip.onclick = (event) => {
     event.preventDefault();
     const { left, width } = strip.getBoundingClientRect();
     seek(Math.round(clamp((event.clientX - left) / width, 0, 1) * (ui.footage.times.length - 1)));
     radio.focus({ preventScroll: true });
-    selectInList(number);
+    radio.click();
   };
-  const words = [element("b", {}, `Person ${number}`), element("span", { className: "choice" })];
+  const words = [element("b"), element("span", { className: "choice" })];
   const card = [element("span", { className: "portrait" }), element("span", { className: "words" }, ...words)];
   return element("label", { className: "person" }, radio, element("span", { className: "card" }, ...card), strip);
 }
@@ -54,9 +54,11 @@ function updateRow(row, person) {
   const radio = row.querySelector("input");
   row.dataset.effect = effect;
   radio.checked = person.number === ui.selected;
-  setText(row.querySelector(".choice"), isDefault ? `${label} (default)` : label);
+  const remark = person.isLate ? " (found late)" : isDefault ? " (default)" : "";
+  setText(row.querySelector("b"), titleOf(person) + (person.sameAs.length ? ` = ${person.sameAs.join(", ")}` : ""));
+  setText(row.querySelector(".choice"), label + remark);
   if (hasChanged(radio, radio.checked) && radio.checked) scrollTo(row);
-  if (hasChanged(row, [person.box, person.seconds])) {
+  if (hasChanged(row, [person.box, person.seconds, person.then, footage.version])) {
     const frame = footage.bestFrame(person);
     const box = footage.boxAt(person, frame) ?? person.box;
     row.querySelector(".portrait").replaceChildren(crop(frame, box));
@@ -73,10 +75,10 @@ function scrollTo(row) {
 
 onChange((file) => {
   const isReady = Boolean(ui.footage?.times);
-  const isChoosing = ui.view === "choose";
-  byId("cast").hidden = !isReady || (!isChoosing && file.kind !== "video");
-  byId("hint").hidden = !isChoosing;
-  setText(byId("hint"), "Anyone without an outline was missed. Drag a box around them, or press B.");
+  const marks = " A dashed box, faded in its strip, is a place that is treated in case someone is still there.";
+  byId("cast").hidden = !isReady || (!isChoosing() && file.kind !== "video");
+  byId("hint").hidden = !isChoosing();
+  setText(byId("hint"), `Anyone without an outline was missed. Drag a box around them, or press B.${file.kind === "video" ? marks : ""}`);
   if (hasChanged(list, file.index)) list.scrollTo(0, 0);
   list.className = file.kind === "video" ? "strips" : "cards";
   syncList(list, isReady ? file.people : [], {

@@ -1,6 +1,7 @@
 // The picture, or before and after side by side, or the reason why there is none.
 
 import { retry } from "./actions.js";
+import { paint } from "./after.js";
 import { byId, setText, showText } from "./dom.js";
 import { onChange, ui, update } from "./store.js";
 import { optionAdvice } from "./words.js";
@@ -34,21 +35,16 @@ async function load(wanted) {
   update();
 }
 
-function paint(canvas, picture) {
-  canvas.width = picture.width;
-  canvas.height = picture.height;
-  canvas.getContext("2d").drawImage(picture, 0, 0);
-  picture.close();
-}
-
 function whyEmpty(file, problem) {
   if (file.problem) return ["This file could not be searched", `${file.problem} ${optionAdvice(file.problem)}`];
+  if (file.morePages) return ["This file has several pages", "The page shows single pictures only. Protect gives everyone in it the choices of the plan."];
   if (problem) return ["This file cannot be shown", problem];
   if (file.stage === "searching") return ["Finding people…", "The first search also loads the models, or downloads them."];
   if (!file.digest) return ["Waiting", "It is searched when the current file is done."];
   if (ui.shownFrame === null) return ["Reading the file…", ""];
   if (ui.view === "result" && !file.published) {
     const wasSaved = file.result.status === "published";
+    if (wasSaved && file.setAside) return ["The earlier file was set aside", `It is now at ${file.setAside}.`];
     return wasSaved
       ? ["The saved file is gone", "It was moved, deleted or changed after it was checked."]
       : ["Nothing was written", "So there is no after picture."];
@@ -66,8 +62,8 @@ onChange((file) => {
   const reason = whyEmpty(file, problem);
   const hasBefore = ui.shownFrame !== null && !problem;
   byId("before").hidden = !hasBefore;
-  byId("before-caption").hidden = !isResult;
-  byId("after").hidden = !hasBefore || !wanted.published;
+  byId("before-caption").hidden = ui.view === "choose";
+  byId("after").hidden = !hasBefore || !(wanted.published || ui.view === "preview");
   byId("after").classList.toggle("pending", drawn.published !== wanted.published);
   byId("empty").hidden = !reason;
   byId("retry").hidden = !file.problem;

@@ -1,10 +1,11 @@
 // The audit's verdict, with what was done to whom and what was measured.
 
-import { protect } from "./actions.js";
+import { protect, showSpot } from "./actions.js";
 import { byId, element, hasChanged, say } from "./dom.js";
 import { onChange, ui, update } from "./store.js";
-import { KEEP, capitalized, describe, named, optionAdvice, stageOf } from "./words.js";
+import { KEEP, capitalized, clock, describe, named, optionAdvice, stageOf } from "./words.js";
 
+const UNFOUND = "Anyone who was never found is not hidden, so look at the picture before you publish it.";
 const panel = byId("result-panel");
 
 function section(title, rows) {
@@ -27,23 +28,26 @@ function wayOn({ status, verdict }) {
 }
 
 function verdict({ result, stage, published, output, index }) {
-  const { label, tone } = stageOf({ stage: result.status });
+  const { label, tone } = stageOf({ stage: result.status, colour: result.colour });
   const link = element("a", { href: `files/${index}/published`, target: "_blank" }, output);
   const card = element(
     "div",
     { className: "verdict" },
     element("h3", {}, stage === "outdated" ? "From an earlier run" : label),
     element("p", { id: "verdict" }, result.verdict),
+    result.colour === "amber" && result.checks.some((check) => !check.passed) && !result.concerns.length && element("p", {}, "An advisory check did not pass: see below."),
+    published && element("p", {}, UNFOUND),
     published && element("p", {}, "Saved as ", link),
     ...wayOn(result),
   );
-  card.dataset.tone = stage === "outdated" || (tone === "good" && result.coversSomeoneKept) ? "warn" : tone;
+  card.dataset.tone = stage === "outdated" ? "warn" : tone;
   return card;
 }
 
 function checkRow(check) {
   const [word, tone] = check.passed ? ["Pass", "good"] : check.required ? ["Fail", "bad"] : ["Warn", "warn"];
   const facts = [
+    check.meaning && check.what,
     `${check.value}, limit ${check.limit}`,
     check.failedFor.length && named(check.failedFor),
     !check.required && "advisory",
@@ -52,7 +56,15 @@ function checkRow(check) {
   const mark = element("span", { className: "mark" }, word);
   mark.dataset.tone = tone;
   const details = element("small", {}, facts.filter(Boolean).join(" · "));
-  return element("li", { className: "check" }, mark, element("span", {}, capitalized(check.what), details));
+  return element("li", { className: "check" }, mark, element("span", {}, check.meaning || capitalized(check.what), details));
+}
+
+function concernRow({ text, spots }) {
+  const buttons = spots.map((spot) => {
+    const when = spot.seconds === null ? "" : ` at ${clock(spot.seconds)}`;
+    return element("button", { onclick: () => showSpot(spot) }, `Show person ${spot.person}${when}`);
+  });
+  return element("li", {}, text, element("div", { className: "actions" }, ...buttons));
 }
 
 // Beside the people, since one may say that someone did not get what they chose.
@@ -76,14 +88,15 @@ function peopleRows(people) {
 }
 
 function contents(file) {
-  const { people, checks, notices, caveats } = file.result;
+  const { concerns, people, checks, notices, caveats } = file.result;
   const lines = (texts) => texts.map((text) => element("li", {}, text));
   const checkSection = section("Checks on the saved file", checks.map(checkRow));
   const isPublished = file.result.status === "published";
   return [
     verdict(file),
+    section("Not as chosen", concerns.map(concernRow)),
     !isPublished && checkSection,
-    section("People", peopleRows(people)),
+    section("People", peopleRows(people.filter((each) => !each.isThing))),
     isPublished && section("What this does not hide", lines(caveats)),
     isPublished && checkSection,
     section("Notes", lines(notices)),

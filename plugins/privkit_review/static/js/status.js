@@ -1,15 +1,17 @@
 // What surrounds the picture: the file's name, the two views, progress, and anything gone wrong.
 
-import { protect, quit, stop } from "./actions.js";
+import { protect, quit, stop, undo } from "./actions.js";
 import { byId, setText, showText } from "./dom.js";
 import { onChange, ui, update } from "./store.js";
 
+const VIEWS = ["choose", "preview", "result"];
 const GONE =
   "privkit is no longer running, so nothing more can be saved here. Start privkit review again " +
   "and open its new address. Your earlier choices are in the plan.";
 
 function noticeFor(file) {
   if (file.notice) return file.notice;
+  if (file.setAside && !file.published) return `The file with your earlier choices is now at ${file.setAside}.`;
   if (file.stage === "outdated" && file.published) {
     return "The saved file does not have your latest choices. Protect it again.";
   }
@@ -34,16 +36,19 @@ onChange((file, state) => {
   byId("farewell").hidden = !ui.hasEnded;
   const kept = state.isPlanSaved ? `Your choices are in ${state.plan}. ` : "";
   setText(byId("farewell-text"), `${kept}You can close this tab.`);
-  const trouble = ui.isGone ? GONE : ui.error || state.planProblem;
-  showText(byId("trouble"), ui.hasEnded ? "" : trouble);
+  const trouble = ui.isGone ? GONE : ui.error || ui.fault || state.planProblem;
+  setText(byId("trouble"), ui.hasEnded ? "" : trouble);
+  byId("trouble-banner").hidden = ui.hasEnded || !trouble;
+  byId("dismiss").hidden = trouble !== ui.error;
   const saved = state.isPlanSaved && !trouble ? `Choices saved in ${state.plan}` : "";
   setText(byId("saved"), ui.unsaved ? "Saving…" : saved);
 
   setText(byId("name"), file.name);
   byId("name").title = file.path;
   showText(byId("notice"), noticeFor(file));
-  byId("view-choose").ariaPressed = ui.view === "choose";
-  byId("view-result").ariaPressed = ui.view === "result";
+  for (const view of VIEWS) byId(`view-${view}`).ariaPressed = ui.view === view;
+  byId("undo").ariaDisabled = !file.canUndo;
+  byId("view-preview").ariaDisabled = ui.shownFrame === null;
   byId("view-result").ariaDisabled = !file.result;
 
   showProgress(state);
@@ -59,8 +64,9 @@ addEventListener(
   (event) => event.target.closest?.("[aria-disabled=true]") && event.stopPropagation(),
   { capture: true },
 );
-byId("view-choose").onclick = () => update({ view: "choose" });
-byId("view-result").onclick = () => update({ view: "result" });
+for (const view of VIEWS) byId(`view-${view}`).onclick = () => update({ view, error: "" });
+byId("undo").onclick = undo;
+byId("dismiss").onclick = () => update({ error: "" });
 byId("protect").onclick = () => protect();
 byId("stop").onclick = stop;
 byId("quit").onclick = () => {

@@ -53,7 +53,7 @@ export async function refresh() {
   } catch (error) {
     if (asked !== epoch) return;
     if (!ui.state && ui.index) return openFile(0);
-    update(error instanceof GoneError ? { isGone: true } : { error: error.message });
+    update(error instanceof GoneError ? { isGone: true } : { fault: error.message });
   }
   const isBusy = ui.state?.activity || ui.state?.files.some((file) => file.isOrdered);
   timer = setTimeout(refresh, isBusy || !ui.state?.file.digest ? BUSY_MILLISECONDS : IDLE_MILLISECONDS);
@@ -63,11 +63,13 @@ function take(state) {
   const [earlier, file] = [ui.state?.file, state.file];
   const isOther = earlier?.index !== file.index || earlier.digest !== file.digest;
   const hasFinished = earlier?.isOrdered && !file.isOrdered;
-  if (isOther) Object.assign(ui, { selected: null, frame: 0, isPlaying: false, zoom: 1 });
-  if (isOther || hasFinished || !file.result) {
-    ui.view = file.result && file.stage !== "outdated" ? "result" : "choose";
+  const hasResult = file.result && file.stage !== "outdated";
+  const isRecalled = hasResult && !earlier?.result;
+  if (isOther) Object.assign(ui, { selected: null, following: null, frame: 0, isPlaying: false, zoom: 1, error: "" });
+  if (isOther || hasFinished || isRecalled || (!file.result && ui.view === "result")) {
+    Object.assign(ui, { view: hasResult ? "result" : "choose", spot: null });
   }
-  update({ state, isGone: false });
+  update({ state, isGone: false, fault: "" });
 }
 
 export function openFile(index) {

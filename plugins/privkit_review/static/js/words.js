@@ -19,10 +19,18 @@ const STAGES = {
 };
 
 export function stageOf(file) {
-  const ready = file.count ? [countOf(file.count, file.kind), "idle"] : STAGES["nobody-found"];
-  const [label, tone] = STAGES[file.stage] ?? ready;
+  const ready = [tallyOf(file), file.count && !file.dropped ? "idle" : "warn"];
+  const needsALook = file.stage === "published" && file.colour === "amber";
+  const [label, tone] = needsALook ? ["Saved, with a warning", "warn"] : (STAGES[file.stage] ?? ready);
   return { label, tone };
 }
+
+export function tallyOf({ count, dropped, kind }) {
+  if (!dropped) return count ? countOf(count, kind) : "Nobody was found";
+  return `${countOf(count, kind)}, and ${dropped} marked as not a person`;
+}
+
+export const titleOf = (person) => `${person.isThing ? "Thing" : "Person"} ${person.number}`;
 
 export function countOf(count, kind) {
   const [one, many] = kind === "video" ? ["track", "tracks"] : ["person", "people"];
@@ -49,6 +57,8 @@ export function describe(choice) {
   return {
     name: choice,
     label: parts.map((part) => part.label).join(" + "),
+    is_for_faces: parts.every((part) => part.is_for_faces || part.effect !== "changed"),
+    has_looks: parts.some((part) => part.has_looks),
     summary: parts.map((part) => part.summary ?? "").join(" "),
     effect: parts.some((part) => part.effect === "changed") ? "changed" : parts[0].effect,
   };
@@ -56,13 +66,20 @@ export function describe(choice) {
 
 export function choiceOf(person) {
   if (person.isDropped) return { label: "Not a person", effect: "dropped" };
-  return describe(person.choice || ui.state.others);
+  const choice = describe(person.choice || (person.isThing ? "redact" : ui.state.others));
+  return person.isThing && choice.name === "redact" ? { ...choice, label: "Cover it" } : choice;
 }
 
 export function clock(seconds) {
   const hundredths = Math.round(seconds * 100);
   const rest = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");
   return `${Math.floor(hundredths / 6000)}:${rest}`;
+}
+
+// From "1:02.5" or "62,5". NaN for anything else.
+export function secondsOf(text) {
+  const parts = text.trim().replace(",", ".").split(":");
+  return parts.reduce((sum, part) => 60 * sum + (part === "" ? Number.NaN : Number(part)), 0);
 }
 
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
