@@ -62,6 +62,7 @@ from ._types.file_digest import file_digest as file_digest
 from ._types.geometry import Box as Box
 from ._types.geometry import Mask as Mask
 from ._types.geometry import Outline as Outline
+from ._types.geometry import PaintedMask as PaintedMask
 from ._types.geometry import union_within as union_within
 from ._types.person import Face as Face
 from ._types.person import FaceMesh as FaceMesh

@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 from privkit._cli.app import build_app
 from privkit.testing import FAKE_BACKEND, draw_people, installed
 from tests.helpers import FAKE_FLAGS, TWO_PEOPLE
+from tests.model_host import server  # noqa: F401
+from tests.page_rig import browser, tab  # noqa: F401
 
 settings.register_profile(
     "seeded",

@@ -54,8 +54,8 @@ class Client:
 
 
 @contextmanager
-def reviewing(*inputs, output=None, plan=None, port=0, use=None, **settings):
-    engine = Engine(models={"use": {**USE, **(use or {})}}, **settings)
+def reviewing(*inputs, output=None, plan=None, port=0, use=None, offline=False, **settings):
+    engine = Engine(models={"use": {**USE, **(use or {})}, "offline": offline}, **settings)
     review = open_review([*map(Path, inputs)], output, plan and Path(plan), engine)
     worker = Thread(target=Worker(review, engine).run, daemon=True)
     with serving(review, port) as address, httpx.Client(trust_env=False, verify=False) as http:

@@ -141,7 +141,7 @@ def test_a_batch_finishes_and_returns_the_lowest_code_above_zero(cli, photo):
         assert cli("apply", "empty.png", photo, "--others", "idle").exit_code == 3
     run = cli("apply", "gone.png", "empty.png", photo)
     assert run.exit_code == 1
-    assert "3 inputs: 1 published, 1 failed, 1 nobody found." in run.stderr
+    assert "3 inputs: 1 saved, 1 failed, 1 nobody found." in run.stderr
     assert Path("photo.protected.png").exists()
 
 

@@ -111,7 +111,7 @@ def test_someone_who_shows_no_face_gets_their_head_redacted():
     output, result = protect_array(pixels, others="keep", people={2: "face"})
     assert is_covered(output, Box(100, 16, 120, 45))
     assert np.array_equal(output[75:], pixels[75:])
-    assert result.people[1].notes == ["Handed from face to redact-face: no face shows"]
+    assert result.people[1].notes == ["Got 'redact-face' in place of 'face': no face shows"]
 
 
 def test_a_face_over_a_kept_persons_shoulder_is_not_theirs():

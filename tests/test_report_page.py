@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+import privkit
 from privkit import Kind, PrivkitError, Report, UsageError
 from privkit._report.page import plots
 from privkit._report.page.measures import Measure
@@ -19,7 +20,7 @@ from privkit._types.report import CheckRecord
 from privkit._types.settings import no_progress
 from privkit.testing import FakeModel, draw_face, draw_people, installed
 from tests import rig, videos, walks
-from tests.helpers import TWO_PEOPLE, backend, painter, protect
+from tests.helpers import TWO_PEOPLE, USE, backend, painter, protect
 from tests.page_reader import COVER, is_covered, page, page_of
 
 SCENE = draw_people(TWO_PEOPLE)
@@ -61,17 +62,20 @@ def mixed():
 
 def test_totals_and_failures_come_first(mixed):
     shown = page()
-    assert shown.all("h1")[0].text == "2 of 5 inputs published"
+    assert (
+        shown.all("h1")[0].text
+        == "2 of 5 files passed and saved; 1 withheld; 1 failed; 1 with nobody found"
+    )
     assert [each.text for each in shown.all("header")[0].all("li")] == [
-        *("1 withheld", "1 failed", "1 nobody found", "2 published"),
-        *("1 unaccounted for", "1 skipped"),
+        *("1 withheld", "1 failed", "1 nobody found", "2 saved"),
+        *("1 from elsewhere, not checked", "1 skipped"),
     ]
     assert [each.all("h3")[0].text for each in shown.all("article")] == [
         "withheld album/day 1/1.png",
         "failed album/empty.jpg",
         "nobody found album/view.png",
-        "published out/day 0/0.png",
-        "published out/day 0/2.png",
+        "saved out/day 0/0.png",
+        "saved out/day 0/2.png",
     ]
     assert all(result.verdict in shown.text for result in mixed.results)
     assert "out/stray.png" in shown.section("unaccounted").text
@@ -91,7 +95,10 @@ def test_the_page_stands_alone_and_makes_no_promise(mixed):
     assert not {each.tag for each in elements} & {"script", "link", "iframe", "object", "base"}
     targets = [each.attributes.get("src") or each.attributes.get("href") for each in elements]
     anchors = {f"#{each.attributes.get('id')}" for each in elements}
-    assert all(each in anchors or each.startswith("data:image/") for each in filter(None, targets))
+    assert all(
+        each in anchors or each.startswith(("data:image/", "./out/"))
+        for each in filter(None, targets)
+    )
     assert "url(" not in page().text
     assert "safe" not in page().text.lower()
 
@@ -105,13 +112,13 @@ def test_each_check_has_its_value_limit_kind_and_judge(photo):
         check(0.50004, what="pair", person=2, failed_at=[[1, 2.5], [61, 61]]),
     ]
     rows = page_of(Report(privkit_version="1", results=[replace(result, checks=checks)])).rows()
-    pair = "pair c · person 1: 0.125 · person 2: 0.50004 (over) at 0:01.00–0:02.50, 1:01.00"  # noqa: RUF001
+    pair = "pair · c · person 1: 0.125 · person 2: 0.50004 (over) at 0:01.00–0:02.50, 1:01.00"  # noqa: RUF001
     assert rows[:3] == [
         ["FAIL", pair, "0.50004", "0.50000", "required", "No model"],
-        ["warn", "other c · person 1", "0.750", "0.500", "advisory", "stranger took no part"],
+        ["warn", "other · c · person 1", "0.750", "0.500", "advisory", "stranger independent"],
         [
-            *("pass", "own c · person 1", "0.250 was 0.900", "0.500", "required"),
-            "maker took part in making it",
+            *("pass", "own · c · person 1", "0.250 was 0.900", "0.500", "required"),
+            "maker also helped to make the file",
         ],
     ]
 
@@ -122,8 +129,8 @@ def test_warnings_and_unchecked_outputs_lead_the_published(photo):
     unchecked = replace(good, verdict="Unchecked.", checks=[], audited=False)
     shown = page_of(Report(privkit_version="1", results=[good, warned, unchecked]))
     badges = [each.all("h3")[0].text.removesuffix(good.output) for each in shown.all("article")]
-    assert badges == ["published not checked ", "published warning ", "published "]
-    assert "1 published without checks 1 published with a warning" in shown.text
+    assert badges == ["saved not checked ", "saved warning ", "saved "]
+    assert "1 saved without checks 1 saved with a warning" in shown.text
 
 
 def test_videos_of_any_length_share_their_rows_and_caveats_with_photos():
@@ -266,3 +273,34 @@ def test_a_browser_shows_it_styled_and_asks_for_nothing_else(mixed):
         tab.emulate_media(media="print")
         assert tab.locator("article table").last.evaluate("table => table.checkVisibility()")
     assert [each for each in heard if not each.startswith("data:")] == [address]
+
+
+def test_a_concern_leads_to_its_place_and_names_lead_to_the_files(photo):
+    plan = privkit.find_people(photo, use=USE)
+    del plan.inputs[0].people[1]
+    Path("pages").mkdir()
+    protect(photo, "a #1:b.png", plan=plan, report="pages/r.html")
+    shown = page("pages/r.html")
+    assert shown.all("h1")[0].text == "1 of 1 file passed and saved, 1 with a warning"
+    (card,) = shown.all("article")
+    (mark,) = card.all("rect")
+    targets = [each.attributes["href"] for each in card.all("a")]
+    assert targets == [*["./../a%20%231%3Ab.png"] * 2, f"#{mark.attributes['id']}"]
+    assert (card.attributes["class"], mark.attributes["x"]) == ("amber", "90")
+
+
+def test_no_raw_error_shows(photo):
+    class Crashing(FakeModel):
+        def find(self, pixels):
+            return {}["boxes"]
+
+    with installed(backend("crash", Crashing())):
+        (result,) = protect(photo, use={"finder": "crash"}, report="r.html").results
+    assert ("KeyError" in result.verdict, "KeyError" in page().text) == (True, False)
+    assert "an unexpected error" in page().text
+
+
+@pytest.mark.parametrize("choice", ["redact", "remove", "cloak"])
+def test_every_measure_has_a_sentence(photo, choice):
+    (result,) = protect(photo, others=choice, people={1: "keep"}).results
+    assert all(check.meaning.endswith(".") for check in result.checks)

@@ -75,7 +75,7 @@ def test_the_audit_pictures_only_a_file_that_passed(photo, cli, choice):
     assert run.exit_code == (0 if passed else 3)
     assert list(map(is_covered, page().pictures())) == [True] * passed
     assert ("did not pass" in page().all("h1")[0].text) != passed
-    assert "not known if it took part" in page().text
+    assert "may have helped to make the file" in page().text
     assert "published" not in page().all("header")[0].text.lower()
 
 
@@ -88,7 +88,7 @@ def test_the_original_is_not_pictured_even_if_it_passes(photo):
 def test_an_output_that_was_replaced_meanwhile_is_not_pictured(photo, spoil):
     protect(photo, on_result=lambda result: spoil(Path(result.output)), report="r.html")
     assert page().pictures() == []
-    assert "has changed since it was published" in page().text
+    assert "has changed since it was saved" in page().text
 
 
 def test_a_thumbnail_that_cannot_be_made_costs_only_itself(monkeypatch):
@@ -100,7 +100,7 @@ def test_a_thumbnail_that_cannot_be_made_costs_only_itself(monkeypatch):
     monkeypatch.setattr(thumbnails.glimpses, "of_pictures", of_pictures)
     assert protect(rig.album(2), report="r.html").exit_code == 0
     assert [picture.width for picture in page().pictures()] == [161]
-    assert "No thumbnail. MemoryError." in page().text
+    assert "No thumbnail. The file could not be read." in page().text
 
 
 def test_thumbnails_stop_when_the_page_is_full(monkeypatch):

@@ -353,7 +353,7 @@ def test_the_summary_accounts_for_every_file(cli):
     for earlier in (False, True):
         done = cli(*command)
         assert done.exit_code == 1
-        assert "5 inputs: 2 published, 2 failed, 1 nobody found." in done.stderr
+        assert "5 inputs: 2 saved, 2 failed, 1 nobody found." in done.stderr
         assert "failed: album/zero.jpg. The file is empty." in done.stderr
         assert "nobody found: album/empty.png. " in done.stderr
         assert ("not done again: 3." in done.stderr) == earlier

@@ -1,68 +1,18 @@
 """The review page, used in headless Chromium."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import privkit
 from privkit.testing import draw_people, installed
 from tests import rig
 from tests.helpers import TWO_PEOPLE, USE, Idle, painter, person_pixels, read
+from tests.page_rig import PIXELS, PLAN, drag, last_line, on_screen, show
 from tests.review_rig import COVER, choices_in, held_protector, reviewing, walking_video
-
-PLAN = "photo.plan.json"
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-PIXELS = "c => [...c.getContext('2d').getImageData(0, 0, c.width, c.height).data]"
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def tab(browser):
-    """Fails the test if a script crashes, or the page asks for anything from elsewhere."""
-    faults = []
-    with browser.new_context(viewport={"width": 1280, "height": 760}) as context:
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("console", lambda line: "Content Security" in line.text and faults.append(line))
-        context.on("request", lambda ask: "//127.0.0.1:" in ask.url or faults.append(ask.url))
-        yield context.new_page()
-    assert faults == []
-
-
-def show(tab, review, people=2):
-    tab.goto(review.address)
-    expect(tab.locator("#outlines path")).to_have_count(people)
-
-
-def on_screen(tab, x, y, width=160):
-    sheet = tab.locator("#sheet").bounding_box()
-    scale = sheet["width"] / width
-    return sheet["x"] + x * scale, sheet["y"] + y * scale
-
-
-def drag(tab, start, end, width=160):
-    tab.mouse.move(*on_screen(tab, *start, width))
-    tab.mouse.down()
-    tab.mouse.move(*on_screen(tab, *end, width), steps=2)
-    tab.mouse.up()
-
-
-def last_line(tab, plan=PLAN):
-    expect(tab.locator("#saved")).to_contain_text("Choices saved in")
-    return privkit.Plan.load(plan).inputs[0].people[-1]
 
 
 def test_a_photo_goes_from_clicks_to_a_checked_output(tab, photo):
@@ -159,7 +109,7 @@ def test_keeping_one_of_two_finds_of_a_person_warns(tab, photo):
         tab.keyboard.type("n0")
         expect(tab.locator("#overlap")).to_contain_text("overlaps person 3")
         tab.keyboard.type("n0")
-        expect(tab.locator("#overlap")).to_be_hidden()
+        expect(tab.locator("#overlap")).to_contain_text("Person 1 overlaps person 3")
         tab.keyboard.type("n0")
         expect(tab.locator("#overlap")).to_be_hidden()
 
@@ -233,3 +183,73 @@ def test_progress_shows_and_a_narrow_screen_needs_no_sideways_scrolling(tab, pho
         assert tab.evaluate("document.documentElement.scrollWidth") == 360
         tab.get_by_role("button", name="Quit").click()
         expect(tab.get_by_text(f"Your choices are in {PLAN}")).to_be_visible()
+
+
+def test_the_brush_paints_and_undo_takes_it_back(tab, photo):
+    with reviewing(photo) as review:
+        show(tab, review)
+        outline = tab.locator("#outlines path[data-person='2']")
+        before = outline.get_attribute("d")
+        tab.mouse.click(*on_screen(tab, 110, 55))
+        tab.get_by_role("button", name="Take from it").click()
+        drag(tab, (85, 90), (135, 90))
+        expect(outline).not_to_have_attribute("d", before)
+        assert last_line(tab).mask
+        tab.get_by_role("button", name="Preview").click()
+        expect(tab.locator("#after-caption")).to_contain_text("Preview: small and unchecked")
+        tab.get_by_role("button", name="Protect this photo").click()
+        expect(tab.locator(".verdict h3")).to_have_text("Saved, with a warning")
+        tab.get_by_role("button", name="Show person 2").click()
+        expect(tab.locator("#after .spot")).to_be_visible()
+        tab.get_by_role("button", name="Choose").click()
+        tab.keyboard.press("Control+z")
+        expect(outline).to_have_attribute("d", before)
+
+
+def test_slips_of_the_hand_change_nothing(tab, photo):
+    with reviewing(photo) as review:
+        show(tab, review)
+        x, y = on_screen(tab, 30, 65)
+        tab.mouse.move(x, y)
+        tab.mouse.down()
+        tab.mouse.move(x + 7, y + 7)
+        tab.mouse.up()
+        expect(tab.locator("#person-name")).to_have_text("Person 1")
+        tab.get_by_role("button", name="Add a box").dblclick()
+        expect(tab.locator("#person-name")).to_have_text("Person 3")
+        tab.locator("#people label").last.click()
+        tab.keyboard.press("Delete")
+        expect(tab.locator("#people label")).to_have_count(2)
+        tab.get_by_label("Default, for anyone").focus()
+        tab.keyboard.press("d")
+        assert last_line(tab).number == 2
+    assert privkit.Plan.load(PLAN).others == "redact"
+
+
+def test_a_box_is_timed_by_typing_and_follows_its_places(tab):
+    with reviewing(walking_video()) as review:
+        show(tab, review)
+        drag(tab, (80, 96), (120, 116), width=200)
+        tab.get_by_label("To", exact=True).fill("0,4")
+        tab.keyboard.press("Enter")
+        tab.get_by_label("From", exact=True).fill("0:00.6")
+        tab.keyboard.press("Enter")
+        expect(tab.get_by_role("alert")).to_contain_text("would come after the end")
+        assert privkit.Plan.load("clip.plan.json").inputs[0].people[-1].seconds == (0, 0.4)
+
+        tab.get_by_role("button", name="It moves").click()
+        expect(tab.get_by_role("alert")).to_be_hidden()
+        tab.get_by_role("slider", name="Frame").fill("15")
+        drag(tab, (100, 106), (130, 106), width=200)
+        line = last_line(tab, "clip.plan.json")
+        assert (line.box[0], line.then[0].box[0], line.then[0].at) == (80, 110, pytest.approx(0.6))
+
+        tab.get_by_role("button", name="Protect this video").click()
+        expect(tab.locator("#verdict")).to_be_visible()
+        tab.locator(".strip").first.click()
+        expect(tab.locator("#verdict")).to_be_visible()
+        tab.keyboard.press("Space")
+        expect(tab.locator("#clock")).to_have_text("0:00.76 / 0:00.76")
+        tab.set_viewport_size({"width": 390, "height": 700})
+        assert tab.locator("#clock").evaluate("each => each.scrollWidth <= each.offsetWidth + 1")
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390

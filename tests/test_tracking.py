@@ -185,7 +185,7 @@ def test_some_frames_can_be_handed_on():
         output, result = run([scene({1: 20})] * 9, others="half")
     assert [pixels[50, 30, 0] for pixels in output] == [96] * 3 + [5] * 6
     assert result.status == "published"
-    assert result.people[0].notes == ["Handed from half to redact in 3 of 9 frames: too hard"]
+    assert result.people[0].notes == ["Got 'redact' in place of 'half' in 3 of 9 frames: too hard"]
 
 
 def test_a_cover_in_the_bodys_shape_is_opt_in_and_warns():

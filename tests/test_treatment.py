@@ -61,7 +61,7 @@ def test_a_person_can_be_handed_back_to_an_earlier_stage_before_the_perturbation
     with installed(giver("mask", "redact"), painter("last", 96, Stage.PERTURB, log)):
         output, result = protect_array(SCENE, people={1: "mask+last", 2: "mask"})
     assert [person.treated_by for person in result.people] == [["redact", "last"], ["mask"]]
-    assert result.people[0].notes == ["Handed from mask to redact: too small"]
+    assert result.people[0].notes == ["Got 'redact' in place of 'mask': too small"]
     assert {check.check for check in result.checks if check.person == 1} >= {"pixels-replaced"}
     assert (output[SECOND] == 10).all()
     assert log == [("last", [1])]

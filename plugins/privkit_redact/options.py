@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 from PIL import ImageColor
 from pydantic import Field, field_validator
 
-from privkit import Box, Mask, Options, Outline, Person, Sighting, steady_boxes
+from privkit import Box, Mask, Options, Outline, PaintedMask, Person, Sighting, steady_boxes
 from privkit_redact.head import head_box, head_mask
 from privkit_redact.shapes import Edges, Shape, box_around, outline_around
 
@@ -73,7 +73,7 @@ class RedactOptions(CoverOptions):
     margin: float | None = Field(default=None, ge=0, le=1)
     """How far to cover beyond the outline, as a share of the person's size, plus 3 pixels.
 
-    By default 0.005 for an outline that holds its model's doubts, and otherwise 0.02.
+    By default 0.005 for an outline that is painted or holds its model's doubts, and else 0.02.
     """
 
     @property
@@ -84,7 +84,7 @@ class RedactOptions(CoverOptions):
         return sighting.region
 
     def fitted_shape(self, sighting: Sighting, bounds: Box) -> Shape:
-        is_outlined = self.shape == "mask" and isinstance(sighting.mask, Outline)
+        is_outlined = self.shape == "mask" and isinstance(sighting.mask, Outline | PaintedMask)
         margin = round(self._margin(sighting.box, _OUTLINE_MARGIN if is_outlined else _MARGIN))
         if self.shape == "mask":
             return outline_around(sighting.region, margin, bounds)

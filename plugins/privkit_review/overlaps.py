@@ -1,12 +1,12 @@
 """Who meets whom, so that the page can warn before a kept person comes out partly covered."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 
-from privkit import Box, Mask, PlannedInput
+from privkit import Mask, PlannedInput
 from privkit_review.masks import mask_of
 from privkit_review.places import box_at, paths_of
 
@@ -20,6 +20,8 @@ class Overlap:
     other: int
     frames: tuple[int, int]
     """The first and the last in which the other lies over them."""
+    is_large: bool = True
+    """False where only their boxes meet."""
 
 
 def overlaps_in(entry: PlannedInput, times: Sequence[float]) -> list[Overlap]:
@@ -29,8 +31,8 @@ def overlaps_in(entry: PlannedInput, times: Sequence[float]) -> list[Overlap]:
 def _in_photo(entry: PlannedInput) -> Iterator[Overlap]:
     masks = {n: mask_of(line, entry, with_doubts=False) for n, line in entry.numbered().items()}
     for (number, own), (other, theirs) in permutations(masks.items(), 2):
-        if own.box.intersection(theirs.box).area and _is_under(own, theirs):
-            yield Overlap(number, other, (0, 0))
+        if own.box.intersection(theirs.box).area:
+            yield Overlap(number, other, (0, 0), _is_under(own, theirs))
 
 
 def _is_under(own: Mask, theirs: Mask) -> bool:
@@ -40,11 +42,14 @@ def _is_under(own: Mask, theirs: Mask) -> bool:
 
 
 def _in_video(entry: PlannedInput, times: Sequence[float]) -> Iterator[Overlap]:
-    tracks, paths = paths_of(entry, with_assumed=False), dict[int, Mapping[int, Box]]()
-    for number, line in entry.numbered().items():
-        places = ((index, box_at(line, time)) for index, time in enumerate(times))
-        paths[number] = tracks.get(number) or {index: box for index, box in places if box}
-    for (number, own), (other, theirs) in permutations(paths.items(), 2):
+    """A place where someone is only assumed gets a cover too."""
+    seen, covered = (paths_of(entry, with_assumed=each) for each in (False, True))
+    lines = entry.numbered()
+    for number in lines.keys() - seen.keys():
+        places = ((index, box_at(lines[number], time)) for index, time in enumerate(times))
+        seen[number] = covered[number] = {index: box for index, box in places if box}
+    for number, other in permutations(lines, 2):
+        own, theirs = seen[number], covered[other]
         both = own.keys() & theirs.keys()
         if met := [at for at in both if own[at].share_inside(theirs[at]) > _BOX]:
             yield Overlap(number, other, (min(met), max(met)))

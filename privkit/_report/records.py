@@ -145,6 +145,9 @@ def _check(finding: Finding, scene: Scene, context: Context) -> CheckRecord:
     measured, clip = finding.measured, scene.clip
     times = (context.kind.seconds(clip, *each) for each in stretches(finding.failed_frames))
     searched = finding.frames_searched
+    took_part = _took_part(measured.backend, context.backends, context.judges)
+    # A plan does not say which finder made it.
+    is_unknown = bool(context.planned and searched) and not took_part
     return CheckRecord(
         check=finding.check,
         what=", ".join(filter(None, [measured.what, measured.where])),
@@ -155,7 +158,7 @@ def _check(finding: Finding, scene: Scene, context: Context) -> CheckRecord:
         limit=float(measured.limit),
         before=None if measured.before is None else float(measured.before),
         backend=measured.backend,
-        backend_took_part=_took_part(measured.backend, context.backends, context.judges),
+        backend_took_part=None if is_unknown else took_part,
         failed_at=[each for each in times if each],
         meaning=measured.meaning,
         frames_searched=[searched, len(clip)] if searched and len(clip) > 1 else None,

@@ -4,7 +4,7 @@ import { select, seek } from "./actions.js";
 import { getJson } from "./api.js";
 import { byId, element, hasChanged } from "./dom.js";
 import { isChoosing, onChange, ui, update } from "./store.js";
-import { choiceOf, clock, named } from "./words.js";
+import { choiceOf, clock, titleOf } from "./words.js";
 
 const note = byId("overlap");
 let latest = 0;
@@ -17,16 +17,17 @@ async function load(index) {
 
 function warnings(file) {
   const people = new Map(file.people.map((person) => [person.number, person]));
-  const isCovered = ({ number, other }) => {
+  const isCovered = ({ number, other, is_large: isLarge }) => {
     const [own, theirs] = [people.get(number), people.get(other)];
-    if (!own || !theirs || own.isDropped || own.inFrontOf.includes(other)) return false;
+    if (!isLarge || !own || !theirs || own.isDropped || own.inFrontOf.includes(other)) return false;
     const isBody = theirs.isDrawn || !choiceOf(theirs).is_for_faces;
     return choiceOf(own).effect !== "changed" && choiceOf(theirs).effect === "changed" && isBody;
   };
   return [...Map.groupBy(ui.overlaps.filter(isCovered), ({ number }) => number)].map(([number, all]) => {
     const frames = [Math.min(...all.map((each) => each.frames[0])), Math.max(...all.map((each) => each.frames[1]))];
     const when = ui.footage.isVideo ? ` between ${frames.map((frame) => clock(ui.footage.times[frame])).join(" and ")}` : "";
-    const text = `overlaps ${named(all.map((each) => each.other))}${when}, and may come out partly covered.`;
+    const others = all.map((each) => titleOf(people.get(each.other)).toLowerCase()).join(", ");
+    const text = `overlaps ${others}${when}, and may come out partly covered.`;
     return { number, text, frame: frames[0] };
   });
 }
