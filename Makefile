@@ -26,6 +26,8 @@ test: setup
 docs: setup
 	$(BIN)/python -m privkit._cli.reference > docs/reference.md.new
 	mv docs/reference.md.new docs/reference.md
+	$(BIN)/python -m privkit._cli.api_reference > docs/api.md.new
+	mv docs/api.md.new docs/api.md
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""What dlib makes of LFW after `face remove`. Unless it is named, it takes no part."""
+"""What dlib makes of LFW after `face replace`. Unless it is named, it takes no part."""
 
 import argparse
 import os

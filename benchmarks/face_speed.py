@@ -40,7 +40,7 @@ def main() -> None:
         "WIDER at 12 MP": _resized(groups[::4], (4000, 3000)),
     }
     _timed(portraits[0], "face")
-    rows = [["Seconds, median / longest", "Photos", "`face remove`", "Swapped", "`face redact`"]]
+    rows = [["Seconds, median / longest", "Photos", "`face replace`", "Swapped", "`face redact`"]]
     for label, photos in sets.items():
         removing, swapped = zip(*(_timed(photo, "face") for photo in photos), strict=True)
         redacting = [_timed(photo, "redact-face")[0] for photo in photos]

@@ -1,4 +1,4 @@
-"""Draws the README's picture, docs/showcase.jpg, from real runs of its two commands.
+"""Draws the README's picture, docs/showcase.jpg, from real runs.
 
 The walk is synthetic, and the photo is NASA's. It takes a few minutes, and downloads the models.
 """
@@ -7,85 +7,94 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 import privkit
 
 ROOT = Path(__file__).parents[1]
 WALK, PHOTO = ROOT / "examples/walk", ROOT / "privkit/sample.jpg"
-POSE = 20
-HEIGHT, POSE_WIDTH, GAP, BETWEEN, BAND = 400, 250, 8, 48, 48
-INK, QUIET, YELLOW = "#1b2330", "#596475", "#ffd200"
-# Background, removed, added and unchanged.
-DIFFERENCE = np.array([(0, 0, 0), (235, 70, 60), (70, 140, 255), (90, 90, 90)], np.uint8)
+POSES = (14, 20, 26)
+SIDE, GAP, BAND, MARGIN = 300, 10, 40, 16
+INK, YELLOW = "#1b2330", "#ffd200"
 
 Panels = dict[str, Image.Image]
 
 
-def published(report: privkit.Report) -> privkit.Result:
+def saved(report: privkit.Report) -> Path:
     (result,) = report.results
-    if result.exit_code:
+    if not result.output:
         raise SystemExit(result.verdict)
-    return result
+    return Path(result.output)
 
 
-def pose_of(walk: Path) -> NDArray[np.uint8]:
-    return (list(privkit.read_sequence(walk))[POSE].pixels[..., 0] > 127).astype(np.uint8)
+def with_detections(path: Path) -> Image.Image:
+    detector, picture = privkit.load_backends().get(privkit.DETECTOR), Image.open(path)
+    finds = detector.detect(np.asarray(picture), detector.threshold)
+    for find in sorted(finds, key=lambda each: each.score)[-1:]:
+        ImageDraw.Draw(picture).rectangle(find.box, outline=YELLOW, width=5)
+    return picture
 
 
-def walk_panels(output: Path) -> Panels:
-    published(privkit.protect(WALK, output, kind=privkit.Kind.SILHOUETTES, others="gait", seed=0))
-    before, after = pose_of(WALK), pose_of(output)
-    rows, columns = (before | after).nonzero()
-    reach = 0.55 * np.ptp(rows)
-    x, y, across = columns.mean(), (rows.min() + rows.max()) / 2, reach * POSE_WIDTH / HEIGHT
-    pictures = {
-        "Source": before * 255,
-        "Protected": after * 255,
-        "Red removed, blue added": DIFFERENCE[before + 2 * after],
+def photo_panels(folder: Path) -> Panels:
+    def made(choice: str) -> Path:
+        return saved(privkit.protect(PHOTO, folder / f"{choice}.png", others=choice, seed=0))
+
+    panels = {
+        "A detector finds a person": with_detections(PHOTO),
+        "Cloaked: it finds nobody": with_detections(made("cloak")),
+        "face redact": Image.open(made("redact-face")),
+        "body redact": Image.open(made("redact")),
+        "body swap --mode avatar": Image.open(made("avatar")),
     }
-    return {
-        caption: Image.fromarray(pixels)
-        .crop((x - across, y - reach, x + across, y + reach))
-        .resize((POSE_WIDTH, HEIGHT), Image.Resampling.NEAREST)
-        for caption, pixels in pictures.items()
+    return {caption: picture.resize((SIDE, SIDE)) for caption, picture in panels.items()}
+
+
+def poses_of(walk: Path, width: int) -> Image.Image:
+    frames, strip = list(privkit.read_sequence(walk)), Image.new("L", (width, SIDE * 3 // 4))
+    for place, index in enumerate(POSES):
+        figure = Image.fromarray(frames[index].pixels[..., 0])
+        figure = figure.crop(figure.getbbox())
+        height = strip.height - 2 * MARGIN
+        figure = figure.resize((figure.width * height // figure.height, height))
+        strip.paste(figure, (round((place + 0.5) * width / len(POSES) - figure.width / 2), MARGIN))
+    return strip
+
+
+def walk_panels(folder: Path, width: int) -> Panels:
+    def made(method: str) -> Path:
+        kind, options = privkit.Kind.SILHOUETTES, {"gait": {"method": method}}
+        output = folder / method
+        return saved(
+            privkit.protect(WALK, output, kind=kind, others="gait", options=options, seed=0)
+        )
+
+    walks = {
+        "A walk": WALK,
+        "gait protect: reshaped a little": made("diffusion"),
+        "gait release: another body walks": made("reenact"),
     }
+    return {caption: poses_of(walk, width) for caption, walk in walks.items()}
 
 
-def photo_panels(output: Path) -> Panels:
-    published(privkit.protect(PHOTO, output, others="cloak", seed=0))
-    detector, panels = privkit.load_backends().get(privkit.DETECTOR), {}
-    for name, path in (("Source", PHOTO), ("Cloaked", output)):
-        picture = Image.open(path).convert("RGB")
-        finds = detector.detect(np.asarray(picture), detector.threshold)
-        best = max(finds, key=lambda find: find.score, default=None)
-        if best:
-            ImageDraw.Draw(picture).rectangle(best.box, outline=YELLOW, width=5)
-        seen = f"a person, at {best.score:.2f}" if best else "nobody"
-        panels[f"{name}: DETR finds {seen}"] = picture.resize((HEIGHT, HEIGHT))
-    return panels
-
-
-def lay_out(groups: dict[str, Panels]) -> Image.Image:
-    widths = [sum(panel.width + GAP for panel in each.values()) for each in groups.values()]
-    sheet = Image.new("RGB", (sum(widths) + BETWEEN + 3 * GAP, HEIGHT + 2 * BAND), "white")
-    draw, left = ImageDraw.Draw(sheet), 2 * GAP
-    for title, panels in groups.items():
-        draw.text((left, BAND / 2), title, INK, ImageFont.load_default(28), "lm")
-        for caption, panel in panels.items():
-            sheet.paste(panel, (left, BAND))
-            below = left + panel.width / 2, HEIGHT + 1.5 * BAND
-            draw.text(below, caption, QUIET, ImageFont.load_default(21), "mm")
+def lay_out(rows: list[Panels], width: int) -> Image.Image:
+    heights = [next(iter(row.values())).height + BAND for row in rows]
+    sheet = Image.new("RGB", (width + 2 * MARGIN, sum(heights) + MARGIN), "white")
+    draw, top = ImageDraw.Draw(sheet), MARGIN
+    for row, height in zip(rows, heights, strict=True):
+        left = MARGIN
+        for caption, panel in row.items():
+            sheet.paste(panel, (left, top))
+            below = left + panel.width / 2, top + height - BAND / 2
+            draw.text(below, caption, INK, ImageFont.load_default(21), "mm")
             left += panel.width + GAP
-        left += BETWEEN
+        top += height
     return sheet
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        groups = {
-            "privkit gait protect": walk_panels(Path(folder, "walk")),
-            "privkit body remove --mode adversarial": photo_panels(Path(folder, "cloaked.jpg")),
-        }
-    lay_out(groups).save(ROOT / "docs/showcase.jpg", quality=80, subsampling=0, optimize=True)
+    with tempfile.TemporaryDirectory() as name:
+        photos = photo_panels(Path(name))
+        whole = len(photos) * (SIDE + GAP) - GAP
+        panels = [photos, walk_panels(Path(name), (whole - 2 * GAP) // 3)]
+        picture = lay_out(panels, whole)
+    picture.save(ROOT / "docs/showcase.jpg", quality=82, subsampling=0, optimize=True)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import privkit
+from privkit._cli.api_reference import api_reference
 from privkit._cli.reference import commands, reference
 from privkit._plugins.registry import registry
 from privkit.testing import FAKE_BACKEND
@@ -36,6 +38,12 @@ def test_the_readme_leads_to_every_page():
 
 def test_the_command_reference_is_current():
     assert page("reference.md") == reference(), "Run 'make docs'."
+
+
+def test_the_api_reference_is_current_and_whole():
+    assert page("api.md") == api_reference(), "Run 'make docs'."
+    for name in (*privkit.__all__, *privkit.testing.__all__):
+        assert re.search(rf"^### {name}\n\n`", page("api.md"), re.M), name
 
 
 def test_the_command_reference_has_every_option_of_every_command():
