@@ -26,9 +26,9 @@ from ._cli.shared_options import sequence_command as sequence_command
 from ._cli.summary import show_report as show_report
 from ._cli.terminal import progress_display as progress_display
 from ._media.read_clip import read_clip as read_clip
-from ._media.scratch import temporary_file as temporary_file
 from ._media.sequences.find_sequences import find_sequences as find_sequences
 from ._media.sequences.read_sequence import read_sequence as read_sequence
+from ._media.temporary_file import temporary_file as temporary_file
 from ._models.choose_device import choose_device as choose_device
 from ._models.load_pretrained import load_pretrained as load_pretrained
 from ._models.onnx_network import OnnxNetwork as OnnxNetwork

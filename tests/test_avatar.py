@@ -123,7 +123,7 @@ def test_legs_behind_a_desk_are_not_drawn():
 )
 def test_a_pose_that_cannot_be_trusted_gives_a_cover_and_the_verdict_counts_it(pose, reason):
     after, result = stand_in(scene(BOX), pose)
-    assert result.verdict.startswith("1 of 1 got a cover and not a stand-in: person 1.")
+    assert result.verdict.startswith("Person 1 got 'redact' in place of 'avatar': ")
     assert reason in result.people[0].notes[0]
     assert (after[40:80, 70:80] == 0x60).all()
 

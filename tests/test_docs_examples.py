@@ -37,7 +37,7 @@ ONLY_PARSED = {
     r"manifold build bodies|bodies\.manifold": "needs SigLIP or CLIP",
     r"\.(pt|safetensors)\b|PRIVKIT_MODELS=": "needs the user's own weights",
     r"models (pull|check)": "downloads or loads published weights",
-    r"gait (extract videos/|release|protect walks/ -o reshaped)": "needs a cohort, which test_gait_release.py makes",
+    r"gait (extract videos/|release)": "needs a cohort, which test_gait_release.py makes",
     r"gait train": "trains for minutes",
     r"--sign-with": "needs a certificate, which test_labels.py makes",
     r"--scheduler": "needs a cluster",

@@ -91,7 +91,9 @@ def test_a_deleted_find_is_left_alone_and_reported(planned, number):
     """Deleting the last line leaves a comma behind."""
     result = apply(delete(planned, number))
     assert choices(result) == {3 - number: "redact"}
-    assert f"Person {number} (score 1.00) was deleted" in result.notices[0]
+    assert [(each.kind, each.spots[0].person) for each in result.concerns] == [
+        ("dismissed", number)
+    ]
     scene = read("photo.png")
     theirs = person_pixels(scene, TWO_PEOPLE[number - 1])
     assert np.array_equal(read("out.png")[theirs], scene[theirs])
@@ -232,8 +234,8 @@ def test_previews_inside_the_input_folder_are_no_inputs(cli, photo):
 
 def test_deleting_every_line_is_not_taken_for_an_empty_photo(planned):
     result = apply(delete(delete(planned, 1), 2))
-    assert (result.exit_code, len(result.notices)) == (4, 2)
-    assert "deleted from the plan" in result.verdict
+    assert (result.exit_code, len(result.concerns[0].spots)) == (4, 2)
+    assert "marked as not a person" in result.verdict
 
 
 def test_a_changed_box_keeps_its_bag(photo):

@@ -168,7 +168,7 @@ def test_a_face_that_shows_for_one_frame_of_a_pan_is_hidden(station):
     assert (redact(np.stack(frames))[7][face.slices] == 0x60).all()
 
 
-@pytest.mark.parametrize("degrees", ["mirrored", 25, 180])
+@pytest.mark.parametrize("degrees", ["mirrored", 25, 50, 180])
 def test_the_audit_knows_a_face_that_was_only_turned(degrees):
     original, box = Image.open(SAMPLE), SAMPLE_FACE.box.grown(20)
     middle = ((box.left + box.right) / 2, (box.top + box.bottom) / 2)
@@ -184,8 +184,10 @@ def test_the_audit_knows_a_face_that_was_only_turned(degrees):
 
 def test_the_audit_passes_a_new_face_and_warns_of_a_blur():
     privkit.protect(SAMPLE, "new.png", others="face", seed=0, offline=True)
-    assert privkit.audit(SAMPLE, "new.png", others="face", offline=True).exit_code == 0
-    for style, is_blur in (("blur", True), ("solid", False)):
+    (new,) = privkit.audit(SAMPLE, "new.png", others="face", offline=True).results
+    assert new.exit_code == 0
+    assert not any("re-identified" in each for each in new.notices)
+    for style, is_blur in (("blur", True), ("pixelate", True), ("solid", False)):
         options = {"others": "redact-face", "options": {"redact-face": {"style": style}}}
         privkit.protect(SAMPLE, "out.png", offline=True, **options)
         (result,) = privkit.audit(SAMPLE, "out.png", offline=True, **options).results

@@ -179,8 +179,8 @@ def test_someone_too_small_is_redacted_and_the_others_go_on_to_face():
     _, result = swap(scene, spy, generates=True, options={"min_size": 64}, audit=True)
     assert (result.status, len(spy.orders)) == (Status.PUBLISHED, 1)
     large, small = (" ".join(person.notes) for person in result.people)
-    assert "from swap to face" in large
-    assert "from swap to redact: under 64 pixels" in small
+    assert "'face' as well as 'swap'" in large
+    assert "'redact' in place of 'swap': under 64 pixels" in small
 
 
 def test_a_pose_that_is_not_found_is_reported():

@@ -120,10 +120,10 @@ def test_a_download_that_fails_is_the_last_to_be_tried(cli, photo, tmp_path, mon
 
 def test_without_the_extra_nothing_is_fetched(run):
     with (
-        patch("privkit_swap.catalogue.find_spec", return_value=None),
+        patch("privkit._models.packages.find_spec", return_value=None),
         patch("privkit._models.store.Store.fetch") as fetch,
     ):
-        assert_refused(run(), "controlnet-aux, peft", "extra 'paper'", "privkit body redact")
+        assert_refused(run(), "controlnet-aux, peft", "'.[paper]'", "privkit body redact")
     assert not fetch.called
 
 

@@ -59,7 +59,7 @@ def test_a_deleted_track_is_left_as_it_is(plan):
     del plan["inputs"][0]["people"][0]
     result = apply(plan)
     assert all(shown(pixels[:, 140:]) > 1000 for pixels in read("out.mp4"))
-    assert "Person 1 (score 1.00) was deleted" in result.notices[0]
+    assert [(each.kind, each.spots[0].person) for each in result.concerns] == [("dismissed", 1)]
 
 
 @pytest.mark.parametrize(

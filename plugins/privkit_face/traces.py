@@ -1,5 +1,6 @@
 """How much of a face's fine detail is still in place."""
 
+from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
@@ -16,7 +17,8 @@ _BAND = (0.6, 1.5)
 _PART_RADIUS = 10
 _INNER_FACE = np.s_[40:100, 28:84]
 _RIM = 4
-_TURNS, _ZOOMS = (-8, -4, 0, 4, 8), (0.9, 0.95, 1, 1.05, 1.1)
+_EVERY_TURN = range(0, 360, 4)
+_TURNS, _ZOOMS = range(-20, 21, 4), (0.9, 0.95, 1, 1.05, 1.1)
 _ROUNDING = 1e-3
 _UNCHANGED_LEVELS = 2
 # A video's encoding moves untouched pixels this far.
@@ -57,20 +59,29 @@ def detail_left(
 
 
 def detail_turned(original: Pixels, saved: Pixels, face: Face, finder: FaceFinder) -> float:
-    """The same for a face that was mirrored, turned or resized: any that is found near there."""
+    """The same for a face that was mirrored, turned or resized: in its place, or found nearby."""
     if not face.landmarks:
         return 0
     around = face.box.grown(max(face.box.width, face.box.height))
     near = np.ascontiguousarray(saved[around.intersection(Box(0, 0, *saved.shape[1::-1])).slices])
-    inner, most = _band(arcface_crop(original, face))[_INNER_FACE], 0.0
-    for found in (each for each in finder.find_faces(near) if each.landmarks):
-        crop = _band(arcface_crop(near, found))
-        # Landmarks are a little off, so it is also sought at a few turns and sizes.
-        for degrees, zoom in product(_TURNS, _ZOOMS):
-            matrix = cv2.getRotationMatrix2D((ARCFACE_SIDE / 2,) * 2, degrees, zoom)
-            turned = cv2.warpAffine(crop, matrix, crop.shape)
-            for view in (turned, cv2.flip(turned, 1)):
-                most = max(most, float(cv2.matchTemplate(view, inner, cv2.TM_CCORR_NORMED).max()))
+    inner = _band(arcface_crop(original, face))[_INNER_FACE]
+    in_place = _best_match(inner, arcface_crop(saved, face), product(_EVERY_TURN, [1]))
+    # Landmarks are off on a tilted face, so it is sought at a few turns and sizes.
+    nearby = (
+        _best_match(inner, arcface_crop(near, found), product(_TURNS, _ZOOMS))
+        for found in finder.find_faces(near)
+        if found.landmarks
+    )
+    return max([in_place, *nearby])
+
+
+def _best_match(inner: Floats, crop: Pixels, poses: Iterable[tuple[int, float]]) -> float:
+    band, most = _band(crop), 0.0
+    for degrees, zoom in poses:
+        matrix = cv2.getRotationMatrix2D((ARCFACE_SIDE / 2,) * 2, degrees, zoom)
+        turned = cv2.warpAffine(band, matrix, band.shape)
+        for view in (turned, cv2.flip(turned, 1)):
+            most = max(most, float(cv2.matchTemplate(view, inner, cv2.TM_CCORR_NORMED).max()))
     return most
 
 

@@ -7,8 +7,9 @@ from privkit._people.scene import Scene
 from privkit._types.clip import Clip, Pixels
 from privkit._types.geometry import Mask
 
-_CELLS = 6
-_SAME_LAYOUT = 0.8
+_CELLS = 4
+_SAME_LAYOUT = 0.7
+_SOFTER = 0.5
 _FLAT_LEVELS = 3
 
 
@@ -22,7 +23,9 @@ def blur_notices(scene: Scene, saved: Clip) -> list[str]:
         number
         for before, after in zip(scene.clip, saved, strict=True)
         for number, (index, seen) in largest.items()
-        if index == before.index and _keeps_layout(before.pixels, after.pixels, seen.region)
+        if index == before.index
+        and _keeps_layout(before.pixels, after.pixels, seen.region)
+        and _detail(after.pixels, seen.region) < _SOFTER * _detail(before.pixels, seen.region)
     )
     if not blurred:
         return []
@@ -46,3 +49,9 @@ def _keeps_layout(original: Pixels, saved: Pixels, region: Mask) -> bool:
     if filled.sum() < _CELLS or min(before.std(), after.std()) < _FLAT_LEVELS:
         return False
     return bool(np.corrcoef(before, after)[0, 1] > _SAME_LAYOUT)
+
+
+def _detail(pixels: Pixels, region: Mask) -> float:
+    """A new face keeps the light too, but is sharp. The median passes over a mosaic's edges."""
+    bends = np.abs(np.diff(pixels[region.box.slices].mean(axis=2), 2))
+    return float(np.median(bends[region.pixels[:, 1:-1]]))

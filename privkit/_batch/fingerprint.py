@@ -66,11 +66,10 @@ class Fingerprints:
         given = [*choices.numbered.values(), *choices.like.values(), *choices.planned.values()]
         for page in planned.further_pages if planned else ():
             given += self._choices.with_plan(page).planned.values()
-        protectors = choices.protectors(*given, *[choices.others] * with_default)
         parts = (
             self._consent,
             choices.others if with_default else None,
-            [(each.name, each.options.model_dump_json()) for each in protectors],
+            choices.options(*given, *[choices.others] * with_default),
             planned and planned.model_dump_json(exclude={"file"}),
         )
         return hashlib.sha256(ascii(parts).encode()).digest()

@@ -64,7 +64,7 @@ def _state(method: Readiness) -> str:
 def _machine(faults: list[str]) -> Iterator[list[str]]:
     from importlib.metadata import packages_distributions, version
 
-    from privkit._media.scratch import temporary_file, temporary_folder
+    from privkit._media.temporary_file import temporary_file, temporary_folder
     from privkit._models import folders
     from privkit._models.choose_device import choose_device
     from privkit._models.threads import cores

@@ -118,6 +118,11 @@ class Choices:
     def protectors(self, *choices: Choice) -> list[Protector]:
         return [self.protector(name) for name in sorted(set().union(*choices))]
 
+    def options(self, *choices: Choice) -> dict[str, str]:
+        """Each protector's, as JSON."""
+        names = sorted(set().union(*choices))
+        return {name: self._protectors.options(name).model_dump_json() for name in names}
+
     def assign(self, numbers: Sequence[int]) -> dict[int, Choice]:
         if absent := sorted(set(self.numbered).union(self.seeds, *self.same) - set(numbers)):
             raise UsageError(f"There is no person {absent[0]}. {_valid_numbers(numbers)}.")

@@ -8,7 +8,7 @@ from privkit._plugins.registry import registry
 from privkit._types.backend import Backends
 from privkit._types.clip import Kind
 from privkit._types.errors import UsageError, blamed_on, unknown
-from privkit._types.protector import Protector
+from privkit._types.protector import Options, Protector
 from privkit._types.settings import Settings
 
 
@@ -27,14 +27,21 @@ class Protectors:
 
     def __getitem__(self, name: str) -> Protector:
         if name not in self._built:
-            protector = self._extra.get(name) or registry().protectors[name]
-            preset = protector.paper_options if self._settings.preset == "paper" else {}
-            given = self._settings.options.get(name, {})
-            values = {**preset, **{key.replace("-", "_"): value for key, value in given.items()}}
-            options = _validate(protector, values)
+            options = self.options(name)
             with blamed_on(f"Protector '{name}'"):
-                self._keep(name, protector(options))
+                self._keep(name, self._class_of(name)(options))
         return self._built[name]
+
+    def options(self, name: str) -> Options:
+        """As they were given, without building the protector."""
+        protector = self._class_of(name)
+        preset = protector.paper_options if self._settings.preset == "paper" else {}
+        given = self._settings.options.get(name, {})
+        values = {**preset, **{key.replace("-", "_"): value for key, value in given.items()}}
+        return _validate(protector, values)
+
+    def _class_of(self, name: str) -> type[Protector]:
+        return self._extra.get(name) or registry().protectors[name]
 
     def for_input(self, kind: Kind) -> "Protectors":
         """Those that were built to check the request go to the first input, and to no other."""
@@ -66,7 +73,7 @@ def require_kind(protector: Protector, kind: Kind) -> None:
         )
 
 
-def _validate(protector: type[Protector], values: Mapping[str, object]) -> object:
+def _validate(protector: type[Protector], values: Mapping[str, object]) -> Options:
     for key in values:
         if key not in protector.Options.model_fields:
             raise unknown(f"{protector.name} option", key, protector.Options.model_fields)

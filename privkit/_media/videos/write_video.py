@@ -16,7 +16,8 @@ from PIL import Image
 
 from privkit._media.labels.labels import NO_LABELS, Labels
 from privkit._media.medium import Saved
-from privkit._media.scratch import Scratch, no_room
+from privkit._media.scratch import Scratch
+from privkit._media.temporary_file import no_room
 from privkit._media.videos.container import Opener, opened
 from privkit._media.videos.formats import VideoFormat
 from privkit._media.videos.read_video import EXACT_CONVERSION, Video, decode_video
