@@ -8,7 +8,6 @@ from torch.nn import functional
 
 from privkit_gait.method.fidelity import Fidelity
 from privkit_gait.method.problem import Problem, straight_through
-from privkit_gait.method.resemblance import Resemblance
 from privkit_gait.method.reshaping import Reshaping
 from privkit_gait.method.tidy import despeckled, steadied
 from privkit_gait.options import IOU_OF_STRENGTH
@@ -27,8 +26,7 @@ def clean_latent(problem: Problem) -> Floats:
     """Each step looks at one window, so its cost does not depend on the stretch's length."""
     options, windows = problem.options, _windows(len(problem.source))
     goal = IOU_OF_STRENGTH[options.strength]
-    reshaping, fidelity = Reshaping(problem, windows), Fidelity(problem.source, goal)
-    resemblance = Resemblance(problem)
+    reshaping, fidelity = Reshaping(problem, windows), Fidelity(problem.source, options.strength)
     biases = [_bias(problem, window) for window in windows]
     optimizer = torch.optim.AdamW(reshaping.parameters(), betas=(0.8, 0.99))
     # Only the ratio of the weights counts here, since the IoU sets how far the walk may move.
@@ -44,7 +42,6 @@ def clean_latent(problem: Problem) -> Floats:
         ]
         optimizer.zero_grad()
         identity = problem.identity_loss(embeddings) * balance
-        identity = identity + resemblance.loss(frames, windows[number])
         kept = fidelity.loss(frames, windows[number]) + problem.held_loss(frames, windows[number])
         (identity + kept).backward()
         optimizer.step()

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from privkit_gait.options import IOU_OF_STRENGTH
 from privkit_gait.silhouettes.alignment import Masks
 from privkit_gait.silhouettes.measures import centres, leg_spreads, trunk_lean
 
@@ -16,12 +17,14 @@ _LEAN_WEIGHT = 0.03
 _SPREAD_WEIGHT = 0.05
 _CENTRE_WEIGHT = 0.1
 _STATURE_WEIGHT = 0.1
-_HEAD_WEIGHT = 3.0
+# Only a large change shrinks the head. In a smaller one, holding it costs privacy.
+_HEAD_WEIGHT = {"low": 0.0, "medium": 0.0, "high": 3.0}
 _HEAD_ROWS = 9
 
 
 class Fidelity:
-    def __init__(self, source: Tensor, goal: float) -> None:
+    def __init__(self, source: Tensor, strength: str) -> None:
+        goal, self._head_weight = IOU_OF_STRENGTH[strength], _HEAD_WEIGHT[strength]
         self._source, self._goal, self._iou = source, goal, goal
         self._overspent = 0.0
         fine = np.stack([_fine_parts(mask) for mask in source.numpy() > 0.5])
@@ -38,7 +41,8 @@ class Fidelity:
         self._overspent = min(2, max(-1, self._overspent + 5 * shortfall))
         weight = _SHAPE_WEIGHT * math.exp(min(3, self._overspent + 50 * shortfall))
         changed = ((frames - source) * self._costs[window]).sum() / source.sum().clamp(min=1)
-        return weight * changed + _drift(frames, source)
+        head = frames[:, :_HEAD_ROWS].sum() / source[:, :_HEAD_ROWS].sum().clamp(min=1) - 1
+        return weight * changed + _drift(frames, source) + self._head_weight * head**2
 
 
 def _drift(frames: Tensor, source: Tensor) -> Tensor:
@@ -48,10 +52,8 @@ def _drift(frames: Tensor, source: Tensor) -> Tensor:
     centre = (centres(frames) - centres(source)).mean() ** 2
     kept, wanted = (each[:, [0, -1]].sum(dim=2).clamp(max=3) for each in (frames, source))
     stature = (wanted - kept).relu().mean()
-    head = frames[:, :_HEAD_ROWS].sum() / source[:, :_HEAD_ROWS].sum().clamp(min=1) - 1
     return (
-        _HEAD_WEIGHT * head**2
-        + _LEAN_WEIGHT * lean
+        _LEAN_WEIGHT * lean
         + _SPREAD_WEIGHT * spread
         + _CENTRE_WEIGHT * centre
         + _STATURE_WEIGHT * stature

@@ -32,8 +32,6 @@ class Problem:
     coverage: Floats
     """The source on its canvas, with shape (frames, 64, width)."""
     target: Tensor
-    imitates: bool = False
-    """True if the output should pass for the target, which nobody needs of a synthetic walker."""
     foil: Tensor | None = None
     """Another walker. From this one to the target is the direction to scatter in."""
     scatter: float = 0

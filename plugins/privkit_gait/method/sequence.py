@@ -85,7 +85,6 @@ def _change(canvases: Floats, task: Task, options: GaitOptions, target: Target) 
         problem = Problem(
             coverage=stretch,
             target=walk,
-            imitates=bool(options.target) and not task.attempt,
             foil=foils[0] if foils else None,
             scatter=options.scattering(task.attempt),
             push=options.push(task.attempt),
