@@ -13,6 +13,7 @@ import privkit
 
 ROOT = Path(__file__).parents[1]
 WALK, PHOTO = ROOT / "examples/walk", ROOT / "privkit/sample.jpg"
+PORTRAIT = (30, 0, 460, 430)
 POSES = (14, 20, 26)
 SIDE, GAP, BAND, MARGIN = 300, 10, 40, 16
 INK, YELLOW = "#1b2330", "#ffd200"
@@ -36,11 +37,14 @@ def with_detections(path: Path) -> Image.Image:
 
 
 def photo_panels(folder: Path) -> Panels:
+    photo = folder / "portrait.png"
+    Image.open(PHOTO).crop(PORTRAIT).save(photo)
+
     def made(choice: str) -> Path:
-        return saved(privkit.protect(PHOTO, folder / f"{choice}.png", others=choice, seed=0))
+        return saved(privkit.protect(photo, folder / f"{choice}.png", others=choice, seed=0))
 
     panels = {
-        "A detector finds a person": with_detections(PHOTO),
+        "A detector finds a person": with_detections(photo),
         "Cloaked: it finds nobody": with_detections(made("cloak")),
         "face redact": Image.open(made("redact-face")),
         "body redact": Image.open(made("redact")),
