@@ -137,6 +137,33 @@ def kills() -> None:
     print(f"Other files left: {stray + len(_digests(temporary))}. Inputs changed: {changed}.")
 
 
+def losses() -> None:
+    """Each output must still exist after a broken run: in its place, or among the earlier ones."""
+    album, rng = _album(8, sorted(faces.folder("wider").glob("*.jpg"))), np.random.default_rng(0)
+    output, earlier = _emptied("losses"), _emptied("losses.earlier")
+
+    def start(*flags: str) -> subprocess.Popen[bytes]:
+        command = _command("face", "redact", album, "-o", output, "--offline", *flags)
+        return subprocess.Popen(command, stderr=subprocess.DEVNULL)
+
+    began = time.perf_counter()
+    start().wait()
+    seconds, names = time.perf_counter() - began, _digests(output).keys()
+    styles, rows = cycle(("--style=blur", "--style=pixelate", "--style=solid")), []
+    for way, sign in {"Failed": None, "Stopped": signal.SIGINT, "Killed": signal.SIGKILL}.items():
+        broken = lost = 0
+        while broken < _KILLS:
+            # The failing run asks for a model whose licence is not accepted.
+            process = start(next(styles), *([] if sign else ["--use=face-finder=scrfd"]))
+            if sign:
+                time.sleep(rng.uniform(0, seconds))
+                process.send_signal(sign)
+            broken += process.wait() != 0
+            lost += len(names - _digests(output).keys() - _digests(earlier).keys())
+        rows.append([way, str(broken), str(lost)])
+    print_table([["Runs", "Count", "Outputs lost"], *rows])
+
+
 def scale() -> None:
     sources, rows = sorted(faces.folder("wider").glob("*.jpg"))[:50], []
     for count in (100, 1000):
@@ -171,7 +198,7 @@ def workers() -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[], None]] = {
-        f.__name__: f for f in (metadata, kills, scale, workers)
+        f.__name__: f for f in (metadata, kills, losses, scale, workers)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
