@@ -181,7 +181,7 @@ def test_another_inputs_output_is_replaced_only_by_force(photo, album):
     (result,) = protect("empty.png", "out.png", force=True).results
     assert (result.exit_code, "out.png is still there" in result.notices[-1]) == (4, True)
     (result,) = protect("album/trip/b.bmp", "out.png").results
-    assert (result.exit_code, "output of another input" in result.verdict) == (1, True)
+    assert (result.exit_code, "made from another input" in result.verdict) == (1, True)
     (result,) = protect("album/trip/b.bmp", "out.png", force=True).results
     assert "Replaced out.png, which was not made from this input." in result.notices
 

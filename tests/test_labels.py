@@ -17,7 +17,7 @@ from PIL import Image
 import privkit
 from privkit._media.labels.fields import ALTERED, CAPTION, CREDITS, SOURCE_TYPE
 from privkit._media.labels.reading import values_in
-from privkit._media.labels.xmp import packet_of, properties_in
+from privkit._media.labels.xmp import holds_only, packet_of, properties_in
 from privkit.testing import draw_people
 from tests import videos
 from tests.helpers import TWO_PEOPLE, USE, files, protect
@@ -168,3 +168,12 @@ def test_a_bad_key_stops_the_run_before_any_work(credited, text):
 @given(st.lists(st.text(st.characters(categories="LNPS"), min_size=1), min_size=1, max_size=3))
 def test_any_text_stays_text(names):
     assert properties_in(packet_of({CREATOR: names})) == {CREATOR.xmp: names}
+
+
+def test_a_nested_record_is_neither_read_nor_allowed():
+    nested = b"""<m:Pantry xmlns:m="http://ns.adobe.com/xap/1.0/mm/"><rdf:Bag><rdf:li>
+    <rdf:Description ps:Credit="Jane Doe"/></rdf:li></rdf:Bag></m:Pantry></rdf:Description>"""
+    assert properties_in(XMP.replace(b"</rdf:Description>", nested))[CREDIT.xmp] == ["Wire & Co"]
+    packet, names = packet_of(KEPT), {each.xmp for each in ALL}
+    assert holds_only(packet, names)
+    assert not holds_only(packet.replace(b"<rdf:li>", b'<rdf:li dc:source="x">'), names)

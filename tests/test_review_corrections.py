@@ -202,10 +202,12 @@ def test_a_choice_without_its_models_is_marked_and_refused(photo):
 
 def test_a_stopped_run_says_where_the_earlier_file_is_and_it_left_the_folder():
     held, _ = held_protector()
-    with installed(held), reviewing(rig.album(1), output="out") as page:
-        page.protect()
+    with installed(held), reviewing(rig.album(2), output="out") as page:
+        page.protect(0)
+        page.protect(1)
         before = rig.tree("out")
-        page.choose(1, "held")
+        page.choose(1, "held", 0)
+        page.choose(1, "held", 1)
         page.post("protect")
         rig.wait_for(lambda: (page.state()["activity"] or {}).get("text") == "Holding", 10)
         page.post("stop")
@@ -258,3 +260,55 @@ def test_another_method_than_was_chosen_is_amber_with_its_reason():
     assert (result.exit_code, result.colour) == (0, "amber")
     assert result.verdict.startswith("Person 1 got 'redact-face' in place of 'face': ")
     assert result.verdict.endswith("1 face found and treated.")
+
+
+def bare(box):
+    return (read(OUTPUT) != COVER).any(axis=2)[Box(*box).slices].mean()
+
+
+def test_joined_numbers_with_a_face_each_have_both_covered():
+    faces = (20, 28, 40, 50), (70, 28, 90, 50)
+    scene = draw_people([(10, 20, 50, 110), (60, 20, 100, 110)])
+    Image.fromarray(draw_face(draw_face(scene, faces[0], 1), faces[1], 1)).save("photo.png")
+    assert protect("photo.png", people={1: "redact-face"}, same=[(1, 2)]).exit_code == 0
+    assert [bare(Box(*each).grown(-2)) for each in faces] == [0, 0]
+
+
+def test_giving_a_hidden_person_to_a_kept_one_is_amber(photo):
+    with reviewing(photo) as page:
+        page.edit("place", box=[70, 5, 135, 70])
+        page.choose(3, "keep")
+        page.edit("front", number=3, of=[2])
+        assert "Person 2 may partly show" in page.protect()["result"]["verdict"]
+        page.edit("drop", number=3)
+        page.choose(1, "keep")
+        assert page.protect()["result"]["colour"] == "green"
+        page.edit("paint", number=1, adds=True, points=[[40, 60], [110, 70]], radius=22)
+        assert "Person 2 may partly show" in page.protect()["result"]["verdict"]
+
+
+@pytest.mark.parametrize("choice", ["redact", "redact-face", "redact-head"])
+def test_adding_to_a_drawn_box_uncovers_nothing_and_taking_from_it_is_amber(photo, choice):
+    with reviewing(photo) as page:
+        page.edit("place", box=[55, 30, 85, 90])
+        page.choose(3, choice)
+        page.edit("paint", number=3, adds=True, points=[[70, 30]], radius=3)
+        assert page.protect()["result"]["colour"] == "green"
+        assert bare((58, 33, 82, 87)) == 0
+        page.edit("paint", number=3, adds=False, points=[[55, 40], [85, 40]], radius=12)
+        assert page.protect()["result"]["colour"] == "amber"
+
+
+def test_a_box_made_smaller_is_amber_though_it_is_outlined_anew(photo):
+    plan = privkit.find_people(photo, use=USE)
+    plan.inputs[0].people[0].box, plan.inputs[0].people[0].outline = (10, 45, 50, 110), True
+    assert protect(photo, plan=plan).results[0].concerns[0].kind == "uncovered"
+
+
+def test_a_thing_alone_does_not_pass_for_a_found_person():
+    Image.fromarray(draw_people([])).save("photo.png")
+    with reviewing("photo.png") as page:
+        page.edit("place", box=[55, 30, 85, 50])
+        page.edit("thing", number=1, is_thing=True)
+        assert page.protect()["result"]["status"] == "nobody-found"
+        assert page.protect(allow_empty=True)["result"]["status"] == "published"

@@ -156,3 +156,33 @@ def test_a_second_run_on_the_same_outputs_is_refused_and_one_on_others_is_not():
 
     assert protect(album(2), "out", on_result=meanwhile).exit_code == 0
     assert seen == [0, 0]
+
+
+def test_a_single_outdated_output_leaves_a_folder_that_may_be_public(photo):
+    protect(photo, "public/p.png", others="keep")
+    (result,) = protect(photo, "public/p.png", others="idle").results
+    place = Path(result.notices[-1].removeprefix("The earlier output is now at ")[:-1])
+    assert (tree("public"), place.exists()) == ({}, True)
+
+
+def test_the_users_own_folder_of_that_name_is_not_emptied():
+    protect(album(1), "out.earlier")
+    before = tree("out.earlier")
+    for others in ("redact", "noise"):
+        protect("album", "out", others=others)
+        assert before.items() <= tree("out.earlier").items()
+
+
+def test_videos_that_begin_on_black_are_told_apart():
+    for backdrop, code in ((0, 0), (1, 1)):
+        frames = [videos.scene({1: 20 + at}, backdrop) for at in range(6)]
+        videos.write("clip.mp4", [frames[0] * 0, *frames])
+        assert protect("clip.mp4", "out/").exit_code == code
+
+
+def test_an_input_that_was_emptied_gets_its_own_error_and_keeps_its_output():
+    protect(card("card", 0), "out")
+    before = tree("out")
+    Path("card/IMG_1.png").write_bytes(b"")
+    (result,) = protect("card", "out").results
+    assert ("empty" in result.verdict, tree("out")) == (True, before)

@@ -55,7 +55,11 @@ class MarkThing(_Edit):
     is_thing: bool
 
     def apply(self, draft: Draft) -> None:
-        draft.change(self.number, thing=self.is_thing, choice="redact" * self.is_thing)
+        _set_apart(self.number, draft)
+        line = draft[self.number]
+        # The default may be to keep people, and a thing is there to be hidden.
+        choice = line.choice if line.choice and draft.is_hidden(line) else "redact" * self.is_thing
+        draft.change(self.number, thing=self.is_thing, choice=choice)
 
 
 class Drop(_Edit):

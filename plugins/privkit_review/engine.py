@@ -23,7 +23,7 @@ from privkit import (
 class Job:
     inputs: Sequence[Path]
     output: str | None
-    source: Path
+    sources: Sequence[Path]
     plan: Plan
 
 
@@ -54,11 +54,11 @@ class Engine:
         return found.inputs[0]
 
     def protect(self, job: Job, *, allow_empty: bool, **keywords: Any) -> list[Result]:
-        """As one file of the whole command, so that it is treated as `privkit apply` would."""
+        """As some files of the whole command, so that they are treated as `privkit apply` would."""
         return privkit.protect(
             job.inputs,
             job.output,
-            only=[job.source],
+            only=job.sources,
             plan=job.plan,
             options=self.options,
             allow_empty=self.allow_empty or allow_empty,

@@ -82,10 +82,10 @@ def _sum_up(review: Review) -> Report:
             results.append(replace(item.outcome.result, resumed=False))
         else:
             left[str(item.source)] = "not protected with its latest choices"
-            outdated += [item.output] if item.published else []
+            outdated += [item.output] if item.output.exists() else []
     show_report(Report(privkit_version=version("privkit"), results=results))
     for path in outdated:
-        _say(f"Warning: {path} was made before your last changes, and does not have them.")
+        _say(f"Warning: {path} is from before, and may not have your latest choices.")
     if left:
         _say(f"Not protected yet: {len(left)} of {len(review.items)}.")
     if review.plan_file.path.exists():

@@ -4,13 +4,21 @@ import io
 import os
 import traceback
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from privkit import ModelError, PrivkitError, Progress, Result, Status, UsageError, file_digest
+from privkit import (
+    ModelError,
+    Plan,
+    PrivkitError,
+    Progress,
+    Result,
+    Status,
+    UsageError,
+    file_digest,
+)
 from privkit_review.engine import Engine
 from privkit_review.entries import has_other_version, known_entry, with_entry, with_failure
 from privkit_review.previews import Preview, as_small_photo
@@ -29,6 +37,7 @@ class Worker:
     def __init__(self, review: Review, engine: Engine) -> None:
         self._review = review
         self._engine = engine
+        self._cleared: dict[Item, Order | None] = {}
 
     def run(self) -> None:
         while not self._review.is_over:
@@ -46,6 +55,8 @@ class Worker:
         if (preview := shown.preview) and not (preview.done.is_set() or shown.order):
             self._make(preview, shown)
             return True
+        if self._make_way():
+            return True
         for item in review.items:
             if order := item.order:
                 review.look_again(item)
@@ -59,6 +70,33 @@ class Worker:
                 self._search(item)
                 return True
         return False
+
+    def _make_way(self) -> bool:
+        """For all that is ordered at once, so that Stop leaves no file with outdated choices."""
+        review = self._review
+        due = [e for e in review.items if e.order and e.order is not self._cleared.get(e)]
+        self._cleared |= {each: each.order for each in due}
+        if len(due := [each for each in due if each.output.exists()]) < 2:
+            return False
+        for item in due:
+            review.look_again(item)
+            if not review.entry(item):
+                self._search(item)
+        entries = {e.source: entry for e in due if e.order and (entry := review.entry(e))}
+        # Whatever goes wrong here, each file's own run says it.
+        with suppress(PrivkitError, OSError):
+            plan = Plan(others=review.plan_file.plan.others, inputs=[*entries.values()])
+            self._engine.protect(
+                review.job_for([*entries], plan),
+                allow_empty=False,
+                set_aside_only=True,
+                on_set_aside=self._note_set_aside,
+            )
+        return True
+
+    def _note_set_aside(self, source: Path, place: Path) -> None:
+        for item in (each for each in self._review.items if each.source == source):
+            item.set_aside = place
 
     def _search(self, item: Item) -> None:
         review = self._review
@@ -96,7 +134,7 @@ class Worker:
         # Whatever is wrong with the plan, Protect says it.
         with suppress(PrivkitError):
             plan = review.plan_for(item)
-            if plan and (result := self._engine.finished(review.job_for(item.source, plan))):
+            if plan and (result := self._engine.finished(review.job_for([item.source], plan))):
                 item.outcome = Outcome(result, plan, stamp_of(item.output))
 
     def _make(self, preview: Preview, item: Item) -> None:
@@ -124,10 +162,10 @@ class Worker:
             review.plan_file.refresh()
             plan = review.plan_for(item) or plan
             (result,) = self._engine.protect(
-                review.job_for(item.source, plan),
+                review.job_for([item.source], plan),
                 allow_empty=order.allow_empty,
                 progress=progress,
-                on_set_aside=partial(setattr, item, "set_aside"),
+                on_set_aside=self._note_set_aside,
             )
         except Exception as error:
             status = Status.REFUSED if isinstance(error, UsageError) else Status.FAILED

@@ -71,11 +71,12 @@ def protect(
     redo: bool = False,
     only: Collection[StrPath] | None = None,
     finished_only: bool = False,
+    set_aside_only: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
     progress: Progress = no_progress,
     on_result: Callable[[Result], None] | None = None,
-    on_set_aside: Callable[[Path], None] | None = None,
+    on_set_aside: Callable[[Path, Path], None] | None = None,
 ) -> Report:
     """Protect photos, videos or silhouette sequences, or folders of them, as the commands do.
 
@@ -85,7 +86,8 @@ def protect(
     With `jobs` above 1, a script must call this under `if __name__ == "__main__"`.
 
     `only` picks some of the files that `inputs` stand for. With `finished_only` nothing is done,
-    and the report holds the results that earlier calls left.
+    and the report holds the results that earlier calls left. With `set_aside_only`, outputs with
+    outdated choices are moved out of their folder, and nothing is made.
     """
     settings = Settings(
         others=others,
@@ -156,13 +158,16 @@ def protect(
         force=force,
         redo=redo,
         on_result=on_result or (lambda result: None),
-        on_set_aside=on_set_aside or (lambda place: None),
+        on_set_aside=on_set_aside or (lambda source, place: None),
     )
     run = Run(batch, pipeline, executors, run_progress)
     if finished_only:
         return Report(privkit_version=version("privkit"), results=run.finished(), skipped=skipped)
     written = [*(each.output for each in destinations), *filter(None, (report_path, preview_path))]
     with claiming(written):
+        if set_aside_only:
+            run.set_aside_outdated()
+            return Report(privkit_version=version("privkit"), results=[], skipped=skipped)
         results = run.results()
         account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
         if only is None and ((output and len(paths) > 1) or any(map(Path.is_dir, paths))):

@@ -1,6 +1,6 @@
 """Giving outputs their names and taking them away. Only the process that the user started does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from privkit._audit.lining_up import at_one_size, confirm_same_scene
@@ -34,8 +34,8 @@ class Outputs:
         for each in self._places(destination):
             if not self._force and self._is_anothers(each):
                 raise PrivkitError(
-                    f"{each.output} holds the output of another input. Choose another name or "
-                    "folder, or add --force to replace it."
+                    f"{each.output} was made from {self._what_else(each)}, and stays as it is. "
+                    "Choose another name or folder, or add --force to replace it."
                 )
         if self._gives_walks(destination):
             return
@@ -62,13 +62,14 @@ class Outputs:
             self._discard_waiting(destination)
         return set_aside(destination, for_good=not can_be_remade)
 
-    def commit(self, made: JobResult) -> list[str]:
+    def commit(self, made: JobResult, is_current: Callable[[Path], bool]) -> list[str]:
         """Enters the file in the result. The notices are about this run, not about the file."""
         source, destination, result = made.source, made.destination, made.result
         output, failed = destination.output, destination.failed_output
         is_own = self._kinship(output, destination) == Kinship.SAME_CONTENT
         if result.status in (Status.FAILED, Status.REFUSED):
-            return [f"The earlier output {output} has the same choices, and stays."] * is_own
+            which = "the same" if is_own and is_current(output) else "the earlier"
+            return [f"The earlier output {output} is still there, with {which} choices."] * is_own
         if self._kinship(failed, destination) in (Kinship.SAME_CONTENT, Kinship.SAME_PLACE):
             withdraw(failed)
         if made.staged and result.status == Status.PUBLISHED:
@@ -99,6 +100,13 @@ class Outputs:
             return not _show_one_scene(destination.source, destination.output)
         return found == Kinship.OTHER_INPUT
 
+    def _what_else(self, destination: Destination) -> str:
+        if self._kinship(destination.output, destination) == Kinship.OTHER_INPUT:
+            return "another input"
+        # If the input cannot be read, that is the error to give.
+        next(clips_in(destination.source))
+        return "a picture of this name that shows another scene, or is cropped otherwise"
+
     def _kinship(self, path: Path, destination: Destination) -> Kinship:
         return kinship(path, destination.source, self._digests.of)
 
@@ -110,9 +118,11 @@ class Outputs:
 
 
 def _show_one_scene(source: Path, output: Path) -> bool:
+    """By the first frame that can tell, since many videos begin on black."""
     try:
-        first, second = (next(iter(next(clips_in(each)))).pixels for each in (source, output))
-        confirm_same_scene(*at_one_size(first, second), people=[])
+        for first, second in zip(next(clips_in(source)), next(clips_in(output)), strict=False):
+            if confirm_same_scene(*at_one_size(first.pixels, second.pixels), people=[]):
+                break
     except PrivkitError:
         return False
     return True

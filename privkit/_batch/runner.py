@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from privkit._batch.executors import Executors
@@ -35,7 +36,7 @@ class Batch:
     force: bool
     redo: bool
     on_result: Callable[[Result], None]
-    on_set_aside: Callable[[Path], None]
+    on_set_aside: Callable[[Path, Path], None]
 
 
 class Run:
@@ -82,6 +83,12 @@ class Run:
         self._left_to_do()
         records = filter(self._journal.is_finished, self._records.values())
         return [each.result for record in records for each in record.entries]
+
+    def set_aside_outdated(self) -> None:
+        if (jobs := self._left_to_do()) and self._can_start(jobs):
+            for job in jobs:
+                for each in self._outdated(job):
+                    self._set_aside(each)
 
     def _left_to_do(self) -> list[Job]:
         batch, journal, left = self._batch, self._journal, []
@@ -202,7 +209,7 @@ class Run:
         source, entries, results = job.destination.source, [], []
         for made in all_made:
             try:
-                notices = self._outputs.commit(made)
+                notices = self._outputs.commit(made, partial(self._journal.has_todays_choices, job))
             except Exception as error:
                 made, notices = failure(error, made.destination), []
             result = replace(made.result, input=str(source))
@@ -232,7 +239,7 @@ class Run:
     def _set_aside(self, destination: Destination) -> None:
         place = self._outputs.set_aside(destination)
         self._aside[destination.source].append(place)
-        self._batch.on_set_aside(place)
+        self._batch.on_set_aside(destination.source, place)
 
     def _take_audit(self, job: Job, made: JobResult) -> None:
         source = job.destination.source

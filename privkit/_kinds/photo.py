@@ -63,7 +63,7 @@ class PhotoHandler(KindHandler):
         return numbered(finds[frame.index], frame, found.next_number)
 
     def from_entry(self, entry: PlannedInput, clip: Clip, context: Context) -> Found:
-        return photo_entries.from_entry(entry, clip, context.choices.planned)
+        return photo_entries.from_entry(entry, clip, context.choices)
 
     def outlined_exactly(self, scene: Scene, numbers: Set[int], context: Context) -> Scene:
         return outlined(scene, context)

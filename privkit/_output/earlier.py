@@ -6,18 +6,14 @@ from pathlib import Path
 
 from privkit._models import folders
 from privkit._output.digests import place_digest, stored_digest
-from privkit._output.paths import Destination, marked, real
+from privkit._output.paths import Destination, in_state_folder, marked, real
 from privkit._output.publish import followed, withdraw
-from privkit._output.receipts import copy_receipt
+from privkit._output.receipts import copy_receipt, write_state
 
 
 def waiting_places(destination: Destination) -> list[Path]:
     """Beside the output; or, where that cannot be written, as above a mounted folder, at home."""
-    name = place_digest(destination.output)[:8].hex()
-    return [
-        destination.earlier_output,
-        folders.state() / "earlier" / name / destination.output.name,
-    ]
+    return [destination.earlier_output, in_state_folder(destination.output)]
 
 
 def set_aside(destination: Destination, *, for_good: bool) -> Path:
@@ -37,15 +33,24 @@ def _move(output: Path, place: Path, *, for_good: bool) -> Path:
         return place
     place.parent.mkdir(parents=True, exist_ok=True)
     copy_receipt(output, place)
+    write_state(_ticket(place), b"")
     shutil.move(output, place)
     return place
 
 
 def discard(place: Path, destination: Destination) -> None:
     """With the folders that were made for it, once they are empty."""
+    if not _ticket(place).exists():
+        return
     withdraw(place)
+    _ticket(place).unlink()
     with suppress(OSError):
         for parent in real(place).parents:
             if real(destination.output).is_relative_to(parent):
                 return
             parent.rmdir()
+
+
+def _ticket(place: Path) -> Path:
+    """It tells a file that was set aside from one that the user saved under such a name."""
+    return folders.state() / "waiting-v1" / place_digest(place).hex()

@@ -10,6 +10,8 @@ from typing import Self, TypeAlias
 from privkit._media.photos.formats import ANIMATION_SUFFIXES, WRITTEN, output_suffix
 from privkit._media.sorts import has_media_suffix, has_pages, is_animation, is_media, is_video
 from privkit._media.videos.formats import VIDEO_WRITTEN
+from privkit._models import folders
+from privkit._output.digests import place_digest
 from privkit._output.receipts import is_ours
 from privkit._types.clip import Kind
 from privkit._types.dataset import Origin
@@ -35,7 +37,10 @@ class Destination:
 
     @classmethod
     def as_file(cls, source: Path, origin: Origin, output: Path) -> Self:
-        return cls(source, origin, output, marked(output, "failed"), marked(output, "earlier"))
+        """A folder without the original may be a public one, so nothing outdated waits there."""
+        is_private = real(output.parent) == real(source.parent)
+        earlier = marked(output, "earlier") if is_private else in_state_folder(output)
+        return cls(source, origin, output, marked(output, "failed"), earlier)
 
     @classmethod
     def in_folder(cls, source: Path, origin: Origin, root: Path, below: Path) -> Self:
@@ -220,6 +225,10 @@ def _for_file(source: Path, suffix: str, output: str | None) -> Destination:
 def _in_folder(source: Path, suffix: str, relative: Path, root: Path) -> Destination:
     converted = relative if suffix == source.suffix else Path(f"{relative}{suffix}")
     return Destination.in_folder(source, Origin(relative.as_posix()), root, converted)
+
+
+def in_state_folder(output: Path) -> Path:
+    return folders.state() / "earlier" / place_digest(output)[:8].hex() / output.name
 
 
 def marked(path: Path, mark: str) -> Path:

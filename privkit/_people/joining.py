@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from privkit._people.context import Context
 from privkit._people.grades import united
 from privkit._people.scene import Scene
+from privkit._types.clip import Clip
 from privkit._types.errors import UsageError
 from privkit._types.geometry import Box
-from privkit._types.person import BASES, Person, Sighting
+from privkit._types.person import BASES, Face, Person, Sighting
 
 # A stray find or two at a track's end is no reason to refuse.
 _APART_FRAMES = 3
+_SAME_FACE_FROM = 0.8
 
 
 def joined(scene: Scene, context: Context) -> Scene:
@@ -32,7 +34,7 @@ def joined(scene: Scene, context: Context) -> Scene:
         return merged
 
     people = {number: person for number, person in scene.people.items() if number not in gone}
-    people |= {min(group): _as_one(scene.numbered(group), len(scene.clip)) for group in groups}
+    people |= {min(group): _as_one(scene.numbered(group), scene.clip) for group in groups}
     pairs = {(heads.get(first, first), heads.get(last, last)) for first, last in scene.in_front}
     notes = {min(group): [f"Also numbered {_listed(sorted(group)[1:])}."] for group in groups}
     return replace(
@@ -48,7 +50,7 @@ def joined(scene: Scene, context: Context) -> Scene:
     )
 
 
-def _as_one(parts: Sequence[Person], frames: int) -> Person:
+def _as_one(parts: Sequence[Person], clip: Clip) -> Person:
     sightings, apart = {}, 0
     for index in sorted({at for part in parts for at in part.sightings}):
         present = [part.sightings[index] for part in parts if index in part.sightings]
@@ -56,8 +58,8 @@ def _as_one(parts: Sequence[Person], frames: int) -> Person:
         # Where they are seen, a guess at where else they might be is needless.
         present = [seen for seen in present if seen.basis != "assumed" or basis == "assumed"]
         apart += not _hang_together([seen.box for seen in present if seen.basis == "found"])
-        sightings[index] = replace(reduce(_merged, present), basis=basis)
-    if apart >= min(frames, _APART_FRAMES):
+        sightings[index] = replace(reduce(partial(_merged, clip.box), present), basis=basis)
+    if apart >= min(len(clip), _APART_FRAMES):
         raise UsageError(
             f"The numbers {_listed([part.number for part in parts])} cannot be one person: they "
             "are seen in different places at once. Give them the same choice instead."
@@ -73,16 +75,29 @@ def _hang_together(boxes: Sequence[Box]) -> bool:
     )
 
 
-def _merged(first: Sighting, second: Sighting) -> Sighting:
+def _merged(bounds: Box, first: Sighting, second: Sighting) -> Sighting:
+    face = _one_face(first.face, second.face, bounds)
+    box = first.box.union(second.box)
     larger = max(first, second, key=lambda seen: seen.box.area)
     return Sighting(
-        first.box.union(second.box),
+        box.union(face.box) if face and face.is_drawn else box,
         max(first.score, second.score),
         united([first.region, second.region]) if first.mask or second.mask else None,
-        first.face or second.face,
+        face,
         first.carried + second.carried,
         landmarks=larger.landmarks,
     )
+
+
+def _one_face(first: Face | None, second: Face | None, bounds: Box) -> Face | None:
+    """Two faces, as with a reflection, become a box around both, which face methods cover whole."""
+    if not (first and second):
+        return first or second
+    smaller, larger = sorted((first, second), key=lambda face: face.box.area)
+    if smaller.box.share_inside(larger.box) >= _SAME_FACE_FROM:
+        return larger
+    one, other = (f.box.grown(0 if f.is_drawn else f.box.width // 4) for f in (first, second))
+    return Face(one.union(other).intersection(bounds), is_drawn=True)
 
 
 def _listed(numbers: Sequence[int]) -> str:

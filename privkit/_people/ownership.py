@@ -30,6 +30,7 @@ from privkit._types.person import Person, Sighting
 _SCRAPS_BELOW = 0.3
 # How far an outline's edge may be off, as a share of the person's size.
 _RIM = 0.03
+_MUCH = 0.05
 
 Pixelwise = NDArray[np.bool_]
 
@@ -72,6 +73,28 @@ def kept_pixels(scene: Scene, index: int) -> Pixelwise:
             is_cut = left.sum() < own.sum() and not isinstance(kept.mask, PaintedMask)
             shown.append(Mask(kept.mask.box, without_crumbs(left) if is_cut else left))
     return union_within(shown, scene.clip.box)
+
+
+def given_to_the_kept(scene: Scene, index: int) -> dict[int, Box]:
+    """Where a plan's paint or "in front" shows much of what was found to be someone hidden."""
+    corrected = {first for first, _ in scene.in_front}
+    givers = [
+        kept
+        for kept in _claims(scene, scene.kept, index)
+        if kept.number in corrected or isinstance(kept.mask, PaintedMask)
+    ]
+    near = [each for each in _claims(scene, scene.hidden, index) if _meeting(each, givers)]
+    if not near:
+        return {}
+    shown, places = Mask(scene.clip.box, kept_pixels(scene, index)), {}
+    for each in (each for each in near if each.seen.basis != "assumed"):
+        faces = [each.seen.head] if each.seen.face else []
+        for part in (best_guess(each.mask) or each.mask, *faces):
+            theirs = union_within((kept.mask for kept in givers), part.box)
+            lost = part.pixels & theirs & shown.within(part.box)
+            if lost.sum() > _MUCH * part.area:
+                places[each.number] = extent_of(lost).moved(part.box.left, part.box.top)
+    return places
 
 
 def visible_part(scene: Scene, number: int, index: int) -> Mask | None:

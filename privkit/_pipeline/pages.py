@@ -87,6 +87,7 @@ def _joined(results: Sequence[Result]) -> Result:
             "If there really is nobody, add --allow-empty."
         )
         return replace(joined, status=Status.NOBODY_FOUND, verdict=verdict)
-    found, kept = len(joined.people), sum(not person.treated_by for person in joined.people)
+    people = [each for each in joined.people if not each.is_thing]
+    found, kept = len(people), sum(not person.treated_by for person in people)
     verdict = f"{len(results)} pages, {found} found: {found - kept} treated, {kept} kept."
     return with_verdict(joined, verdict + " Not audited." * (not joined.audited))

@@ -1,9 +1,8 @@
 """Between a plan's entry for a photo and the people in it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from privkit._people.choices import Choice
+from privkit._people.choices import Choices
 from privkit._people.grades import extent_of
 from privkit._people.numbering import usable_mask
 from privkit._people.scene import Found, FoundBy
@@ -21,7 +20,7 @@ def to_entry(blank: PlannedInput, found: Found) -> PlannedInput:
     return blank.model_copy(update={"people": people, "found": finds})
 
 
-def from_entry(entry: PlannedInput, clip: Clip, choices: Mapping[int, Choice]) -> Found:
+def from_entry(entry: PlannedInput, clip: Clip, choices: Choices) -> Found:
     found, finds = Found(clip=clip), {find.number: find for find in entry.found}
     uncovered: dict[int, Box] = {}
     for number, line in entry.numbered().items():
@@ -31,13 +30,17 @@ def from_entry(entry: PlannedInput, clip: Clip, choices: Mapping[int, Choice]) -
             sighting = replace(sighting, mask=_painted(number, line) or sighting.mask)
         else:
             carried = tuple(Box(*each) for each in find.carried) if find else ()
-            sighting = drawn_box(number, line, is_kept=not choices[number])
-            sighting = replace(sighting, carried=carried)
+            choice = choices.planned[number]
+            sighting = replace(drawn_box(number, line, is_kept=not choice), carried=carried)
+            if choice and line.mask and not (line.outline or choices.need_bodies([choice])):
+                sighting = _all_face(sighting)
             found_by = FoundBy.PLAN
         found = found.with_people([Person(number, {0: sighting})], found_by)
-        if find and sighting.mask and (line.mask or found_by == FoundBy.PLAN):
-            was = _as_sighting(find, clip.box).region
-            if (lost := extent_of(was.without(sighting.mask).pixels)).area:
+        if line.mask or found_by == FoundBy.PLAN:
+            was = (
+                _as_sighting(find, clip.box).region if find else Mask.filled(Box.around(*line.box))
+            )
+            if (lost := extent_of(was.without(sighting.region).pixels)).area:
                 uncovered[number] = lost.moved(was.box.left, was.box.top)
     dismissed = [Person(n, {0: _as_sighting(find, clip.box)}) for n, find in finds.items()]
     return replace(found, dismissed=dismissed, uncovered=uncovered)
@@ -48,8 +51,13 @@ def drawn_box(number: int, line: PlannedPerson, *, is_kept: bool) -> Sighting:
     box = Box.around(*line.box)
     if (mask := _painted(number, line)) or is_kept or line.outline:
         return Sighting(box, mask=mask)
-    # As its own face, so that a face method covers all of it too.
-    return Sighting(box, mask=Mask.filled(box), face=Face(box, is_drawn=True))
+    return _all_face(Sighting(box, mask=Mask.filled(box)))
+
+
+def _all_face(seen: Sighting) -> Sighting:
+    """So that a face method covers all of it too."""
+    box = seen.box.union(seen.region.box)
+    return replace(seen, box=box, face=Face(box, is_drawn=True))
 
 
 def _painted(number: int, line: PlannedPerson) -> PaintedMask | None:

@@ -3,12 +3,15 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from privkit._audit.findings import stretches
 from privkit._people.context import Context
+from privkit._people.ownership import given_to_the_kept
 from privkit._people.scene import Scene
 from privkit._protect.treatment import Replacement, Treatment
 from privkit._report.verdict import when
+from privkit._types.geometry import Box
 from privkit._types.person import Person, finds_of
 from privkit._types.report import KEPT_FACE, CheckRecord, Concern, Spot
 
@@ -19,6 +22,7 @@ def concerns_of(treated: Treatment, lost: Sequence[CheckRecord], context: Contex
     return [
         *_kept_but_covered(lost, scene, context),
         *_uncovered(scene),
+        *_shown_as_kept(scene, context),
         *dismissals(scene, context),
         *_other_methods(treated, context),
         *(Concern(kind="warning", what=text) for text in dict.fromkeys(treated.warnings)),
@@ -60,6 +64,21 @@ def _uncovered(scene: Scene) -> Iterator[Concern]:
     parts = sorted(scene.uncovered.items())
     if spots := [Spot(person=n, box=list(box)) for n, box in parts if scene.choices[n]]:
         what = "had part of their outline taken away in the plan, so that part may show."
+        yield Concern(kind="uncovered", what=what, spots=spots)
+
+
+def _shown_as_kept(scene: Scene, context: Context) -> Iterator[Concern]:
+    places: dict[int, dict[int, Box]] = defaultdict(dict)
+    for index in range(len(scene.clip)) if context.planned else ():
+        for number, box in given_to_the_kept(scene, index).items():
+            places[number][index] = box
+    for number, boxes in sorted(places.items()):
+        spot = spot_of(scene.people[number], scene, context, min(boxes))
+        what = (
+            f"may partly show{_times(boxes, scene, context)}, because the plan gives some of "
+            "their outline to someone who is kept."
+        )
+        spots = [replace(spot, box=[int(edge) for edge in boxes[min(boxes)]])]
         yield Concern(kind="uncovered", what=what, spots=spots)
 
 

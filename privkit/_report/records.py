@@ -32,7 +32,7 @@ def result_of(
     checks = [_check(finding, scene, context) for finding in findings or []]
     failed = any(check.required and not check.passed for check in checks)
     notices = sorted(context.backends.notices | context.judges.notices)
-    if not (scene.people or context.settings.allow_empty or failed):
+    if not (scene.people.keys() - scene.things or context.settings.allow_empty or failed):
         return Result(
             status=Status.NOBODY_FOUND,
             verdict=verdict.nobody_found(scene),

@@ -10,7 +10,7 @@ from PIL import Image
 from privkit._media.labels import manifest
 from privkit._media.labels.fields import ALTERED, CAPTION, CREDITS, SOURCE_TYPE, Field, Values
 from privkit._media.labels.reading import values_in
-from privkit._media.labels.xmp import packet_of, properties_in
+from privkit._media.labels.xmp import holds_only, packet_of
 from privkit._media.scratch import Scratch
 from privkit._types.clip import Kind
 from privkit._types.errors import PrivkitError, UsageError
@@ -54,9 +54,13 @@ class Labels:
         if CREDITS[0] in self.allowed and self.values.keys().isdisjoint(CREDITS):
             notices.append("It has no creator, copyright or credit to keep.")
         if CAPTION in self.values:
-            notices.append("The caption was kept. Read it, as it may name people or the place.")
+            notices.append(
+                "The caption was kept. Read it, as it may name people, a place or a camera."
+            )
         elif CAPTION in self.allowed:
             notices.append("It has no caption to keep.")
+        if any("\ufffd" in text for texts in self.values.values() for text in texts):
+            notices.append("Some letters of the kept text are lost, as it was not saved as UTF-8.")
         return tuple(notices)
 
     def require_format(self, name: str) -> None:
@@ -80,8 +84,7 @@ class Labels:
     ) -> tuple[str, ...]:
         """What a file holds beyond the list."""
         excused, extras = {each.video_tag for each in self.allowed}, []
-        properties = properties_in(xmp) if xmp and self.allowed else None
-        if properties is not None and properties.keys() <= {each.xmp for each in self.allowed}:
+        if xmp and self.allowed and holds_only(xmp, {each.xmp for each in self.allowed}):
             excused.update(_XMP_BLOCKS)
         if self.may_be_signed and manifest.has_manifest(file):
             excused.update(manifest.BLOCKS)

@@ -38,7 +38,7 @@ def values_in(source: Path, fields: Sequence[Field]) -> Values:
 
 def _texts(image: Image.Image, field: Field) -> Iterator[list[str]]:
     """The newest standard first."""
-    yield (properties_in(image.info.get("xmp") or b"") or {}).get(field.xmp, [])
+    yield properties_in(image.info.get("xmp") or b"").get(field.xmp, [])
     records = IptcImagePlugin.getiptcinfo(image) or {}  # type: ignore[arg-type]
     encoding = "utf-8" if records.get(_IIM_CHARACTERS) == _IIM_UTF8 else "cp1252"
     stored = records.get((2, field.iim or 0)) or []

@@ -7,6 +7,7 @@ from privkit._media.labels.fields import DC, IPTC, PHOTOSHOP, Values
 
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_STRUCTURE = (f"{{{_RDF}}}", "{adobe:ns:meta/}", _LANGUAGE)
 _WRAPPER = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>{}<?xpacket end="r"?>'
 _PREFIXES = {"x": "adobe:ns:meta/", "rdf": _RDF, "dc": DC, "photoshop": PHOTOSHOP}
 
@@ -14,20 +15,34 @@ for _prefix, _address in {**_PREFIXES, "Iptc4xmpExt": IPTC}.items():
     ElementTree.register_namespace(_prefix, _address)
 
 
-def properties_in(packet: bytes) -> dict[str, list[str]] | None:
-    """Each with its texts, the default language first. None if the packet is damaged."""
-    try:
-        root = ElementTree.fromstring(packet.strip(b"\0 \r\n"))
-    except ElementTree.ParseError:
-        return None
+def properties_in(packet: bytes) -> dict[str, list[str]]:
+    """Each with its texts, the default language first. A nested record is another file's."""
+    root = _parsed(packet)
     found: dict[str, list[str]] = {}
-    for description in root.iter(f"{{{_RDF}}}Description"):
+    records = [] if root is None else [*root.iter(f"{{{_RDF}}}RDF")][:1]
+    for description in (each for record in records for each in record):
         found |= {name: [text] for name, text in description.items() if _RDF not in name}
         for each in description:
             items = list(each.iter(f"{{{_RDF}}}li")) or [each]
             items.sort(key=lambda item: item.get(_LANGUAGE, "x-default") != "x-default")
             found[each.tag] = [item.text or "" for item in items]
     return found
+
+
+def holds_only(packet: bytes, names: set[str]) -> bool:
+    """At any depth, and each only once. False for a damaged packet."""
+    if (root := _parsed(packet)) is None:
+        return False
+    found = [name for each in root.iter() for name in (each.tag, *each.keys())]
+    own = [name for name in found if not name.startswith(_STRUCTURE)]
+    return len(own) == len(names.intersection(own))
+
+
+def _parsed(packet: bytes) -> Element | None:
+    try:
+        return ElementTree.fromstring(packet.strip(b"\0 \r\n"))
+    except ElementTree.ParseError:
+        return None
 
 
 def packet_of(values: Values) -> bytes:
