@@ -135,6 +135,12 @@ def test_a_stand_in_carries_on_through_a_moment_without_a_pose():
     assert min(coloured(frame[20:]).sum() for frame in after) > 300
 
 
+def test_a_pose_in_one_frame_does_not_make_a_figure_for_the_whole_clip():
+    video = np.stack([scene(BOX.moved(step, 0)) for step in range(12)])
+    after, result = stand_in(video, lambda box: standing(box) if box.left == 60 else None)
+    assert (result.colour, coloured(after[:, 20:]).sum()) == ("amber", 0)
+
+
 def test_a_pose_model_that_cannot_be_loaded_stops_the_run_before_any_work(photo, cli, monkeypatch):
     monkeypatch.setenv("PRIVKIT_MODELS", "nowhere")
     run = cli("body", "swap", photo, "--mode", "avatar", "--offline")

@@ -10,6 +10,7 @@ import sys
 from importlib import import_module
 from itertools import dropwhile
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -133,10 +134,16 @@ def test_the_commands_run(block, cli, portraits):
 @pytest.mark.parametrize(
     "page", dict.fromkeys(b.page for b in BLOCKS if b.language == "python"), ids=lambda p: p.name
 )
-def test_the_python_runs(page):
-    names = {"__name__": "__main__"}
+def test_the_python_runs(page, monkeypatch):
+    names, saved = {"__name__": "__main__"}, ModuleType("saved")
+    for module in re.findall(r"Save it as `(\w+)\.py`", page.read_text()):
+        monkeypatch.setitem(sys.modules, module, saved)
     for block in (each for each in BLOCKS if each.page == page and each.language == "python"):
         doc_examples.make_inputs_of_program(block.text)
+        if "privkit.testing" in block.text:
+            # A test is a file of its own, so it has to import all that it uses.
+            vars(saved).update(names)
+            names = {"__name__": "__main__"}
         exec(compile("\n" * block.line + block.text, page, "exec"), names)
         for name in [name for name in names if name.startswith("test_")]:
             names.pop(name)()

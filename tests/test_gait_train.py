@@ -39,7 +39,10 @@ def test_models_trained_on_a_users_tree_are_used(cli, monkeypatch):
     assert [card.data for card in cards] == ["the user's own sequences"] * 6
     monkeypatch.setenv("PRIVKIT_MODELS", "mine")
     _, result = protect_walk(walk(frames=4), options=QUICK, audit=False)
-    assert "The files of model 'gait-prior' are not the published ones." in result.notices
+    assert (
+        "Your files of model 'gait-prior' are not its maker's own, so results may differ."
+        in result.notices
+    )
 
 
 def test_an_interrupted_run_ends_as_a_whole_one_does(monkeypatch):

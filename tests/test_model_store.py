@@ -107,7 +107,9 @@ def test_the_users_folder_comes_first_and_other_weights_are_reported(
     (user_folder / inside / "w.bin").write_bytes(b"fine-tuned")
     with installed(toy_backend(model_at(server))):
         (result,) = protect(photo, use={"finder": "toy"}).results
-    assert result.notices == ["The files of model 'toy' are not the published ones."]
+    assert result.notices == [
+        "Your files of model 'toy' are not its maker's own, so results may differ."
+    ]
     assert (user_folder / inside / "w.bin").exists()
     assert server.requests == []
 

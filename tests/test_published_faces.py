@@ -308,7 +308,10 @@ def test_face_remove_swaps_restores_and_audits(cli, face_models, data):
     assert {"inswapper", "gfpgan"} <= {each.name for each in result.backends if each.made_output}
     (recognition,) = (check for check in result.checks if check.check == "unrecognized")
     assert (recognition.backend, recognition.limit, recognition.passed) == ("sface", 0.363, True)
-    assert "The files of model 'inswapper' are not the published ones." in result.notices
+    assert (
+        "Your files of model 'inswapper' are not its maker's own, so results may differ."
+        in result.notices
+    )
 
     saved = read("out.png")
     is_changed = (saved != PHOTO).any(axis=2)

@@ -63,9 +63,7 @@ def test_outdated_outputs_wait_beside_the_folder_until_they_are_replaced(caplog)
     stop_at_first("album", "out")
     del before["day 0/0.png"]
     assert (list(tree("out")), tree("out.earlier")) == (["day 0/0.png"], before)
-    assert (
-        f"3 earlier outputs are outdated, and were moved into {Path.cwd()}/out.earl" in caplog.text
-    )
+    assert f"3 earlier outputs are outdated, and wait in {Path.cwd()}/out.earl" in caplog.text
     protect("album", "out")
     assert (len(tree("out")), Path("out.earlier").exists()) == (3, False)
 

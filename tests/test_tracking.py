@@ -108,6 +108,13 @@ def test_people_who_look_unlike_keep_their_numbers_through_a_crossing():
 def test_the_user_hears_where_a_kept_person_was_lost():
     _, result = run(crossing(3), people={1: "keep"})
     assert any("Person 1 is kept until" in notice for notice in result.notices)
+    assert "cannot tell them from the others after" in result.verdict
+
+
+def test_a_kept_person_who_is_lost_just_before_the_end_is_named_too():
+    for end in range(14, 22, 2):
+        output, result = run(crossing(3)[:end], people={1: "keep"})
+        assert result.colour == "amber" or shown(output[-1]) > 1000
 
 
 def test_hiding_passes_to_whoever_a_hidden_person_may_have_become():

@@ -14,7 +14,7 @@ _REENACTED = (
 
 
 class Gait(Protector):
-    """Reshapes a walking silhouette so that gait recognizers take it for someone else."""
+    """Changes a walking silhouette so that gait recognizers take it for someone else's."""
 
     name = "gait"
     label = "Disguise my walk"

@@ -73,7 +73,7 @@ class RedactOptions(CoverOptions):
     margin: float | None = Field(default=None, ge=0, le=1)
     """How far to cover beyond the outline, as a share of the person's size, plus 3 pixels.
 
-    By default 0.005 for an outline that is painted or holds its model's doubts, and else 0.02.
+    By default it is 0.02, or 0.005 where the outline is painted or already has a safety rim.
     """
 
     @property

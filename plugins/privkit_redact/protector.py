@@ -6,7 +6,7 @@ from privkit import Frame, Kind, Protector, Stage, Task
 from privkit_redact.cover import Covers
 from privkit_redact.options import CoverOptions, RedactFaceOptions, RedactHeadOptions, RedactOptions
 
-_CONTEXT = "Setting, companions and anyone who was not found remain visible."
+_CONTEXT = "The setting, and anyone who was kept or not found, remain visible."
 _FACE_CONTEXT = "Hair, body, clothes, setting and any face that was not found remain visible."
 _HEAD_CONTEXT = (
     "Hair below the chin, a tall hat, body, clothes, setting and anyone whose face was not found "

@@ -280,9 +280,9 @@ class Run:
 
 def _moved(places: Sequence[Path]) -> str:
     if len(places) == 1:
-        return f"The earlier output is outdated, and was moved to {places[0]}."
+        return f"The earlier output is outdated. It waits at {places[0]} until it is replaced."
     folder = os.path.commonpath([place.absolute() for place in places])
-    return f"{len(places)} earlier outputs are outdated, and were moved into {folder}."
+    return f"{len(places)} earlier outputs are outdated, and wait in {folder} for now."
 
 
 def _can_be_opened(source: Path) -> bool:

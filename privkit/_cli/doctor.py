@@ -57,7 +57,7 @@ def _state(method: Readiness) -> str:
     fetched = [each for each in method.lacks if each.is_automatic]
     lacking = [each for each in method.lacks if not each.is_automatic]
     size = f", at least {method.download / 1e6:,.0f} MB" if method.download > 1e6 else ""
-    said = [f"Its first run downloads {names(fetched)}{size}."] if fetched else ["Ready."]
+    said = [f"Its next run tries to download {names(fetched)}{size}."] if fetched else ["Ready."]
     return " ".join(said + [f"It does better with {names(lacking)}."] * bool(lacking))
 
 
@@ -74,7 +74,7 @@ def _machine(faults: list[str]) -> Iterator[list[str]]:
     yield ["privkit", f"{version('privkit')}, on Python {platform.python_version()}, {system}"]
     try:
         device, precision = choose_device("auto")
-        yield ["Runs on", f"{device}, in {str(precision).removeprefix('torch.')}; {cores()} cores"]
+        yield ["Runs on", f"{device}, in {str(precision).removeprefix('torch.')}; cores: {cores()}"]
         import cv2  # noqa: F401
     except ImportError as error:
         faults.append(f"A library does not load ({describe(error)}).")

@@ -46,4 +46,4 @@ def _protector_rows() -> Iterator[list[str]]:
         yield [name, protectors.owners[name], summary]
         for option, field in protector.Options.model_fields.items():
             default = "" if field.is_required() else field.default
-            yield [f"  {option}={default}", "", field.description or ""]
+            yield [f"  {option}={default}", "", " ".join((field.description or "").split())]

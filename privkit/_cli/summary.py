@@ -50,6 +50,8 @@ class Summary:
                 say(f"  Note: {notice}")
             return
         is_good = not result.exit_code
+        if is_as_asked and not all(check.passed for check in result.checks):
+            headline += " Some checks gave a warning, so look at the result."
         if is_as_asked and self._quiet:
             return
         say(headline, _STYLES[result.colour])
@@ -65,7 +67,7 @@ class Summary:
         elif result.failed_output:
             say(f"  The failed output is at {result.failed_output}. Do not publish it.")
         elif result.status == Status.WITHHELD:
-            say("  Nothing was written. Choose another method, or look at it with --keep-failed.")
+            say("  Nothing was written. Add --keep-failed to look at it, and see docs/withheld.md.")
 
     def show_totals(self, report: Report) -> None:
         if report.unaccounted:

@@ -51,7 +51,7 @@ def _warnings(
         advice = (
             f"They probably go on as person {likely}. Keep that number too if it is them."
             if likely
-            else "If they show after that, they have another number there, and are hidden."
+            else "If they show after that, they are taken for someone else, and are hidden."
         )
         yield f"Person {number} is kept until {clock(times[last])}. {advice}"
     if scene.choices[number] and not choices.others and (first, last) != (0, len(times) - 1):

@@ -1,19 +1,24 @@
 """Every way in which a file that passed its checks is still not what was chosen."""
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from privkit._audit.findings import stretches
+from privkit._media.videos.formats import clock
 from privkit._people.context import Context
 from privkit._people.ownership import given_to_the_kept
 from privkit._people.scene import Scene
 from privkit._protect.treatment import Replacement, Treatment
 from privkit._report.verdict import when
 from privkit._types.geometry import Box
-from privkit._types.person import Person, finds_of
+from privkit._types.person import Person, finds_of, sightings_in
 from privkit._types.report import KEPT_FACE, CheckRecord, Concern, Spot
+
+_MOMENT_SECONDS = 0.5
+_NEAR_SHARE = 0.1
 
 
 def concerns_of(treated: Treatment, lost: Sequence[CheckRecord], context: Context) -> list[Concern]:
@@ -21,6 +26,7 @@ def concerns_of(treated: Treatment, lost: Sequence[CheckRecord], context: Contex
     scene = treated.scene
     return [
         *_kept_but_covered(lost, scene, context),
+        *_kept_but_lost(scene, context),
         *_uncovered(scene),
         *_shown_as_kept(scene, context),
         *dismissals(scene, context),
@@ -58,6 +64,26 @@ def _kept_but_covered(
         spot = spot_of(scene.people[number], scene, context, frame)
         what = f"was to be kept, but {', and '.join(parts)}."
         yield Concern(kind="kept-covered", what=what, spots=[spot])
+
+
+def _kept_but_lost(scene: Scene, context: Context) -> Iterator[Concern]:
+    """No check measures someone whom privkit has lost, and a neighbour's cover may lie on them."""
+    clip = scene.clip
+    moment = math.ceil(_MOMENT_SECONDS * clip.fps) if len(clip) > 1 else 0
+    for person in scene.kept:
+        finds = finds_of(person)
+        for index, step, word in ((min(finds), -1, "before"), (max(finds), 1, "after")):
+            box = finds[index].box
+            has_left = box.grown(box.width // 4).share_inside(clip.box) < 1
+            frames = range(index + step, index + step * (moment + 1), step)
+            near = (seen for at in frames for seen in sightings_in(scene.hidden, at))
+            if not has_left and any(box.share_inside(seen.box) > _NEAR_SHARE for seen in near):
+                what = (
+                    f"was to be kept, but privkit cannot tell them from the others {word} "
+                    f"{clock(clip.times[index])}, so they may be hidden then."
+                )
+                spots = [spot_of(person, scene, context, index)]
+                yield Concern(kind="kept-covered", what=what, spots=spots)
 
 
 def _uncovered(scene: Scene) -> Iterator[Concern]:

@@ -43,7 +43,7 @@ def result_of(
     notices += [*scene.notices, *treated.notices]
     notices += [_advice(each, scene) for each in findings or () if each.caused_by]
     notices += [
-        f"The files of model '{model.name}' are not the published ones."
+        f"Your files of model '{model.name}' are not its maker's own, so results may differ."
         for backend in backends
         for model in backend.models
         if model.published_weights is False

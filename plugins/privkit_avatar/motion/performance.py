@@ -1,7 +1,9 @@
 """Each person through the whole clip: a pose for every frame, or the reason for a cover."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,8 @@ from privkit_avatar.motion.timeline import stretches
 
 # In seconds: the longest doubt that a stand-in carries on through, and its shortest appearance.
 _BRIDGED, _SHORTEST = 1.0, 0.6
+_LEAST_READ = 0.3
+_ODD_RATIO = 1.3
 
 
 @dataclass(eq=False)
@@ -80,7 +84,7 @@ def _beside(number: int, index: int, task: Task) -> list[Sighting]:
 
 
 def _performance(person: Person, moments: dict[int, _Moment], clip: Clip) -> Performance:
-    result = Performance(person)
+    result, moments = Performance(person), _without_odd_sizes(person, moments, clip)
     for part in _drawn_stretches(moments, clip):
         frames = range(part.start, part.stop)
         boxes = [person.sightings[index].box for index in frames]
@@ -96,6 +100,21 @@ def _performance(person: Person, moments: dict[int, _Moment], clip: Clip) -> Per
     return result
 
 
+def _without_odd_sizes(
+    person: Person, moments: dict[int, _Moment], clip: Clip
+) -> dict[int, _Moment]:
+    """A box that takes in a neighbour for a moment would make the stand-in a giant."""
+    heights = {at: person.sightings[at].box.height for at, each in moments.items() if each.reading}
+    reach = math.ceil(_SHORTEST * clip.fps)
+
+    def is_odd(index: int) -> bool:
+        near = range(index - reach, index + reach + 1)
+        return heights[index] > _ODD_RATIO * median(heights[at] for at in near if at in heights)
+
+    odd = filter(is_odd, heights)
+    return moments | {at: replace(moments[at], reading=None, doubt=trust.UNREAD) for at in odd}
+
+
 def _drawn_stretches(moments: dict[int, _Moment], clip: Clip) -> list[slice]:
     """So that neither a stand-in nor a cover flashes up between the other."""
     present, read, doubted = np.zeros((3, len(clip)), bool)
@@ -105,8 +124,10 @@ def _drawn_stretches(moments: dict[int, _Moment], clip: Clip) -> list[slice]:
     for gap in stretches(present & ~read):
         drawn[gap] = doubted[gap].sum() <= _BRIDGED * clip.fps
     whole = stretches(present)
-    return [
-        part
-        for part in stretches(drawn)
-        if read[part].any() and (part in whole or read[part].sum() >= _SHORTEST * clip.fps)
-    ]
+
+    def is_enough(part: slice) -> bool:
+        # A thing that was taken for a person once must not become a figure for the whole clip.
+        is_mostly_read = part in whole and read[part].mean() >= _LEAST_READ
+        return bool(is_mostly_read or read[part].sum() >= _SHORTEST * clip.fps)
+
+    return list(filter(is_enough, stretches(drawn)))

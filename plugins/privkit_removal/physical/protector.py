@@ -19,7 +19,7 @@ from privkit import (
 from privkit_removal.physical.options import RemoveOptions
 
 _VIDEO_CAVEAT = (
-    "Reflections, long shadows, things that they moved, companions and anyone who was not found "
+    "Reflections, long shadows, things that they moved, and anyone who was kept or not found "
     "remain visible. The fill comes from other frames or is made up, and can show where somebody "
     "went. Detectors judged only some of the frames."
 )
@@ -37,7 +37,7 @@ class Remove(Protector):
     attempts = 3
     model_roles = (INPAINTER, DETECTOR, BODY_EMBEDDER)
     caveat = (
-        "Reflections, long shadows, setting, companions and anyone who was not found remain "
+        "Reflections, long shadows, the setting, and anyone who was kept or not found remain "
         "visible. The fill is made up, and can show that somebody stood there."
     )
     options: RemoveOptions

@@ -154,12 +154,15 @@ def _probed(opener: Opener, progress: Progress, *, as_played: bool, strict: bool
 
     def decode(start: int) -> Iterator[Frame]:
         with opened(opener) as container:
-            container.streams[index].codec_context.thread_type = "AUTO"
-            container.streams[index].codec_context.options = dict(DECODING)
-            converter = VideoReformatter()
-            for at, decoded in islice(enumerate(container.decode(index)), start, len(times)):
-                assert isinstance(decoded, av.VideoFrame)
-                yield Frame(upright.pixels(decoded, converter), at, times[at])
+            decoder, converter = container.streams[index].codec_context, VideoReformatter()
+            decoder.thread_type, decoder.options = "AUTO", dict(DECODING)
+            try:
+                for at, decoded in islice(enumerate(container.decode(index)), start, len(times)):
+                    assert isinstance(decoded, av.VideoFrame)
+                    yield Frame(upright.pixels(decoded, converter), at, times[at])
+            finally:
+                # Closing holds the GIL while it waits for FFmpeg's threads, which need it to log.
+                decoder.flush_buffers()
 
     frames = Passes(decode, len(times)).__iter__
     width, height = upright.size

@@ -41,8 +41,11 @@ def measurements(shares: Mapping[Place, float]) -> Iterator[Measurement]:
     for place, share in shares.items():
         if place.basis == "found":
             yield Measurement(
-                what="share of the person's pixels unchanged",
-                meaning="The person should not have been left in any frame.",
+                what="share of the place that looks as it did",
+                meaning=(
+                    "The person should not have been left in any frame. An outline holds some "
+                    "background too, which rightly stays as it was."
+                ),
                 value=share,
                 limit=_UNCHANGED_LIMIT,
                 person=place.person,

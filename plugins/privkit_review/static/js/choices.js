@@ -35,7 +35,7 @@ function during(person) {
   const range = (seconds) => [...new Set(seconds.map(clock))].join(" to ");
   if (person.isDrawn) return person.seconds ? `${range(person.seconds)}.` : "The whole video.";
   const [seen, all] = [range(person.seconds), range(ui.footage.span(person).map((frame) => times[frame]))];
-  const guessed = ` Also treated from ${all}, in case they are there: that is the faded part of the strip.`;
+  const guessed = ` Treated from ${all}, in case they are there unseen. That extra time is faded on the strip.`;
   return `Seen ${seen.includes(" ") ? "from" : "at"} ${seen}.${seen === all ? "" : guessed}`;
 }
 

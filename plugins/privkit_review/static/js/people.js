@@ -78,7 +78,7 @@ onChange((file) => {
   const marks = " A dashed box, faded in its strip, is a place that is treated in case someone is still there.";
   byId("cast").hidden = !isReady || (!isChoosing() && file.kind !== "video");
   byId("hint").hidden = !isChoosing();
-  setText(byId("hint"), `Anyone without an outline was missed. Drag a box around them, or press B.${file.kind === "video" ? marks : ""}`);
+  setText(byId("hint"), `Anyone without a number was missed. Drag a box around them, or press B.${file.kind === "video" ? marks : ""}`);
   if (hasChanged(list, file.index)) list.scrollTo(0, 0);
   list.className = file.kind === "video" ? "strips" : "cards";
   syncList(list, isReady ? file.people : [], {
