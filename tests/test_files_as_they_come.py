@@ -306,13 +306,12 @@ def test_a_temporary_folder_without_room_is_named(monkeypatch):
 _DROPPING_PASSES = """
 import av
 from pathlib import Path
-from privkit._media.videos.damage import captured_log
 from privkit._media.videos.read_video import read_video
 
 clip = read_video(Path("clip.mp4"), lambda text, done: None).clip
-with captured_log(av.logging.DEBUG):
-    for _ in range(40):
-        next(iter(clip))
+av.logging.set_level(av.logging.DEBUG)
+for _ in range(40):
+    next(iter(clip))
 """
 
 
