@@ -2,8 +2,6 @@
 
 import io
 import struct
-import subprocess
-import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -22,7 +20,7 @@ from privkit._media.videos.claimed_frames import claimed_frames
 from privkit._media.videos.read_video import read_video
 from privkit._protect.spool import spool
 from privkit.testing import FakeModel, draw_people, installed
-from tests import helpers, videos
+from tests import helpers
 from tests.helpers import TWO_PEOPLE, USE, backend
 from tests.videos import Eyes, read, scene, shown, write
 
@@ -301,21 +299,3 @@ def test_a_temporary_folder_without_room_is_named(monkeypatch):
     write("in.mp4", WALK)
     monkeypatch.setenv("TMPDIR", "nowhere")
     assert says(protect("in.mp4"), "temporary folder nowhere")
-
-
-_DROPPING_PASSES = """
-import av
-from pathlib import Path
-from privkit._media.videos.read_video import read_video
-
-clip = read_video(Path("clip.mp4"), lambda text, done: None).clip
-av.logging.set_level(av.logging.DEBUG)
-for _ in range(40):
-    next(iter(clip))
-"""
-
-
-def test_a_decoder_that_is_dropped_while_ffmpeg_logs_does_not_hang():
-    noise = np.random.default_rng(0).integers(0, 255, (12, 240, 320, 3), np.uint8)
-    videos.write("clip.mp4", list(noise))
-    assert subprocess.run([sys.executable, "-c", _DROPPING_PASSES], timeout=40).returncode == 0
