@@ -7,6 +7,7 @@ import pytest
 
 import privkit
 from privkit import Box
+from privkit_people import video_search
 from privkit_people.yolox import Yolox
 from tests.conftest import _folder_from
 
@@ -62,3 +63,14 @@ def test_it_loads_without_torch(yolox):
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_two_people_side_by_side_are_not_also_one_who_lies():
+    known = [privkit.Sighting(privkit.Box(left, 20, left + 230, 192)) for left in (5, 245)]
+
+    def look(pixels, side, threshold):
+        return [privkit.Sighting(privkit.Box(0, 0, *pixels.shape[1::-1]), 0.9)]
+
+    picture = np.zeros((192, 480, 3), np.uint8)
+    assert video_search.find_turned(look, picture, known) == []
+    assert video_search.find_turned(look, picture, known[:1])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from privkit import Box, Pixels, Sighting
+from privkit import Box, Mask, Pixels, Sighting, union_within
 
 Look = Callable[[Pixels, int, float], Sequence[Sighting]]
 """Takes a picture, the length to which its longer side is scaled, and a score threshold."""
@@ -45,7 +45,7 @@ def find_turned(look: Look, pixels: Pixels, known: Sequence[Sighting]) -> list[S
 
     def new(finds: Sequence[Sighting], turns: int) -> list[Sighting]:
         back = (_turned_back(each, turns, pixels) for each in finds)
-        return [each for each in back if not any(_is_known(each, old) for old in known)]
+        return [each for each in back if not _is_known(each, known)]
 
     side = max(_LEAST_SIDE, _side_for(pixels) // 2)
     glances = {n: new(look(_turned(pixels, n), side, _TURNED_HINT), n) for n in (1, 2, 3)}
@@ -60,8 +60,10 @@ def _side_for(pixels: Pixels) -> int:
     return int(np.clip(max(pixels.shape[:2]), _LEAST_SIDE, _MOST_SIDE))
 
 
-def _is_known(new: Sighting, old: Sighting) -> bool:
-    return new.box.share_inside(old.box) >= _KNOWN_SHARE
+def _is_known(new: Sighting, known: Sequence[Sighting]) -> bool:
+    """Two people side by side can look like one who lies."""
+    taken = union_within((Mask.filled(each.box) for each in known), new.box)
+    return bool(taken.sum() >= _KNOWN_SHARE * new.box.area)
 
 
 def _joined(first: Sequence[Sighting], second: Sequence[Sighting]) -> list[Sighting]:

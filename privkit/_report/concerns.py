@@ -68,22 +68,28 @@ def _kept_but_covered(
 
 def _kept_but_lost(scene: Scene, context: Context) -> Iterator[Concern]:
     """No check measures someone whom privkit has lost, and a neighbour's cover may lie on them."""
-    clip = scene.clip
-    moment = math.ceil(_MOMENT_SECONDS * clip.fps) if len(clip) > 1 else 0
-    for person in scene.kept:
+    earlier = {n for each in scene.hidden for n in scene.might_be.get(each.number, ())}
+    for person in scene.kept if len(scene.clip) > 1 else ():
         finds = finds_of(person)
+        may_go_on = person.number in earlier and max(finds) < len(scene.clip) - 1
         for index, step, word in ((min(finds), -1, "before"), (max(finds), 1, "after")):
-            box = finds[index].box
-            has_left = box.grown(box.width // 4).share_inside(clip.box) < 1
-            frames = range(index + step, index + step * (moment + 1), step)
-            near = (seen for at in frames for seen in sightings_in(scene.hidden, at))
-            if not has_left and any(box.share_inside(seen.box) > _NEAR_SHARE for seen in near):
+            if (may_go_on and step > 0) or _is_among_hidden(finds[index].box, index, step, scene):
                 what = (
                     f"was to be kept, but privkit cannot tell them from the others {word} "
-                    f"{clock(clip.times[index])}, so they may be hidden then."
+                    f"{clock(scene.clip.times[index])}, so they may be hidden then."
                 )
                 spots = [spot_of(person, scene, context, index)]
                 yield Concern(kind="kept-covered", what=what, spots=spots)
+
+
+def _is_among_hidden(box: Box, index: int, step: int, scene: Scene) -> bool:
+    """Whether someone hidden is at this place a moment on, unless it lies at the picture's edge."""
+    if box.grown(box.width // 4).share_inside(scene.clip.box) < 1:
+        return False
+    moment = math.ceil(_MOMENT_SECONDS * scene.clip.fps)
+    frames = range(index + step, index + step * (moment + 1), step)
+    near = (seen for at in frames for seen in sightings_in(scene.hidden, at))
+    return any(box.share_inside(seen.box) > _NEAR_SHARE for seen in near)
 
 
 def _uncovered(scene: Scene) -> Iterator[Concern]:
