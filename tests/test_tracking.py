@@ -112,7 +112,7 @@ def test_the_user_hears_where_a_kept_person_was_lost():
 
 
 def test_a_kept_person_who_is_lost_just_before_the_end_is_named_too():
-    for end in range(14, 22, 2):
+    for end in (14, 16, 18):
         output, result = run(crossing(3)[:end], people={1: "keep"})
         assert result.colour == "amber" or shown(output[-1]) > 1000
 

@@ -73,7 +73,7 @@ def _kept_but_lost(scene: Scene, context: Context) -> Iterator[Concern]:
         finds = finds_of(person)
         may_go_on = person.number in earlier and max(finds) < len(scene.clip) - 1
         for index, step, word in ((min(finds), -1, "before"), (max(finds), 1, "after")):
-            if (may_go_on and step > 0) or _is_among_hidden(finds[index].box, index, step, scene):
+            if (may_go_on and step > 0) or _is_among_hidden(person, index, step, scene):
                 what = (
                     f"was to be kept, but privkit cannot tell them from the others {word} "
                     f"{clock(scene.clip.times[index])}, so they may be hidden then."
@@ -82,14 +82,20 @@ def _kept_but_lost(scene: Scene, context: Context) -> Iterator[Concern]:
                 yield Concern(kind="kept-covered", what=what, spots=spots)
 
 
-def _is_among_hidden(box: Box, index: int, step: int, scene: Scene) -> bool:
-    """Whether someone hidden is at this place a moment on, unless it lies at the picture's edge."""
-    if box.grown(box.width // 4).share_inside(scene.clip.box) < 1:
+def _is_among_hidden(person: Person, end: int, step: int, scene: Scene) -> bool:
+    """Whether someone hidden is where this person may be, past an end that is not at the edge."""
+    last = person.sightings[end].box
+    if last.grown(last.width // 4).share_inside(scene.clip.box) < 1:
         return False
     moment = math.ceil(_MOMENT_SECONDS * scene.clip.fps)
-    frames = range(index + step, index + step * (moment + 1), step)
-    near = (seen for at in frames for seen in sightings_in(scene.hidden, at))
-    return any(box.share_inside(seen.box) > _NEAR_SHARE for seen in near)
+    places = dict.fromkeys(range(end + step, end + step * (moment + 1), step), last)
+    places |= {at: seen.box for at, seen in person.sightings.items() if (at - end) * step > 0}
+    hidden = scene.hidden
+    return any(
+        box.share_inside(other.box) > _NEAR_SHARE
+        for at, box in places.items()
+        for other in sightings_in(hidden, at)
+    )
 
 
 def _uncovered(scene: Scene) -> Iterator[Concern]:
