@@ -115,7 +115,7 @@ def test_another_walks_output_is_replaced_only_with_force():
     mirror(save_frames("first", WALK), "out/")
     save_frames("second", WALK[:3])
     (result,) = mirror("second", "out/").results
-    assert "holds the output of another input" in result.verdict
+    assert "was made from another input" in result.verdict
     assert len(bodies("out")) == 5
     assert mirror("second", "out/", force=True).exit_code == 0
 
