@@ -141,6 +141,8 @@ def losses() -> None:
     """Each output must still exist after a broken run: in its place, or among the earlier ones."""
     album, rng = _album(8, sorted(faces.folder("wider").glob("*.jpg"))), np.random.default_rng(0)
     output, earlier = _emptied("losses"), _emptied("losses.earlier")
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*flags: str) -> subprocess.Popen[bytes]:
         command = _command("face", "redact", album, "-o", output, "--offline", *flags)
