@@ -157,7 +157,7 @@ def test_a_kept_neighbour_is_untouched_and_still_detected():
 def test_a_large_photo_keeps_its_size_and_is_attacked_small():
     scene, model = draw_people([(400, 200, 1400, 1400)], width=2600, height=1500), Counting()
     with installed(backend("counting", model, DETECTOR)):
-        output, _ = cloak(scene, use={"detector": "counting"})
+        output, _ = cloak(scene, use={"detector": "counting"}, steps=4)
     assert output.shape == scene.shape
     assert max(max(size) for size in model.sizes) == 1280
     assert change(output, scene).max() <= 8

@@ -1,5 +1,6 @@
 """Installing privkit and the example plugin, as users do, and running them elsewhere."""
 
+import filecmp
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from privkit_gait.catalogue.shipped import WEIGHTS
 from tests import walks
 from tests.helpers import ROOT, SAMPLE, read
 
@@ -39,9 +41,6 @@ def assert_works_outside_the_checkout(environment):
     places = run(environment / "python", "-c", program).split()
     assert all(place.startswith(os.fspath(environment.parent)) for place in places)
     assert "Warning" not in run(environment / "privkit", "plugins")
-    short = walks.save_frames("short", walks.bodies(ROOT / "examples/walk")[:6])
-    walk = [short, "-o", "walk", "--offline", "--seed", 0]
-    assert "Saved walk" in run(environment / "privkit", "gait", "protect", *walk)
 
 
 @pytest.mark.weights
@@ -49,6 +48,9 @@ def test_a_wheel_runs_the_example_plugin(environment):
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
     install(environment, *Path("dist").glob("*.whl"))
     assert_works_outside_the_checkout(environment)
+    short = walks.save_frames("short", walks.bodies(ROOT / "examples/walk")[:6])
+    walk = [short, "-o", "walk", "--offline", "--seed", 0]
+    assert "Saved walk" in run(environment / "privkit", "gait", "protect", *walk)
     assert "detr as finder: found" in run(environment / "privkit", "models", "check", "detr")
 
     install(environment, shutil.copytree(ROOT / "examples/privkit-stripes", "example") + "/")
@@ -62,3 +64,6 @@ def test_a_wheel_runs_the_example_plugin(environment):
 def test_installing_from_git(environment):
     install(environment, f"git+{ROOT.as_uri()}")
     assert_works_outside_the_checkout(environment)
+    (installed,) = environment.parent.glob("lib/*/site-packages/privkit_gait/weights")
+    names = [path.name for path in WEIGHTS.iterdir()]
+    assert filecmp.cmpfiles(WEIGHTS, installed, names, shallow=False) == (names, [], [])

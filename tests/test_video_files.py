@@ -241,7 +241,7 @@ def test_memory_does_not_hold_the_frames():
         return most
 
     peak(2)
-    assert peak(210) < 1.3 * peak(70)
+    assert peak(140) < 1.15 * peak(70)
 
 
 def test_real_videos_come_out_upright_with_one_stream_and_their_tags(data):
