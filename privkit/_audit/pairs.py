@@ -43,7 +43,10 @@ def read_pairs(original: Path, protected: Path, labels: Labels, progress: Progre
         raise UsageError(
             f"The original has {len(before)} pages, and the other {len(after)}. They must match."
         )
-    return [_photos(*pages, protected, labels) for pages in zip(before, after, strict=True)]
+    with opened_file(protected) as file:
+        stowed = stowaways(file)
+        held = [labels.unlisted(page.metadata, page.xmp, file) + stowed for page in after]
+    return [_photos(*page, protected) for page in zip(before, after, held, strict=True)]
 
 
 def confirm_lined_up(pair: Pair, people: Iterable[Person]) -> list[str]:
@@ -57,12 +60,10 @@ def confirm_lined_up(pair: Pair, people: Iterable[Person]) -> list[str]:
     ]
 
 
-def _photos(before: Photo, after: Photo, protected: Path, labels: Labels) -> Pair:
+def _photos(before: Photo, after: Photo, metadata: tuple[str, ...], protected: Path) -> Pair:
     comparable, saved = map(Clip.from_array, at_one_size(before.seen, after.seen))
     is_resized = before.pixels.shape != after.pixels.shape
     is_exact = protected.suffix.lower() in _LOSSLESS and not is_resized
-    with opened_file(protected) as file:
-        metadata = labels.unlisted(after.metadata, after.xmp, file) + stowaways(file)
     return Pair(
         Clip.from_array(before.seen),
         comparable,

@@ -83,7 +83,8 @@ def given_to_the_kept(scene: Scene, index: int) -> dict[int, Box]:
         for kept in _claims(scene, scene.kept, index)
         if kept.number in corrected or isinstance(kept.mask, PaintedMask)
     ]
-    near = [each for each in _claims(scene, scene.hidden, index) if _meeting(each, givers)]
+    hidden = _claims(scene, scene.hidden, index) if givers else []
+    near = [each for each in hidden if _meeting(each, givers)]
     if not near:
         return {}
     shown, places = Mask(scene.clip.box, kept_pixels(scene, index)), {}
