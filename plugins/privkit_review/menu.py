@@ -57,12 +57,12 @@ class Menu:
     def is_hiding(self, choice: str) -> bool:
         """Whether people will see a change."""
         offers = [each for offers in self.offers.values() for each in offers]
-        return any(each.name in _parts(choice) and each.effect == "changed" for each in offers)
+        return any(each.name in names_in(choice) and each.effect == "changed" for each in offers)
 
     def previewed_as(self, choice: str) -> str:
         """A preview is a photo, and leaves out what cannot be seen."""
         known = {offer.name: offer for offer in self.offers[Kind.PHOTO]}
-        names = [name if name in known else "redact" for name in _parts(choice)]
+        names = [name if name in known else "redact" for name in names_in(choice)]
         return "+".join(name for name in names if known[name].effect == "changed") or KEEP
 
     def require(self, choice: str, kind: Kind) -> None:
@@ -83,7 +83,7 @@ class Menu:
         return [offer.name for offer in self.offers[kind]]
 
 
-def _parts(choice: str) -> list[str]:
+def names_in(choice: str) -> list[str]:
     return [name.strip() for name in choice.lower().split("+")]
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from privkit import Box, PersonRecord, PlannedInput, PlannedPerson, Result, Waypoint
 from privkit_review.draft import found_boxes
 
-_ASSUMED = 2
+ASSUMED = 2
 _SAME_PLACE_IOU = 0.5
 
 
@@ -24,7 +24,7 @@ def paths_of(entry: PlannedInput, *, with_assumed: bool) -> dict[int, dict[int, 
         track.number: {
             index: Box(*boxes[0])
             for index, basis, boxes in track.path
-            if with_assumed or basis != _ASSUMED
+            if with_assumed or basis != ASSUMED
         }
         for track in entry.tracks
     }

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from privkit import Track, UsageError
-
-_ASSUMED = 2
+from privkit_review.places import ASSUMED
 
 
 def split(
@@ -17,7 +16,7 @@ def split(
 
     def part(own_number: int, *, is_later: bool) -> Track:
         path = sorted(row for row in whole.path if (row[0] >= frame) == is_later)
-        if not (seen := [row for row in path if row[1] != _ASSUMED]):
+        if not (seen := [row for row in path if row[1] != ASSUMED]):
             raise UsageError("Go to a time with some of this track before it, and some after.")
         seconds = round(times[seen[0][0]], 2), round(times[seen[-1][0]], 2)
         fields = {"number": own_number, "path": path, "box": seen[0][2][0], "seconds": seconds}

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from privkit import Box, Plan, PlannedInput, PlannedPerson, PrivkitError, Result
 from privkit_review.draft import found_boxes, group_of
-from privkit_review.menu import kind_of
+from privkit_review.menu import kind_of, names_in
 from privkit_review.outlines import outline_of
 from privkit_review.review import Item, Review
 from privkit_review.wording import printable
@@ -143,7 +143,7 @@ def _line(line: PlannedPerson) -> View:
 
 
 def _spelt(choice: str) -> str:
-    return "+".join(name.strip() for name in choice.lower().split("+"))
+    return "+".join(names_in(choice))
 
 
 def _result(result: Result) -> View:

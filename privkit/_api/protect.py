@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -161,15 +162,16 @@ def protect(
         on_set_aside=on_set_aside or (lambda source, place: None),
     )
     run = Run(batch, pipeline, executors, run_progress)
+    reported = partial(Report, privkit_version=version("privkit"), skipped=skipped)
     if finished_only:
-        return Report(privkit_version=version("privkit"), results=run.finished(), skipped=skipped)
+        return reported(results=run.finished())
     written = [*(each.output for each in destinations), *filter(None, (report_path, preview_path))]
     with claiming(written):
         if set_aside_only:
             run.set_aside_outdated()
-            return Report(privkit_version=version("privkit"), results=[], skipped=skipped)
+            return reported(results=[])
         results = run.results()
-        account = Report(privkit_version=version("privkit"), results=results, skipped=skipped)
+        account = reported(results=results)
         if only is None and ((output and len(paths) > 1) or any(map(Path.is_dir, paths))):
             account.unaccounted = unaccounted(roots, results, [report_path] if report_path else [])
         if report_path:

@@ -74,10 +74,12 @@ class Journal:
     def has_todays_choices(self, job: Job, output: Path) -> bool:
         """False too if that is not known, as for an output of an older release."""
         source, written = (self.digests.of(each) for each in (job.destination.source, output))
-        for with_default in (True, False) if source and written else ():
+        if not (source and written):
+            return False
+        for with_default in (True, False):
             choices = self._fingerprints.of_choices(job.planned, with_default=with_default)
-            if listed := self._choices.get(job.destination.output, (source or b"") + choices):
-                return (written or b"").hex().encode() in listed
+            if listed := self._choices.get(job.destination.output, source + choices):
+                return written.hex().encode() in listed
         return False
 
     def read(self, job: Job) -> Record | None:

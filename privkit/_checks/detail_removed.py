@@ -20,6 +20,7 @@ _UNCHANGED_LEVELS = 4
 # Patches can agree by chance. A face is about three times this share of a standing body.
 EDGES_LIMIT = 0.01
 EDGES_MEASURED = "share of patches with the original edges"
+EDGES_MEANING = "The person's fine detail should be gone from where it was."
 
 Floats = NDArray[np.float32]
 
@@ -87,7 +88,7 @@ def _measure(evidence: Evidence) -> Iterator[Measurement]:
                 share = edges_left(original.pixels, saved.pixels, evidence.promised(sighting))
                 yield Measurement(
                     what=EDGES_MEASURED,
-                    meaning="The person's fine detail should be gone from where it was.",
+                    meaning=EDGES_MEANING,
                     value=share,
                     limit=EDGES_LIMIT,
                     person=person.number,

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from privkit._checks.detail_removed import EDGES_LIMIT, EDGES_MEASURED, edges_left
+from privkit._checks.detail_removed import EDGES_LIMIT, EDGES_MEANING, EDGES_MEASURED, edges_left
 from privkit._types.check import Check, Evidence, Measurement
 from privkit._types.clip import Frame, Pixels
 from privkit._types.geometry import Mask, union_within
@@ -56,12 +56,7 @@ def _compare(
 ) -> Iterator[Measurement]:
     measured = partial(Measurement, person=number, frame=original.index)
     edges = edges_left(original.pixels, saved.pixels, core)
-    yield measured(
-        what=EDGES_MEASURED,
-        meaning="The person's fine detail should be gone from where it was.",
-        value=edges,
-        limit=EDGES_LIMIT,
-    )
+    yield measured(what=EDGES_MEASURED, meaning=EDGES_MEANING, value=edges, limit=EDGES_LIMIT)
     if not core.area or max(core.box.width, core.box.height) < _EMBEDDED_FROM:
         return
     if evidence.is_sampled(original.index):
