@@ -10,9 +10,10 @@ from typer.testing import CliRunner
 
 from privkit._cli.app import build_app
 from privkit.testing import FAKE_BACKEND, draw_people, installed
-from tests.helpers import FAKE_FLAGS, TWO_PEOPLE
+from tests.helpers import FAKE_FLAGS, TWO_PEOPLE, backend
 from tests.model_host import server  # noqa: F401
 from tests.page_rig import browser, tab  # noqa: F401
+from tests.videos import Eyes
 
 settings.register_profile(
     "seeded",
@@ -48,6 +49,12 @@ def _sandbox(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.delenv("PRIVKIT_DEBUG", raising=False)
     monkeypatch.chdir(tmp_path)
     with installed(FAKE_BACKEND):
+        yield
+
+
+@pytest.fixture
+def eyes():
+    with installed(backend("eyes", Eyes())):
         yield
 
 

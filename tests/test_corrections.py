@@ -21,12 +21,7 @@ from tests.helpers import TWO_PEOPLE, USE, backend, protect, protect_array, read
 HEAD_BODY_AND_OTHER = [(20, 5, 40, 28), (10, 34, 52, 110), (100, 10, 140, 100)]
 STORED = Path(__file__).with_name("stored") / "plan-v3.json"
 EYES = {"finder": "eyes"}
-
-
-@pytest.fixture(autouse=True)
-def _eyes():
-    with installed(backend("eyes", videos.Eyes())):
-        yield
+pytestmark = pytest.mark.usefixtures("eyes")
 
 
 def plan_of(scene):

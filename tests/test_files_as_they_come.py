@@ -19,23 +19,14 @@ from privkit._media.photos.backdrop import Backdrop
 from privkit._media.videos.claimed_frames import claimed_frames
 from privkit._media.videos.read_video import read_video
 from privkit._protect.spool import spool
-from privkit.testing import FakeModel, draw_people, installed
+from privkit.testing import FakeModel, draw_people
 from tests import helpers
-from tests.helpers import TWO_PEOPLE, USE, backend
-from tests.videos import Eyes, read, scene, shown, write
+from tests.helpers import TWO_PEOPLE, USE
+from tests.videos import Eyes, protect, read, scene, shown, write
 
 WALK = [scene({1: 10 + 4 * i}) for i in range(10)]
 SCENE = draw_people(TWO_PEOPLE)
-
-
-@pytest.fixture(autouse=True)
-def _eyes():
-    with installed(backend("eyes", Eyes())):
-        yield
-
-
-def protect(source, output=None, **settings):
-    return helpers.protect(source, output, use={"finder": "eyes"}, **settings).results[0]
+pytestmark = pytest.mark.usefixtures("eyes")
 
 
 def says(result, words):

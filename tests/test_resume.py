@@ -1,20 +1,16 @@
 """The same command again, with the same files and options or with others."""
 
-import errno
-import json
 import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
 import privkit
-from privkit import Kind
 from privkit._batch import known_digests
 from privkit._batch.fingerprint import Fingerprints
 from privkit._batch.known_digests import KnownDigests
@@ -26,22 +22,13 @@ from privkit.testing import FakeModel, draw_people, draw_walk, installed
 from tests import videos, walks
 from tests.helpers import TWO_PEOPLE, USE, Idle, backend, protect, read
 from tests.rig import Noise, Shift, album, noted, tree
+from tests.rig_runs import add_empty, run, shift
 
 
 @pytest.fixture(autouse=True)
 def _rig():
     with installed(Noise, Shift, Idle):
         yield
-
-
-def run(**settings):
-    """Returns the names of the inputs that were worked on."""
-    report = protect("album", "out", **{"others": "noise", **settings})
-    return {Path(each.input).name for each in report.results if not each.resumed}
-
-
-def add_empty():
-    Image.fromarray(draw_people([])).save("album/empty.png")
 
 
 def test_finished_files_are_skipped_and_still_accounted_for():
@@ -233,36 +220,6 @@ def test_a_pattern_given_again_skips_failed_outputs(photo):
     assert (report.exit_code, list(report.skipped)) == (0, ["photo.protected.failed.png"])
 
 
-def test_odd_names_and_junk_do_not_end_a_batch(photo):
-    Path("album").mkdir()
-    for name in ("a", "a.png", "x" * 250 + ".bmp"):
-        shutil.copy(photo, f"album/{name}")
-    Path("album/junk.bin").write_bytes(b"\x50\x2a\x4d\x18\0\0\0\0" * 1024)
-    for _ in range(2):
-        report = protect("album", "out")
-        assert [each.status for each in report.results] == ["published", "failed"]
-        assert sorted(report.skipped) == ["album/a", "album/junk.bin"]
-
-
-def test_an_input_that_changes_during_the_work_is_not_published(photo):
-    class Meddler(Noise):
-        name = "meddler"
-
-        def protect_frame(self, *arguments):
-            Image.fromarray(draw_people([])).save(photo)
-            return super().protect_frame(*arguments)
-
-    with installed(Meddler):
-        (result,) = protect(photo, "out/", others="meddler").results
-    assert ("changed while" in result.verdict, tree("out")) == (True, {})
-
-
-def shift(**settings):
-    return privkit.protect(
-        "walks", "out", kind=Kind.SILHOUETTES, others="shift", audit=False, **settings
-    )
-
-
 def test_a_subjects_walks_share_their_randomness_across_runs():
     for name in ("a/1", "a/2", "b/1"):
         walks.save(f"walks/{name}.npy", draw_walk())
@@ -306,25 +263,6 @@ def test_a_damaged_state_folder_costs_only_work():
     assert (len(run()), run()) == (2, set())
 
 
-@pytest.mark.parametrize("working_writes", range(7))
-def test_a_disk_that_fills_at_any_point_leaves_only_whole_outputs(monkeypatch, working_writes):
-    protect(album(2), "expected", others="noise", seed=0)
-    allowed, rename = iter(range(working_writes)), os.replace
-
-    def on_a_full_disk(*arguments):
-        if next(allowed, None) is None:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        rename(*arguments)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", on_a_full_disk)
-        report = protect("album", "out", others="noise", seed=0)
-    assert tree("out").items() <= tree("expected").items()
-    assert len(tree("out")) == sum("No space left" not in each.verdict for each in report.results)
-    run(seed=0)
-    assert tree("out") == tree("expected")
-
-
 STEPS = st.fixed_dictionaries(
     {"others": st.sampled_from(["noise", "idle", "keep"]), "seed": st.integers(0, 1)}
     | dict.fromkeys(["audit", "allow_empty"], st.booleans())
@@ -341,43 +279,6 @@ def test_any_history_of_runs_ends_as_the_last_alone_would(steps):
     *_, last = (protect("album", "out", **step) for step in steps)
     fresh = protect("album", "fresh", **steps[-1], redo=True)
     assert (tree("out"), last.exit_code) == (tree("fresh"), fresh.exit_code)
-
-
-def test_the_summary_accounts_for_every_file(cli):
-    album(2)
-    add_empty()
-    Path("album/cut.png").write_bytes(Path("album/empty.png").read_bytes()[:99])
-    Path("album/zero.jpg").touch()
-    Path("album/0.xmp").write_text("sidecar")
-    command = ("body", "redact", "album", "-o", "out", "--report", "r.json")
-    for earlier in (False, True):
-        done = cli(*command)
-        assert done.exit_code == 1
-        assert "5 inputs: 2 saved, 2 failed, 1 nobody found." in done.stderr
-        assert "failed: album/zero.jpg. The file is empty." in done.stderr
-        assert "nobody found: album/empty.png. " in done.stderr
-        assert ("not done again: 3." in done.stderr) == earlier
-    report = json.loads(Path("r.json").read_text())
-    named = {each["input"] for each in report["results"]} | report["skipped"].keys()
-    assert named == {f"album/{name}" for name in tree("album")}
-
-
-def test_a_folder_that_cannot_be_listed_fails_alone(monkeypatch):
-    album(2)
-    walks.save("walks/day 0/a.npy", draw_walk())
-    walks.save("walks/day 1/a.npy", np.flip(draw_walk(), 2))
-    listing, access = Path.iterdir, os.access
-
-    def iterdir(path):
-        if path.name == "day 0":
-            raise PermissionError(errno.EACCES, "Permission denied")
-        return listing(path)
-
-    monkeypatch.setattr(Path, "iterdir", iterdir)
-    monkeypatch.setattr(os, "access", lambda at, how: Path(at).name != "day 0" and access(at, how))
-    for report in (protect("album", "photos"), shift()):
-        assert [each.status for each in report.results] == ["failed", "published"]
-        assert "Permission denied" in report.results[0].verdict
 
 
 def test_a_model_that_arrives_later_redoes_what_went_without_it(monkeypatch):

@@ -14,20 +14,11 @@ from privkit._media.videos.read_video import _ticks, read_video
 from privkit._media.videos.write_video import VideoMedium
 from privkit.testing import installed
 from tests import helpers
-from tests.helpers import backend, files
-from tests.videos import Eyes, read, scene, shown, times, write
+from tests.helpers import files
+from tests.videos import protect, read, scene, shown, times, write
 
 WALK = [scene({1: 10 + 4 * i}) for i in range(20)]
-
-
-@pytest.fixture(autouse=True)
-def _eyes():
-    with installed(backend("eyes", Eyes())):
-        yield
-
-
-def protect(source, output=None, **settings):
-    return helpers.protect(source, output, use={"finder": "eyes"}, **settings).results[0]
+pytestmark = pytest.mark.usefixtures("eyes")
 
 
 def streams(path):

@@ -9,6 +9,7 @@ import numpy as np
 
 from privkit import Box, Sighting
 from privkit.testing import FakeModel
+from tests import helpers
 
 SIZE = (200, 120)
 COVER = 96
@@ -99,3 +100,8 @@ def read(path):
 def times(path):
     with av.open(str(path)) as container:
         return [frame.time for frame in container.decode(video=0)]
+
+
+def protect(source, output=None, **settings):
+    """One input, with the finder that the fixture `eyes` installs."""
+    return helpers.protect(source, output, use={"finder": "eyes"}, **settings).results[0]
